@@ -1,0 +1,72 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// TOML returns the settings as a commented file that reads back the same.
+func (c Config) TOML() string {
+	var b strings.Builder
+	b.WriteString("# glidepath's settings. Every key is optional.\n")
+	table := ""
+	for _, s := range c.settings() {
+		name := s.key
+		if parent, leaf, ok := strings.Cut(s.key, "."); ok {
+			if name = leaf; parent != table {
+				table = parent
+				fmt.Fprintf(&b, "\n[%s]", table)
+			}
+		}
+		fmt.Fprintf(&b, "\n# %s\n# Takes %s.\n%s = %s\n", s.help, s.want, name, literal(s.get()))
+	}
+	b.WriteString(`
+# List prices for reports, in dollars per million tokens, one table a model:
+# [prices.claude-opus-5-6]
+# input = 4
+# cache_write_5m = 5
+# cache_write_1h = 8
+# cache_read = 0.2
+# output = 20
+`)
+	for _, model := range slices.Sorted(maps.Keys(c.Prices)) {
+		fmt.Fprintf(&b, "\n[prices.%s]\n", literal(model))
+		price := c.Prices[model]
+		for _, s := range price.settings("") {
+			if dollars := s.get().(*float64); dollars != nil {
+				fmt.Fprintf(&b, "%s = %s\n", s.key[1:], literal(*dollars))
+			}
+		}
+	}
+	return b.String()
+}
+
+// literal writes a value in TOML, which for these kinds is JSON as well.
+func literal(value any) string {
+	switch value := value.(type) {
+	case other:
+		return string(value)
+	case []string:
+		return array(value)
+	case [3]float64:
+		return array(value[:])
+	case []any:
+		return array(value)
+	}
+	data, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Sprint(value) // nan or inf
+	}
+	return string(data)
+}
+
+func array[T any](items []T) string {
+	literals := make([]string, len(items))
+	for i, item := range items {
+		literals[i] = literal(item)
+	}
+	return "[" + strings.Join(literals, ", ") + "]"
+}

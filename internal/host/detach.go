@@ -1,0 +1,41 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Program returns the path of the full glidepath program: this one, or the one
+// beside glidepath-hook.
+func (e Env) Program() (string, error) {
+	self, err := e.Executable()
+	if err != nil {
+		return "", err
+	}
+	dir, name := filepath.Split(self)
+	return dir + strings.Replace(name, "glidepath-hook", "glidepath", 1), nil
+}
+
+// Detach starts glidepath with args and does not wait for it. The child holds
+// none of this process's streams.
+func (e Env) Detach(args ...string) error {
+	program, err := e.Program()
+	if err != nil {
+		return err
+	}
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer null.Close()
+	child, err := os.StartProcess(program, append([]string{program}, args...), &os.ProcAttr{
+		Env: e.Environ(), Files: []*os.File{null, null, null}, Sys: detached(),
+	})
+	if err != nil {
+		return err
+	}
+	// A parent that lives on, like the dashboard, must not collect zombies.
+	go func() { _, _ = child.Wait() }()
+	return nil
+}

@@ -1,0 +1,39 @@
+package state
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
+)
+
+const (
+	maxFaultLog     = 32 << 10 // bytes
+	maxFaultMessage = 400      // characters
+)
+
+// Fault is a failure of a command that may not fail aloud.
+type Fault struct {
+	At      time.Time `json:"at"`
+	Command string    `json:"command"`
+	Message string    `json:"message"`
+}
+
+// LogFault records err, if there is one, for doctor to show.
+func LogFault(env host.Env, command string, err error) {
+	if err == nil {
+		return
+	}
+	message := []rune(text.Clean(err.Error()))
+	fault := Fault{env.Now().UTC(), command, string(message[:min(len(message), maxFaultMessage)])}
+	// There is nowhere left to report a log that cannot be written.
+	if Append(faultLog(env), fault) == nil {
+		_ = Trim(faultLog(env), maxFaultLog)
+	}
+}
+
+// Faults returns the recent faults, oldest first.
+func Faults(env host.Env) ([]Fault, error) { return Records[Fault](faultLog(env)) }
+
+func faultLog(env host.Env) string { return filepath.Join(env.StateDir(), "faults.jsonl") }

@@ -1,0 +1,129 @@
+// Package state reads and writes the small files in the state folder.
+//
+// A file is one JSON object, and a log is one object a line. Each object opens
+// with "v", the format's version. Files are replaced by rename and logs are only
+// appended to, so a reader needs no lock and a killed writer costs one record at
+// most. Nothing is synced to disk: a file that a power cut empties reads as
+// missing. Everything is private to the user.
+package state
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	version = 1
+	opening = `{"v":1`
+)
+
+// Name turns an id from outside into a file name that stays inside its folder,
+// on any system. Ids like the client's own are kept readable.
+func Name(id string) string {
+	// Short ids are hashed too: Windows reserves names like "con".
+	if len(id) >= 8 && len(id) <= 64 && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") == "" {
+		return id
+	}
+	return "_" + Hash(id)
+}
+
+// Hash returns 16 hex digits that stand for s.
+func Hash(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Read returns the value in a file. With any error, the value is zero.
+func Read[T any](path string) (T, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return *new(T), err
+	}
+	value, err := decode[T](data)
+	if err != nil {
+		return value, fmt.Errorf("%s: %w", path, err)
+	}
+	return value, nil
+}
+
+// Write replaces a file with value, which is a struct.
+func Write(path string, value any) error {
+	data, err := encode(value)
+	if err != nil {
+		return err
+	}
+	return replace(path, data)
+}
+
+// Prune removes the files in dir that were last written before a time.
+func Prune(dir string, before time.Time) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, statErr := entry.Info(); statErr == nil && !entry.IsDir() && info.ModTime().Before(before) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func decode[T any](data []byte) (T, error) {
+	var value T
+	if err := json.Unmarshal(data, &value); err != nil {
+		return *new(T), err
+	}
+	if found := gjson.GetBytes(data, "v").Int(); found != version {
+		return *new(T), fmt.Errorf("format version is %d, want %d", found, version)
+	}
+	return value, nil
+}
+
+func encode(value any) ([]byte, error) {
+	object, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	if len(object) == len("{}") {
+		return []byte(opening + "}\n"), nil
+	}
+	return fmt.Appendf(nil, "%s,%s\n", opening, object[1:]), nil
+}
+
+func replace(path string, data []byte) error {
+	file, err := inFolder(path, func() (*os.File, error) { return os.CreateTemp(filepath.Dir(path), ".tmp-") })
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return err
+}
+
+// inFolder calls open, and makes path's folder if that is what it lacked.
+func inFolder[T any](path string, open func() (T, error)) (T, error) {
+	opened, err := open()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return opened, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return opened, err
+	}
+	return open()
+}

@@ -1,0 +1,63 @@
+package text
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+)
+
+// Percent spells a share in whole points: "80%".
+func Percent(share float64) string {
+	return strconv.Itoa(int(math.Round(share))) + "%"
+}
+
+// Span spells a duration in its two largest units: "58m", "2h00m", "3d19h".
+func Span(d time.Duration) string {
+	minutes := int(d.Abs().Round(time.Minute) / time.Minute)
+	switch {
+	case minutes == 0:
+		return "<1m"
+	case minutes < 60:
+		return strconv.Itoa(minutes) + "m"
+	case minutes < 24*60:
+		return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
+	}
+	return fmt.Sprintf("%dd%02dh", minutes/(24*60), minutes/60%24)
+}
+
+// Clock spells t in now's time zone, to the nearest minute: "14:20" when it is
+// near, "Tue 08:00" within a week, else "Jan 2 08:00".
+func Clock(t, now time.Time) string {
+	t = t.Round(time.Minute).In(now.Location())
+	away := t.Sub(now).Abs()
+	switch {
+	case away < 6*time.Hour, away < 24*time.Hour && t.Day() == now.Day():
+		return t.Format("15:04")
+	case away <= 7*24*time.Hour:
+		return t.Format("Mon 15:04")
+	}
+	return t.Format("Jan 2 15:04")
+}
+
+// Tokens spells a count in three figures or so: "950", "124k", "1.2M".
+func Tokens(n int64) string {
+	switch count := float64(n); {
+	case count < 1e3:
+		return strconv.FormatInt(n, 10)
+	case count < 999_500:
+		return fmt.Sprintf("%.0fk", math.Round(count/1e3))
+	case count < 999_950_000:
+		return fmt.Sprintf("%.1fM", count/1e6)
+	default:
+		return fmt.Sprintf("%.1fB", count/1e9)
+	}
+}
+
+// Count spells a number with its noun: "1 agent", "3 agents".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

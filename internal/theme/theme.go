@@ -1,0 +1,87 @@
+// Package theme says which colour and glyph stands for what, for every view.
+//
+// A status line cannot ask the terminal for its background, so the colours are
+// mid-tones that read on light and on dark. They are from the 256-colour
+// palette, which the client passes through tmux unchanged.
+package theme
+
+// Ink is what a colour means.
+type Ink int
+
+// The inks. Plain is the terminal's own foreground.
+const (
+	Plain Ink = iota
+	Green
+	Yellow
+	Orange
+	Red
+	Time   // time bars, and anything else about the clock
+	Accent // names and keys
+	Dim    // labels, separators and the empty part of a bar
+	inks
+)
+
+// Names lists the themes, the default first.
+func Names() []string { return []string{"default", "colorblind", "pastel", "terminal"} }
+
+// Look is a theme with the user's limits on colour and glyphs.
+// The zero Look is plain Unicode text.
+type Look struct {
+	ASCII   bool
+	palette [inks]string
+}
+
+// New returns the named theme, or one without colours.
+func New(name string, ascii, color bool) Look {
+	look := Look{ASCII: ascii}
+	if !color {
+		return look
+	}
+	switch name {
+	case "colorblind": // blue to magenta, with lightness falling from yellow on
+		look.palette = [inks]string{"", "33", "178", "166", "163", "245", "33", "244"}
+	case "pastel": // for dark backgrounds
+		look.palette = [inks]string{"", "114", "222", "215", "204", "111", "183", "245"}
+	case "terminal": // the user's own 16 colours, of which none is orange
+		look.palette = [inks]string{"", "2", "3", "5", "1", "4", "6", "8"}
+	default:
+		look.palette = [inks]string{"", "35", "136", "166", "197", "67", "98", "244"}
+	}
+	return look
+}
+
+// Colored reports whether the look uses escape sequences at all.
+func (l Look) Colored() bool { return l.palette[Green] != "" }
+
+// Color returns an ink's index in the 256-colour palette, or "" for none.
+func (l Look) Color(ink Ink) string { return l.palette[ink] }
+
+// Paint colours s.
+func (l Look) Paint(ink Ink, s string) string {
+	if s == "" || l.palette[ink] == "" {
+		return s
+	}
+	return "\x1b[38;5;" + l.palette[ink] + "m" + s + "\x1b[39m"
+}
+
+// Bold colours s and makes it bold.
+func (l Look) Bold(ink Ink, s string) string {
+	if s == "" || !l.Colored() {
+		return s
+	}
+	return "\x1b[1m" + l.Paint(ink, s) + "\x1b[22m"
+}
+
+// Glyph picks between a Unicode glyph and its ASCII stand-in.
+func (l Look) Glyph(unicode, ascii string) string {
+	if l.ASCII {
+		return ascii
+	}
+	return unicode
+}
+
+// Separator is what stands between the parts of a line.
+func (l Look) Separator() string { return l.Paint(Dim, l.Glyph(" · ", " | ")) }
+
+// Ellipsis ends text that was cut.
+func (l Look) Ellipsis() string { return l.Glyph("…", "~") }
