@@ -1,0 +1,124 @@
+package transcript
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// maxTail is how far back LastReply looks, in bytes.
+	maxTail = 64 << 20
+	// blockSize is how much it reads at a time.
+	blockSize = 32 << 10
+)
+
+// Reply is the last thing that the model said in a session's main thread.
+type Reply struct {
+	// Tokens is the context fill: input, cache write and cache read. 0 is unknown.
+	Tokens int64
+	Model  string
+	At     time.Time
+}
+
+// LastReply reads a transcript backwards, at most 64 MB of it, and returns the
+// zero Reply if that holds none. After a compaction Tokens is 0 until the next
+// reply, and At is the time of the compaction.
+func LastReply(path string) (Reply, error) {
+	file, size, err := open(path)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer file.Close()
+	return lastReply(file, size)
+}
+
+func lastReply(file io.ReaderAt, size int64) (reply Reply, err error) {
+	compacted := false
+	err = backwards(file, size, func(line []byte) bool {
+		r := parse(line)
+		switch {
+		case r.sidechain:
+		case r.kind == "system" && r.subtype == "compact_boundary" && !compacted:
+			compacted, reply.At = true, r.at()
+		case r.isReply() && prompt(r.usage) > 0: // a compaction appends old replies again, zeroed
+			reply.Model = strings.Clone(r.model)
+			if !compacted {
+				reply.Tokens, reply.At = fill(r.usage), r.at()
+			}
+			return false
+		}
+		return true
+	})
+	return reply, err
+}
+
+// fill returns the context that a reply saw. Where it took several iterations,
+// the top level is their sum.
+func fill(usage gjson.Result) int64 {
+	tokens := prompt(usage)
+	usage.Get("iterations").ForEach(func(_, iteration gjson.Result) bool {
+		if n := prompt(iteration); n > 0 && iteration.Get("type").Str == "message" {
+			tokens = n
+		}
+		return true
+	})
+	return tokens
+}
+
+func prompt(usage gjson.Result) int64 {
+	return count(usage.Get("input_tokens")) +
+		count(usage.Get("cache_creation_input_tokens")) +
+		count(usage.Get("cache_read_input_tokens"))
+}
+
+// backwards calls yield with each line that is not ruled out, last first, until
+// it returns false. It holds one block, and a longer line only if that is wanted.
+func backwards(file io.ReaderAt, size int64, yield func(line []byte) bool) error {
+	floor := max(size-maxTail, 0)
+	buffer := make([]byte, min(size, blockSize+headSize))
+	end := size // of the line whose start is sought
+	for top := size; top > floor; {
+		// A block reaches into the one after it, to hold the head of its last line.
+		base := max(top-blockSize, floor)
+		block := buffer[:min(top+headSize, size)-base]
+		if _, err := file.ReadAt(block, base); err != nil {
+			return err
+		}
+		for rest := block[:top-base]; ; {
+			newline := lastNewline(rest)
+			if newline < 0 && base > 0 {
+				break
+			}
+			start := base + int64(newline) + 1
+			if line := block[newline+1 : min(end-base, int64(len(block)))]; !ruledOut(line) {
+				if int64(len(line)) < end-start {
+					line = make([]byte, end-start)
+					if _, err := file.ReadAt(line, start); err != nil {
+						return err
+					}
+				}
+				if !yield(line) {
+					return nil
+				}
+			}
+			if newline < 0 {
+				break
+			}
+			rest, end = rest[:newline], start-1
+		}
+		top = base
+	}
+	return nil
+}
+
+func lastNewline(block []byte) int {
+	// Only the forward search is vectorised, and most blocks of a long line have none.
+	if bytes.IndexByte(block, '\n') < 0 {
+		return -1
+	}
+	return bytes.LastIndexByte(block, '\n')
+}
