@@ -1,5 +1,5 @@
 // Package transcript reads the JSONL files in which Claude Code records its
-// sessions: [LastReply] for a session's context fill, [Find] and [Scanner] for
+// sessions: [LastReply] for a session's context fill, [Find] and [Scan] for
 // every request that was made.
 //
 // The format is internal to Claude Code, so whatever is not understood is
@@ -32,7 +32,8 @@ const (
 // that is kept must be cloned.
 type record struct {
 	kind, subtype      string
-	sidechain          bool
+	sidechain, forked  bool
+	uuid, requestID    string
 	timestamp, cwd     string
 	session            string
 	agentID, agentType string
@@ -80,6 +81,12 @@ func parse(line []byte) (r record) {
 			r.subtype = value.Str
 		case "isSidechain":
 			r.sidechain = value.Type == gjson.True
+		case "forkedFrom":
+			r.forked = value.Type != gjson.Null
+		case "uuid":
+			r.uuid = value.Str
+		case "requestId":
+			r.requestID = value.Str
 		case "timestamp":
 			r.timestamp = value.Str
 		case "cwd":

@@ -1,0 +1,165 @@
+package transcript
+
+import (
+	"bufio"
+	"errors"
+	"hash/fnv"
+	"io"
+	"iter"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	maxReaders = 4 // more would only wait for whoever stores the requests
+	readSize   = 256 << 10
+	batchSize  = 512  // requests
+	checkSize  = 1024 // bytes
+)
+
+// Cursor is a place in a transcript, to go on from later.
+type Cursor struct {
+	Offset int64
+	// Check is a hash of the bytes before Offset. A file that no longer has them
+	// was cut or replaced, and is read again from its beginning.
+	Check   uint32
+	Project string
+}
+
+// Batch is the next requests of one file.
+type Batch struct {
+	File     int // an index into the files given to Scan
+	Requests []Request
+	Cursor   Cursor // after these requests
+	// Last marks a file's last batch. Err says if that is because it could not be read.
+	Last bool
+	Err  error
+}
+
+// Scan reads files from their cursors on, several at once and in bounded memory.
+// The batches of one file come in order. Damaged lines and lines over 64 MB are
+// skipped, and the cursor stays before a line that is still being written.
+func Scan(files []File) iter.Seq[Batch] {
+	return func(yield func(Batch) bool) {
+		var (
+			batches = make(chan Batch, 64)
+			taken   atomic.Int64
+			stopped atomic.Bool
+			readers sync.WaitGroup
+		)
+		send := func(batch Batch) bool {
+			batches <- batch
+			return !stopped.Load()
+		}
+		for range min(runtime.GOMAXPROCS(0), maxReaders, len(files)) {
+			readers.Go(func() {
+				lines := bufio.NewReaderSize(nil, readSize)
+				for i := int(taken.Add(1)) - 1; i < len(files) && !stopped.Load(); i = int(taken.Add(1)) - 1 {
+					batch := Batch{File: i, Cursor: files[i].Cursor}
+					batch.Err = scanFile(files[i], lines, &batch, send)
+					batch.Last = true
+					send(batch)
+				}
+			})
+		}
+		go func() {
+			readers.Wait()
+			close(batches)
+		}()
+		for batch := range batches {
+			if !stopped.Load() && !yield(batch) {
+				stopped.Store(true)
+			}
+		}
+	}
+}
+
+// scanFile sends every full batch, and leaves the rest in batch.
+func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) error {
+	file, size, err := open(f.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	cursor := &batch.Cursor
+	if cursor.Offset > size || cursor.Check != check(file, cursor.Offset) {
+		*cursor = Cursor{}
+	}
+	defer func() { cursor.Check = check(file, cursor.Offset) }()
+	lines.Reset(io.NewSectionReader(file, cursor.Offset, size-cursor.Offset))
+	from := originOf(f)
+	var request Request
+	for {
+		line, length, err := nextLine(lines)
+		if cursor.Project == "" || !ruledOut(line) {
+			r := parse(line)
+			if cursor.Project == "" {
+				cursor.Project = keep(r.cwd, "")
+			}
+			if r.isReply() {
+				request = r.request(from, &request)
+				request.Project = cursor.Project
+				batch.add(request)
+			}
+		}
+		// A last line without its newline may be whole, so it was parsed. It is read
+		// again next time, which only gives another copy.
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		cursor.Offset += length
+		if len(batch.Requests) == batchSize {
+			cursor.Check = check(file, cursor.Offset)
+			if !send(*batch) {
+				return nil
+			}
+			batch.Requests = make([]Request, 0, batchSize)
+		}
+	}
+}
+
+// add folds the copies that follow each other, one for each block of a reply.
+func (b *Batch) add(request Request) {
+	switch last := len(b.Requests) - 1; {
+	case request.ID == "":
+	case last < 0 || b.Requests[last].ID != request.ID:
+		b.Requests = append(b.Requests, request)
+	case request.Rank() >= b.Requests[last].Rank():
+		b.Requests[last] = request
+	}
+}
+
+// nextLine returns a line and its length. One that is longer than the buffer is
+// nil if it is ruled out or too long, and then takes no memory.
+func nextLine(lines *bufio.Reader) (line []byte, length int64, err error) {
+	part, err := lines.ReadSlice('\n')
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return part, int64(len(part)), err
+	}
+	for wanted := !ruledOut(part); ; part, err = lines.ReadSlice('\n') {
+		length += int64(len(part))
+		if wanted = wanted && length <= maxLine; wanted {
+			line = append(line, part...)
+		} else {
+			line = nil
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, length, err
+		}
+	}
+}
+
+// check hashes the bytes before offset. If they cannot be read it will not match later.
+func check(file io.ReaderAt, offset int64) uint32 {
+	if offset <= 0 {
+		return 0
+	}
+	tail := make([]byte, min(offset, checkSize))
+	n, _ := file.ReadAt(tail, offset-int64(len(tail)))
+	hash := fnv.New32a()
+	hash.Write(tail[:n])
+	return hash.Sum32()
+}
