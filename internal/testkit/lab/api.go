@@ -1,0 +1,198 @@
+//go:build e2e
+
+package lab
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+const usagePath = "/api/oauth/usage"
+
+type object = map[string]any
+
+// API stands in for the Messages API and the usage endpoint. Unless told
+// otherwise it answers "ok", and both report the limits last set.
+type API struct {
+	t      *testing.T
+	url    string
+	serial atomic.Int64
+
+	mu       sync.Mutex
+	limits   []Limit
+	rules    []*rule
+	usage    http.HandlerFunc
+	polls    int
+	requests []Request
+}
+
+type rule struct {
+	match   string
+	replies []Reply
+}
+
+// Request is one call of the model by a session or its agents. The client's
+// side requests, such as those for a title, are answered but not kept.
+type Request struct {
+	Model   string
+	Session string
+	Agent   string // the id of the sub-agent that made it, or ""
+	Input   string // the text added since the model last spoke: prompt, hook output and tool results
+	Text    string // the text of the whole conversation
+}
+
+func newAPI(t *testing.T) *API {
+	api := &API{t: t}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/messages", api.serveMessage)
+	mux.HandleFunc("GET "+usagePath, api.serveUsage)
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	api.url = server.URL
+	return api
+}
+
+// SetLimits replaces the account's limits.
+func (a *API) SetLimits(limits ...Limit) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.limits = limits
+}
+
+// On scripts the replies to requests whose Input holds match: one after the
+// other, and the last from then on. Of several rules that match, the newest
+// wins. Input also holds pages of the client's own words, so match an odd one.
+func (a *API) On(match string, replies ...Reply) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.rules = append(a.rules, &rule{match, replies})
+}
+
+// SetUsage makes the usage endpoint give this answer, whatever the limits are.
+func (a *API) SetUsage(status int, body string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.usage = func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+// Polls returns how often the usage endpoint has been asked.
+func (a *API) Polls() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.polls
+}
+
+// Requests returns the requests so far whose Input holds match, oldest first.
+func (a *API) Requests(match string) []Request {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(a.requests), func(r Request) bool { return !strings.Contains(r.Input, match) })
+}
+
+// Await waits for a request whose Input holds match, and returns the newest.
+func (a *API) Await(match string) Request {
+	a.t.Helper()
+	var found []Request
+	if !within(patience, func() bool { found = a.Requests(match); return found != nil }) {
+		for _, request := range a.Requests("") {
+			a.t.Logf("request, ending in: %s", request.Input[max(0, len(request.Input)-1000):])
+		}
+		a.t.Fatalf("waited in vain for a request with %q", match)
+	}
+	return found[len(found)-1]
+}
+
+// Agents returns the first request of each sub-agent that has run.
+func (a *API) Agents() (first []Request) {
+	seen := map[string]bool{"": true}
+	for _, request := range a.Requests("") {
+		if !seen[request.Agent] {
+			seen[request.Agent] = true
+			first = append(first, request)
+		}
+	}
+	return first
+}
+
+func (a *API) serveUsage(w http.ResponseWriter, r *http.Request) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.polls++
+	switch {
+	case r.Header.Get("Authorization") != "Bearer "+Token:
+		w.WriteHeader(http.StatusUnauthorized)
+	case a.usage != nil:
+		a.usage(w, r)
+	default:
+		_ = json.NewEncoder(w).Encode(usageBody(a.limits))
+	}
+}
+
+func (a *API) serveMessage(w http.ResponseWriter, r *http.Request) {
+	data, _ := io.ReadAll(r.Body)
+	body := gjson.ParseBytes(data)
+	request := Request{
+		Model:   body.Get("model").Str,
+		Session: r.Header.Get("X-Claude-Code-Session-Id"), Agent: r.Header.Get("X-Claude-Code-Agent-Id"),
+	}
+	for _, message := range body.Get("messages").Array() {
+		text := textOf(message.Get("content"))
+		request.Text += text
+		request.Input += text
+		if message.Get("role").Str == "assistant" {
+			request.Input = ""
+		}
+	}
+	reply, limits := a.answer(request, body.Get("tools.0").Exists())
+	if reply.Hold != nil {
+		select {
+		case <-reply.Hold:
+		case <-a.t.Context().Done():
+		}
+	}
+	setLimitHeaders(w.Header(), limits, reply.Refuse)
+	reply.write(w, a.serial.Add(1), request.Model, body.Get("stream").Bool())
+}
+
+// answer picks a reply. Side requests are those that offer no tools.
+func (a *API) answer(request Request, offersTools bool) (Reply, []Limit) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !offersTools {
+		return Reply{}, a.limits
+	}
+	a.requests = append(a.requests, request)
+	for _, rule := range slices.Backward(a.rules) {
+		if strings.Contains(request.Input, rule.match) {
+			reply := rule.replies[0]
+			if len(rule.replies) > 1 {
+				rule.replies = rule.replies[1:]
+			}
+			return reply, a.limits
+		}
+	}
+	return Reply{}, a.limits
+}
+
+// textOf flattens a message's content, which is a string or blocks that may hold content again.
+func textOf(content gjson.Result) (text string) {
+	if content.Type == gjson.String {
+		return content.Str + "\n"
+	}
+	for _, block := range content.Array() {
+		text += textOf(block.Get("text")) + textOf(block.Get("content"))
+	}
+	return text
+}

@@ -1,0 +1,213 @@
+//go:build e2e
+
+package lab
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// patience bounds every wait. Only a failing test uses it up.
+const patience = time.Minute
+
+// Token is the made-up access token of every lab.
+const Token = "made-up-access-token"
+
+// Lab is one user's machine: a Max 5x subscriber who has never run glidepath.
+type Lab struct {
+	API *API
+	// Home is the user's home folder. Project, ~/api, is where commands run.
+	Home, Project string
+	// Bin is the folder on the PATH that holds glidepath's programs.
+	Bin string
+	// Columns and Rows are the size of the next terminal.
+	Columns, Rows int
+
+	t         *testing.T
+	env       map[string]string
+	terminals int
+}
+
+// New makes a lab that lasts as long as the test.
+func New(t *testing.T) *Lab {
+	t.Helper()
+	run := os.Getenv(runVariable)
+	if run == "" {
+		t.Fatal("this package's TestMain does not call lab.Main")
+	}
+	// Main removes it, once no detached process can write there any more.
+	home, err := os.MkdirTemp(run, "home") //nolint:usetesting // t.TempDir is closed to other users
+	l := &Lab{
+		API: newAPI(t), Home: home, Project: filepath.Join(home, "api"), Bin: filepath.Join(run, "bin"),
+		Columns: 120, Rows: 50, t: t,
+	}
+	l.check(err)
+	l.own(home)
+	tmp := filepath.Join(home, "tmp")
+	l.mkdir(tmp)
+	l.mkdir(l.Project)
+	l.env = map[string]string{
+		"HOME": home, "PATH": l.Bin + ":" + filepath.Join(run, "client") + ":/usr/bin:/bin",
+		"SHELL": "/bin/bash", "LANG": "C.UTF-8", "TZ": "UTC",
+		"TMPDIR": tmp, "TMUX_TMPDIR": tmp, "CLAUDE_CODE_TMPDIR": tmp, "XDG_RUNTIME_DIR": tmp,
+		"ANTHROPIC_BASE_URL": l.API.url, "GLIDEPATH_USAGE_URL": l.API.url + usagePath,
+		// The client's account requests ignore the base URL. As a proxy, the API refuses them.
+		"HTTPS_PROXY": l.API.url, "NO_PROXY": "127.0.0.1",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1",
+	}
+	l.Write(".claude/.credentials.json", `{"claudeAiOauth": {
+		"accessToken": "`+Token+`", "refreshToken": "made-up-refresh-token", "expiresAt": 4102444800000,
+		"scopes": ["user:inference", "user:profile"],
+		"subscriptionType": "max", "rateLimitTier": "default_claude_max_5x"}}`)
+	l.Write(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true,
+		"officialMarketplaceAutoInstallAttempted": true, "officialMarketplaceAutoInstalled": true,
+		"projects": {%q: {"hasTrustDialogAccepted": true}},
+		"oauthAccount": {"accountUuid": "11111111-1111-4111-8111-111111111111",
+			"organizationUuid": "22222222-2222-4222-8222-222222222222", "emailAddress": "dev@example.com"}}`,
+		l.Project))
+	// The client's own default, auto mode, needs a check that only the real service can make.
+	l.Write(".claude/settings.json", `{"permissions": {"defaultMode": "default"}}`+"\n")
+	return l
+}
+
+// Setenv sets a variable for the commands and terminals started from now on.
+func (l *Lab) Setenv(name, value string) { l.env[name] = value }
+
+// Getenv returns one of the lab's variables.
+func (l *Lab) Getenv(name string) string { return l.env[name] }
+
+// Path returns the full path of a file. Like Read and Write, it takes a relative path from Home.
+func (l *Lab) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(l.Home, name)
+}
+
+// Write makes a file of the user's, and its folders. A script is made executable.
+func (l *Lab) Write(name, content string) {
+	l.t.Helper()
+	path, mode := l.Path(name), os.FileMode(0o600)
+	if strings.HasPrefix(content, "#!") {
+		mode = 0o700
+	}
+	l.mkdir(filepath.Dir(path))
+	l.check(os.WriteFile(path, []byte(content), mode))
+	l.own(path)
+}
+
+// Read returns a file's contents, or "" if there is no such file yet.
+func (l *Lab) Read(name string) string {
+	l.t.Helper()
+	data, err := os.ReadFile(l.Path(name))
+	if !os.IsNotExist(err) {
+		l.check(err)
+	}
+	return string(data)
+}
+
+// Config writes glidepath's config file.
+func (l *Lab) Config(toml string) { l.Write(".config/glidepath/config.toml", toml) }
+
+// Result is how a command ended.
+type Result struct {
+	Out, Err string
+	Code     int
+}
+
+// Try runs a command in the project as the user, with the given standard input.
+func (l *Lab) Try(input, name string, args ...string) Result {
+	l.t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+	defer cancel()
+	// env looks the name up on the lab's PATH, where exec would use the test's.
+	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{name}, args...)...)
+	var stdout, stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Project, strings.NewReader(input), &stdout, &stderr
+	cmd.Env = assignments(l.env)
+	cmd.WaitDelay = patience
+	if os.Getuid() == 0 {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
+		l.t.Fatalf("%s %q: %v\n%s%s", name, args, err, &stdout, &stderr)
+	}
+	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Run runs a command that must succeed, and returns its standard output.
+func (l *Lab) Run(name string, args ...string) string {
+	l.t.Helper()
+	result := l.Try("", name, args...)
+	if result.Code != 0 {
+		l.t.Fatalf("%s %q: exit status %d\n%s%s", name, args, result.Code, result.Out, result.Err)
+	}
+	return result.Out
+}
+
+// Glidepath runs a glidepath command that must succeed, and returns its standard output.
+func (l *Lab) Glidepath(args ...string) string {
+	l.t.Helper()
+	return l.Run("glidepath", args...)
+}
+
+// Print runs the client on one prompt with nobody attending, and returns its answer.
+func (l *Lab) Print(prompt string, args ...string) string {
+	l.t.Helper()
+	return l.Run("claude", append([]string{"-p", prompt}, args...)...)
+}
+
+// Eventually waits until done reports true.
+func (l *Lab) Eventually(what string, done func() bool) {
+	l.t.Helper()
+	if !within(patience, done) {
+		l.t.Fatalf("waited in vain for %s", what)
+	}
+}
+
+func within(limit time.Duration, done func() bool) bool {
+	for end := time.Now().Add(limit); !done(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(end) {
+			return false
+		}
+	}
+	return true
+}
+
+func assignments(env map[string]string) (list []string) {
+	for name, value := range env {
+		list = append(list, name+"="+value)
+	}
+	return list
+}
+
+func (l *Lab) mkdir(path string) {
+	l.t.Helper()
+	if _, err := os.Stat(path); err != nil {
+		l.mkdir(filepath.Dir(path))
+		l.check(os.Mkdir(path, 0o700))
+		l.own(path)
+	}
+}
+
+func (l *Lab) own(path string) {
+	l.t.Helper()
+	if os.Getuid() == 0 {
+		l.check(os.Chown(path, nobody, nobody))
+	}
+}
+
+func (l *Lab) check(err error) {
+	l.t.Helper()
+	if err != nil {
+		l.t.Fatal(err)
+	}
+}
