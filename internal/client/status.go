@@ -22,7 +22,7 @@ type Status struct {
 	// NoReply is set before a session's first reply, as after /clear.
 	NoReply bool
 	// Tokens is the context fill. It is 0 after a compaction.
-	Tokens *float64
+	Tokens *int64
 	// Percent is Tokens over the auto-compact window, which the payload leaves
 	// out. WindowSize is the model's window, and can be larger.
 	Percent, WindowSize *float64
@@ -62,8 +62,12 @@ func ParseStatus(payload gjson.Result) Status {
 	usage := context.Get("current_usage")
 	s.NoReply = usage.Raw == "null"
 	if usage.IsObject() {
-		s.Tokens = Number(gjson.Result{Type: gjson.Number, Num: usage.Get("input_tokens").Num +
-			usage.Get("cache_creation_input_tokens").Num + usage.Get("cache_read_input_tokens").Num})
+		s.Tokens = new(int64)
+		for _, part := range [...]string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"} {
+			if count := Number(usage.Get(part)); count != nil && *count > 0 {
+				*s.Tokens += int64(*count)
+			}
+		}
 	}
 	for _, key := range [...]string{"five_hour", "seven_day"} {
 		limit := limits.Get(key)

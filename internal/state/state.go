@@ -8,11 +8,10 @@
 package state
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,6 +24,8 @@ import (
 const (
 	version = 1
 	opening = `{"v":1`
+	// unfinished starts the name of a file that is still being written.
+	unfinished = ".tmp-"
 )
 
 // Name turns an id from outside into a file name that stays inside its folder,
@@ -37,10 +38,12 @@ func Name(id string) string {
 	return "_" + Hash(id)
 }
 
-// Hash returns 16 hex digits that stand for s.
+// Hash returns 16 hex digits that stand for s. It is for names, not secrets:
+// the crypto packages would slow every start.
 func Hash(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:8])
+	sum := fnv.New64a()
+	sum.Write([]byte(s))
+	return fmt.Sprintf("%016x", sum.Sum64())
 }
 
 // Read returns the value in a file. With any error, the value is zero.
@@ -66,10 +69,18 @@ func Write(path string, value any) error {
 }
 
 // Prune removes the files in dir that were last written before a time.
-func Prune(dir string, before time.Time) error {
+func Prune(dir string, before time.Time) error { return prune(dir, "", before) }
+
+// Sweep removes the half-written files that killed writers left in dir.
+func Sweep(dir string) error { return prune(dir, unfinished, time.Now().Add(-time.Hour)) }
+
+func prune(dir, prefix string, before time.Time) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, statErr := entry.Info(); statErr == nil && !entry.IsDir() && info.ModTime().Before(before) {
+		if !strings.HasPrefix(entry.Name(), prefix) || entry.IsDir() {
+			continue
+		}
+		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
@@ -102,7 +113,7 @@ func encode(value any) ([]byte, error) {
 }
 
 func replace(path string, data []byte) error {
-	file, err := inFolder(path, func() (*os.File, error) { return os.CreateTemp(filepath.Dir(path), ".tmp-") })
+	file, err := inFolder(path, func() (*os.File, error) { return os.CreateTemp(filepath.Dir(path), unfinished) })
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,101 @@
+package usage
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// Account is one quota: an account in one organisation or, where the client
+// names none, a config folder.
+type Account struct {
+	// Key names the account's folder in the state folder.
+	Key string `json:"key"`
+	// Organization is the client's id for it, or "".
+	Organization string `json:"organization,omitempty"`
+	// Label is the login's e-mail address, or else ConfigDir. It is personal.
+	Label string `json:"label"`
+	// ConfigDir is the client's config folder that the account was last seen in.
+	ConfigDir string `json:"config_dir"`
+}
+
+// A knownLogin spares reading .claude.json again until that changes.
+type knownLogin struct {
+	client.Login
+	Size     int64 `json:"size"`
+	Modified int64 `json:"modified"`
+	// Switched dates the usage that the client had cached when the organisation
+	// changed. That cache names only the account, which organisations share.
+	Switched time.Time `json:"switched,omitzero"`
+}
+
+// Open returns the store of the account that the client is logged in to.
+func Open(env host.Env, cfg config.Config) *Store {
+	login := currentLogin(env)
+	dir := client.Dir(env)
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	identity := dir
+	if login.Account != "" {
+		identity = login.Account + "/" + login.Organization
+	}
+	return &Store{env: env, cfg: cfg, login: &login, Account: Account{
+		Key: state.Hash(identity), Organization: login.Organization, Label: cmp.Or(login.Email, dir), ConfigDir: dir,
+	}}
+}
+
+// Others returns the stores of the other accounts that have readings. They are
+// never polled, since the login at hand is not theirs.
+func (s *Store) Others() []*Store {
+	var others []*Store
+	entries, _ := os.ReadDir(filepath.Dir(s.File("")))
+	for _, entry := range entries {
+		other := &Store{env: s.env, cfg: s.cfg, Account: Account{Key: entry.Name()}}
+		if held := other.read(); held.Account.Key == entry.Name() && entry.Name() != s.Account.Key &&
+			(len(held.Limits) > 0 || held.Credits.shown()) {
+			other.Account = held.Account
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+// Plan returns the account's plan, or "" if nothing names it.
+func (s *Store) Plan() client.Plan {
+	polled := s.read().Poll.Plan // all there is where the login is in a Keychain
+	if s.login == nil {
+		return polled
+	}
+	return cmp.Or(s.login.Plan, polled, client.CredentialsPlan(s.env))
+}
+
+func currentLogin(env host.Env) client.Login {
+	path, info, err := client.LoginFile(env)
+	if err != nil {
+		return client.Login{}
+	}
+	cache := filepath.Join(env.StateDir(), "logins", state.Hash(path)+".json")
+	known, _ := state.Read[knownLogin](cache)
+	if known.Size != info.Size() || known.Modified != info.ModTime().UnixNano() {
+		// A file that cannot be read is most likely still the same account's.
+		if login, err := client.ReadLogin(path); err == nil {
+			if known.Account == login.Account && known.Organization != login.Organization {
+				known.Switched = known.UsageAt
+			}
+			known.Login = login
+		}
+		known.Size, known.Modified = info.Size(), info.ModTime().UnixNano()
+		_ = state.Write(cache, known) // without it, the next call only takes longer
+	}
+	if known.UsageAt.Equal(known.Switched) {
+		known.Usage = nil
+	}
+	return known.Login
+}

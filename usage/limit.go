@@ -1,0 +1,117 @@
+package usage
+
+import (
+	"sort"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+// Limit is a reading, judged at the time of its Snapshot.
+type Limit struct {
+	Reading
+	// Elapsed is the percent of the window that is gone, in working time.
+	Elapsed float64
+	Zone    pace.Zone
+	// Stale is set for a reading over 30 minutes old, which is shown with its age.
+	Stale bool
+
+	now   time.Time
+	lines pace.Lines
+	week  pace.Week
+	rate  float64 // points a minute, or for a weekly limit points a window
+	added float64 // the points that Plus put on the reading
+}
+
+func (m *meter) judge(cfg config.Config, now time.Time, r Reading) Limit {
+	l := Limit{Reading: r, Stale: !fresh(r.At, now), now: now, lines: linesFor(cfg.Zones, r.Key)}
+	if r.Key != FiveHour {
+		l.week = pace.Week(cfg.Week)
+	}
+	l.Elapsed = l.ElapsedAt(now)
+	l = l.Plus(0)
+	if r.Key == FiveHour {
+		l.rate = m.Trail.Rate(now, r.Used, now.Sub(l.Start()))
+	} else {
+		l.rate = pace.WeeklyRate(r.Used, l.Elapsed/100, m.Finals[r.Key])
+	}
+	return l
+}
+
+func linesFor(zones config.Zones, key Key) pace.Lines {
+	if zones.Policy != "fixed" {
+		return pace.Lines{Yellow: zones.Yellow, Orange: zones.Orange, Red: zones.Red}
+	}
+	from := zones.FixedWeekly
+	if key == FiveHour {
+		from = zones.FixedFiveHour
+	}
+	return pace.Lines{Fixed: true, Yellow: from[0], Orange: from[1], Red: from[2]}
+}
+
+// Started reports whether the window has begun. It does on first use.
+func (l Limit) Started() bool { return !l.ResetsAt.IsZero() }
+
+// Start returns when a started window began.
+func (l Limit) Start() time.Time { return l.ResetsAt.Add(-l.Key.Length()).In(l.now.Location()) }
+
+// Left returns the time until a started window resets.
+func (l Limit) Left() time.Duration { return l.ResetsAt.Sub(l.now) }
+
+// Age returns how old the reading is.
+func (l Limit) Age() time.Duration { return l.now.Sub(l.At).Abs() }
+
+// ElapsedAt returns the percent of the window that is gone at a time, which is
+// also the use of an even pace.
+func (l Limit) ElapsedAt(t time.Time) float64 {
+	if !l.Started() {
+		return 0
+	}
+	return min(100*float64(l.week.Between(l.Start(), t))/float64(l.week.Between(l.Start(), l.ResetsAt)), 100)
+}
+
+// Cushion returns what is left of the budget, weighed by the time it must last.
+func (l Limit) Cushion() float64 { return pace.Cushion(l.counted(), 1-l.Elapsed/100) }
+
+// counted is the use that the zone goes by: a window that has not started has none of its own.
+func (l Limit) counted() float64 {
+	if l.Started() {
+		return l.Used
+	}
+	return l.added
+}
+
+// Plus returns the limit as it would be with more points used.
+func (l Limit) Plus(points float64) Limit {
+	l.Used += points
+	l.added += points
+	l.Zone = l.lines.Zone(l.counted(), 1-l.Elapsed/100)
+	return l
+}
+
+// Room returns the points that can be used now before a zone begins.
+func (l Limit) Room(zone pace.Zone) float64 {
+	return max(l.lines.Start(zone, 1-l.Elapsed/100)-l.counted(), 0)
+}
+
+// Forecast returns the use expected at a time up to the reset, 100 at most.
+// It is for people and for the model; no zone depends on it.
+func (l Limit) Forecast(t time.Time) float64 {
+	further := l.rate * (l.ElapsedAt(t) - l.Elapsed) / 100
+	if l.Key == FiveHour {
+		further = pace.Burst(l.rate, t.Sub(l.now).Minutes())
+	}
+	return min(l.Used+max(further, 0), 100)
+}
+
+// RunsOut returns the minute at which the forecast reaches 100, if that is
+// still to come and before the reset.
+func (l Limit) RunsOut() (time.Time, bool) {
+	if !l.Started() || l.Used >= 100 || l.Forecast(l.ResetsAt) < 100 {
+		return time.Time{}, false
+	}
+	after := func(seconds int) time.Time { return l.now.Add(time.Duration(seconds) * time.Second) }
+	at := after(sort.Search(int(l.Left().Seconds()), func(seconds int) bool { return l.Forecast(after(seconds)) >= 100 })).Round(time.Minute)
+	return at, at.Before(l.ResetsAt.Round(time.Minute))
+}

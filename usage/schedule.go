@@ -1,0 +1,127 @@
+package usage
+
+import (
+	"slices"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// PollState is how the last look at the login or the endpoint went. It is ""
+// before the first.
+type PollState string
+
+// The states of polling.
+const (
+	PollOK          PollState = "ok"
+	PollRateLimited PollState = "rate_limited"
+	PollRejected    PollState = "rejected"
+	PollFailed      PollState = "failed"
+	PollNoLogin     PollState = "no_login"
+	PollExpired     PollState = "expired"
+	PollOff         PollState = "off"
+)
+
+// Poll is the stored schedule of requests to the usage endpoint.
+type Poll struct {
+	State PollState `json:"state,omitempty"`
+	// Detail says why, in words that are safe to show and to paste.
+	Detail string `json:"detail,omitempty"`
+	// LastAt is the time of the last request, and NextAt that of the next attempt.
+	LastAt time.Time `json:"last_at,omitzero"`
+	NextAt time.Time `json:"next_at,omitzero"`
+	// Backoff is the wait after the last of a run of 429s.
+	Backoff time.Duration `json:"backoff,omitempty"`
+	// Login is a fingerprint of the token that State is about.
+	Login string      `json:"login,omitempty"`
+	Plan  client.Plan `json:"plan,omitempty"`
+}
+
+// Due reports whether the next attempt's time has come, or the clock was set back.
+func (p Poll) Due(now time.Time) bool {
+	return !now.Before(p.NextAt) || p.LastAt.Sub(now) > clockSlack
+}
+
+// UpdatePoll changes the schedule under the store's lock, and returns the result.
+func (s *Store) UpdatePoll(change func(*Poll)) (Poll, error) {
+	held, err := s.update(lockPatience, func(held *stored) []Reading {
+		change(&held.Poll)
+		return nil
+	})
+	return held.Poll, err
+}
+
+const (
+	// A refresh is started at most this often for a look at the login, and at
+	// least this often for its other chores.
+	lookInterval  = time.Minute
+	choreInterval = 5 * time.Minute
+	// A reader with no fresh reading waits this long for a refresh, unless that
+	// was started so long ago that it must have died.
+	pollPatience = 1500 * time.Millisecond
+	pollLifetime = 15 * time.Second
+)
+
+// refresh is the detached process that polls and does the chores.
+type refresh struct {
+	Started time.Time `json:"started,omitzero"`
+	Running bool      `json:"running,omitempty"`
+}
+
+func (s *stored) refreshDue(cfg config.Config, now time.Time) bool {
+	since := now.Sub(s.Refresh.Started)
+	switch {
+	case since >= choreInterval, since < -clockSlack:
+		return true
+	case slices.ContainsFunc(s.Limits, func(r Reading) bool { return r.ResetsAt.After(s.Refresh.Started) && !r.ResetsAt.After(now) }):
+		return true // somebody may want to hear of the reset
+	case !cfg.Poll.Enabled:
+		return false
+	case s.Poll.State == PollRejected, s.Refresh.Running:
+		return since >= lookInterval
+	}
+	// A refresh that could not move the schedule on is not started again at once.
+	return s.Poll.Due(now) && (since >= lookInterval || s.Poll.NextAt.After(s.Refresh.Started))
+}
+
+func (s *stored) claimRefresh(cfg config.Config, now time.Time) bool {
+	due := s.refreshDue(cfg, now)
+	if due {
+		s.Refresh = refresh{Started: now.UTC(), Running: true}
+	}
+	return due
+}
+
+func (s *Store) startRefresh() bool {
+	err := s.env.Detach("refresh")
+	state.LogFault(s.env, "refresh", err)
+	return err == nil
+}
+
+// EndRefresh tells waiting readers that the poll is over, however it went. It
+// returns the schedule.
+func (s *Store) EndRefresh() (Poll, error) {
+	held, err := s.update(lockPatience, func(held *stored) []Reading {
+		held.Refresh = refresh{Started: s.env.Now().UTC()}
+		return nil
+	})
+	return held.Poll, err
+}
+
+// worthWaiting reports whether a refresh is under way that may bring the first fresh reading.
+func (s *stored) worthWaiting(cfg config.Config, now time.Time) bool {
+	return cfg.Poll.Enabled && s.Refresh.Running && now.Sub(s.Refresh.Started).Abs() < pollLifetime &&
+		!slices.Contains([]PollState{PollFailed, PollRateLimited, PollRejected}, s.Poll.State) &&
+		!slices.ContainsFunc(s.Limits, func(r Reading) bool { return fresh(r.At, now) && r.plausible(now) })
+}
+
+// await returns the store once the running refresh has polled, or patience is out.
+func (s *Store) await(held stored, now time.Time) stored {
+	for deadline := time.Now().Add(pollPatience); held.worthWaiting(s.cfg, now) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+		held, _ = s.load(s.env.Now())
+	}
+	return held
+}

@@ -1,0 +1,103 @@
+package usage
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+// Snapshot is the state of a budget at one time.
+type Snapshot struct {
+	// Now is in the user's time zone.
+	Now time.Time
+	// Limits are those with a reading: 5-hour, weekly, then the caps.
+	Limits []Limit
+	// Model is the one whose cap can bind, or "" for none.
+	Model string
+	// Credits is nil unless they are on or some were spent.
+	Credits *Credits
+	Context Context
+	Poll    Poll
+	// OffSubscription is set for a session that no limit applies to.
+	OffSubscription bool
+}
+
+// NewSnapshot merges readings, oldest first, and judges them at a time.
+func NewSnapshot(cfg config.Config, now time.Time, readings ...Reading) Snapshot {
+	replay := NewReplay(cfg)
+	for _, r := range readings {
+		replay.Add(r)
+	}
+	return replay.Snapshot(now)
+}
+
+// Replay runs past readings through the same merge as live ones.
+type Replay struct {
+	cfg config.Config
+	meter
+}
+
+// NewReplay returns a Replay that has seen nothing.
+func NewReplay(cfg config.Config) *Replay { return &Replay{cfg: cfg} }
+
+// Add takes in the next reading, as of its own time. It has won its merge
+// before, so a lower figure is believed.
+func (r *Replay) Add(next Reading) {
+	r.merge(report{Readings: []Reading{next}, Fell: []Key{next.Key}, Received: next.At})
+}
+
+// Snapshot judges what was added so far.
+func (r *Replay) Snapshot(now time.Time) Snapshot { return r.snapshot(r.cfg, now) }
+
+func (m *meter) snapshot(cfg config.Config, now time.Time) Snapshot {
+	snap := Snapshot{Now: now}
+	for _, r := range m.Limits {
+		if !r.Absent && r.plausible(now) {
+			snap.Limits = append(snap.Limits, m.judge(cfg, now, r))
+		}
+	}
+	if m.Credits.shown() {
+		snap.Credits = m.Credits
+	}
+	return snap
+}
+
+// For returns the snapshot as it is for work on a model, given by id or alias.
+func (s Snapshot) For(model string) Snapshot {
+	s.Model = model
+	return s
+}
+
+// Limit returns the limit with a key, if it has a reading.
+func (s Snapshot) Limit(key Key) (Limit, bool) {
+	for _, l := range s.Limits {
+		if l.Key == key {
+			return l, true
+		}
+	}
+	return Limit{}, false
+}
+
+// Binding returns the tightest of the limits that count the snapshot's model.
+func (s Snapshot) Binding() (binding Limit, found bool) {
+	for _, l := range s.Limits {
+		if l.Key.Counts(s.Model) && (!found || l.Tighter(binding)) {
+			binding, found = l, true
+		}
+	}
+	return binding, found
+}
+
+// Zone returns the binding limit's zone, or pace.Unknown.
+func (s Snapshot) Zone() pace.Zone {
+	binding, _ := s.Binding()
+	return binding.Zone
+}
+
+// Tighter reports whether l binds before other: by zone, then by cushion, and
+// of two spent limits the one that resets later.
+func (l Limit) Tighter(other Limit) bool {
+	return cmp.Or(cmp.Compare(l.Zone, other.Zone), cmp.Compare(other.Cushion(), l.Cushion()), l.ResetsAt.Compare(other.ResetsAt)) > 0
+}

@@ -1,0 +1,88 @@
+package usage
+
+import (
+	"strconv"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+// String gives the limit's figures as every sentence about it has them:
+//
+//	5-hour limit 80% used, 60% of the window gone, resets 14:20 (in 2h00m)
+func (l Limit) String() string {
+	s := l.Key.Name() + " " + text.Percent(l.Used) + " used, "
+	if l.Started() {
+		s += text.Percent(l.Elapsed) + " of the window gone, resets " + text.Clock(l.ResetsAt, l.now) + " (in " + text.Span(l.Left()) + ")"
+	} else {
+		s += "window not started"
+	}
+	if l.Stale {
+		s += ", as of " + text.Span(l.Age()) + " ago"
+	}
+	return s
+}
+
+// Outlook says in a few words where the limit is heading: "runs out 13:22",
+// "is spent", "has 20% left", "is ahead of pace" or "is on pace".
+func (l Limit) Outlook() string {
+	// Bars this close look level, and an even pace is not too fast.
+	const level = 5
+	at, runsOut := l.RunsOut()
+	switch {
+	case !l.Started():
+		return "has not started"
+	case l.Used >= 100:
+		return "is spent"
+	case runsOut:
+		return "runs out " + text.Clock(at, l.now)
+	case l.Zone == pace.Green:
+		return "is on pace"
+	case l.Used > l.Elapsed+level:
+		return "is ahead of pace"
+	}
+	return "has " + text.Percent(100-l.Used) + " left"
+}
+
+// String gives credits as money: "EUR 18.75 of 50.00".
+func (c Credits) String() string {
+	s := strconv.FormatFloat(c.Used, 'f', c.Decimals, 64)
+	if c.Currency != "" {
+		s = c.Currency + " " + s
+	}
+	if c.Limit != nil {
+		s += " of " + strconv.FormatFloat(*c.Limit, 'f', c.Decimals, 64)
+	}
+	return s
+}
+
+// Trouble says what keeps polling from working and what to do about it, or
+// returns two empty strings.
+func (p Poll) Trouble() (what, advice string) {
+	switch p.State {
+	case PollRateLimited:
+		return "rate-limited", "glidepath backs off and tries again by itself"
+	case PollRejected:
+		return "login rejected", "run /login in Claude Code"
+	case PollFailed:
+		return "offline", "check the network or the proxy; glidepath tries again by itself"
+	case PollNoLogin:
+		return "not logged in", "run /login in Claude Code"
+	case PollExpired:
+		return "login expired", "open Claude Code, which renews it"
+	}
+	return "", ""
+}
+
+// String gives context fill as "31%, 124k tokens", or as much of that as is known.
+func (c Context) String() string {
+	switch {
+	case c.Tokens == nil && c.Percent == nil:
+		return "unknown"
+	case c.Tokens == nil:
+		return text.Percent(*c.Percent)
+	case c.Percent == nil:
+		return text.Tokens(*c.Tokens) + " tokens"
+	}
+	return text.Percent(*c.Percent) + ", " + text.Tokens(*c.Tokens) + " tokens"
+}
