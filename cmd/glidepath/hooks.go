@@ -1,0 +1,31 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// hotCommands is the help for the commands that main runs before it builds any of this.
+func hotCommands() []*cobra.Command {
+	commands := []*cobra.Command{{
+		Use:   "statusline",
+		Short: "Draw the status line",
+		Long: `Draw budget against time under Claude Code's prompt, from the payload on stdin.
+Run by hand, it shows the stored figures, which is a way to try out the config.`,
+		Example: "  COLUMNS=60 glidepath statusline </dev/null",
+	}, {
+		Use:   "gate",
+		Short: "Judge a sub-agent before it starts",
+		Long: `Answer Claude Code's PreToolUse hook: tell the model in yellow, ask in orange
+and deny in red. It also takes the events that say an agent started or ended.`,
+		Example: `  echo '{"hook_event_name":"PreToolUse","tool_name":"Agent"}' | glidepath gate`,
+	}, {
+		Use:   "brief",
+		Short: "Tell the model the figures",
+		Long: `Give the model the figures and a rule for each zone at the start of a session,
+and one line whenever they have changed.`,
+		Example: `  echo '{"hook_event_name":"SessionStart"}' | glidepath brief`,
+	}}
+	for _, cmd := range commands {
+		cmd.GroupID = groupHooks
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	return commands
+}

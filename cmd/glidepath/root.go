@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glidepath/glidepath/internal/host"
+)
+
+// The sections of the help.
+const (
+	groupLook  = "look"
+	groupGate  = "gate"
+	groupSetUp = "set-up"
+	groupHooks = "hooks"
+)
+
+func newRoot(env host.Env) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "glidepath",
+		Short: "Budget against time for Claude Code",
+		Long: `glidepath keeps you from hitting a Claude usage limit in the middle of a task.
+It shows budget against time, tells the model the same figures, and asks before
+sub-agents that the budget cannot carry. With no command it opens the dashboard.`,
+		Example: `  glidepath install    set up the status line, the brief and the gate
+  glidepath            open the dashboard
+  glidepath status     print the figures once`,
+		Version:       host.Version(),
+		Args:          knownCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("glidepath {{.Version}}\n")
+	root.SetIn(env.In)
+	root.SetOut(env.Out)
+	root.SetErr(env.Err)
+	root.AddGroup(
+		&cobra.Group{ID: groupLook, Title: "See the budget:"},
+		&cobra.Group{ID: groupGate, Title: "Work with the gate:"},
+		&cobra.Group{ID: groupSetUp, Title: "Set up:"},
+		&cobra.Group{ID: groupHooks, Title: "Started by Claude Code:"},
+	)
+	root.SetHelpCommandGroupID(groupSetUp)
+	root.SetCompletionCommandGroupID(groupSetUp)
+	root.AddCommand(
+		statusCommand(env),
+		configCommand(env),
+	)
+	root.AddCommand(hotCommands()...)
+	return root
+}
+
+// execute runs a command line. envErr is what was wrong with the environment,
+// which stops every command but those that Claude Code starts.
+func execute(env host.Env, envErr error, args []string) error {
+	root := newRoot(env)
+	root.SetArgs(args)
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if started = true; cmd.DisableFlagParsing {
+			return nil
+		}
+		return envErr
+	}
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return nil
+	}
+	if !started { // cobra refused the flags or the arguments
+		_, hint := host.Explain(err)
+		err = host.Hint(host.Usagef("%w", err), hint)
+	}
+	if status, hint := host.Explain(err); status == 2 {
+		return host.Hint(err, cmp.Or(hint, "see `"+cmd.CommandPath()+" --help`"))
+	}
+	return err
+}
+
+func knownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := host.Usagef("unknown command %q", args[0])
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return host.Hint(err, "did you mean "+strings.Join(near, " or ")+"?")
+	}
+	return err
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glidepath/glidepath/cmd/internal/status"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/usage"
+)
+
+func statusCommand(env host.Env) *cobra.Command {
+	var model, transcript string
+	format := "text"
+	cmd := &cobra.Command{
+		Use:     "status",
+		GroupID: groupLook,
+		Short:   "Print the figures once",
+		Example: `  glidepath status
+  glidepath status --model fable --format json | jq -r .zone`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if _, err := os.Stat(transcript); transcript != "" && err != nil {
+				return host.Hint(err, "a session's transcript is under projects/ in Claude Code's config folder, once it has had a reply")
+			}
+			cfg := loadConfig(env)
+			snap := usage.Open(env, cfg).Snapshot(usage.Query{Context: transcript != "", Transcript: transcript, Wait: true}).For(model)
+			return status.Write(env.Out, format, snap, cfg.Look(env, host.IsTerminal(env.Out)))
+		},
+	}
+	choiceFlag(cmd, &format, "format", "the output's form", status.Formats()...)
+	cmd.Flags().StringVar(&model, "model", "", "let this model's own cap bind, by `ID` or alias")
+	cmd.Flags().StringVar(&transcript, "transcript", "", "show the context fill of this transcript `FILE`")
+	return cmd
+}

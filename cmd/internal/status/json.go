@@ -1,0 +1,90 @@
+package status
+
+import (
+	"encoding/json"
+	"io"
+	"math"
+	"time"
+
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+// These types are a promise to other programs: keys may be added, never
+// changed. What is unknown is null.
+type (
+	document struct {
+		Version int        `json:"version"`
+		Now     *time.Time `json:"now"`
+		Zone    pace.Zone  `json:"zone"`
+		Binding *usage.Key `json:"binding"`
+		Limits  []limit    `json:"limits"`
+		Credits *credits   `json:"credits"`
+		Context *context   `json:"context"`
+		Poll    poll       `json:"poll"`
+	}
+	limit struct {
+		Key        usage.Key    `json:"key"`
+		Used       float64      `json:"used"`
+		Elapsed    float64      `json:"elapsed"`
+		ResetsAt   *time.Time   `json:"resets_at"`
+		Zone       pace.Zone    `json:"zone"`
+		Source     usage.Source `json:"source"`
+		ObservedAt *time.Time   `json:"observed_at"`
+		Stale      bool         `json:"stale"`
+		Forecast   *forecast    `json:"forecast"`
+	}
+	forecast struct {
+		AtReset   float64    `json:"at_reset"`
+		RunsOutAt *time.Time `json:"runs_out_at"`
+	}
+	credits struct {
+		Used     float64  `json:"used"`
+		Limit    *float64 `json:"limit"`
+		Currency *string  `json:"currency"`
+	}
+	context struct {
+		Tokens  *int64   `json:"tokens"`
+		Percent *float64 `json:"percent"`
+	}
+	poll struct {
+		State  *usage.PollState `json:"state"`
+		NextAt *time.Time       `json:"next_at"`
+	}
+)
+
+func writeJSON(w io.Writer, snap usage.Snapshot) error {
+	binding, _ := snap.Binding()
+	doc := document{
+		Version: 1, Now: instant(snap.Now), Zone: snap.Zone(), Binding: orNull(binding.Key), Limits: []limit{},
+		Context: orNull(context(snap.Context)),
+		Poll:    poll{orNull(snap.Poll.State), instant(snap.Poll.NextAt)},
+	}
+	for _, l := range snap.Limits {
+		row := limit{l.Key, l.Used, tenths(l.Elapsed), instant(l.ResetsAt.Round(time.Minute)), l.Zone, l.Source, instant(l.At), l.Stale, nil}
+		if l.Started() {
+			row.Forecast = &forecast{AtReset: tenths(l.Forecast(l.ResetsAt))}
+			if at, runsOut := l.RunsOut(); runsOut {
+				row.Forecast.RunsOutAt = instant(at)
+			}
+		}
+		doc.Limits = append(doc.Limits, row)
+	}
+	if c := snap.Credits; c != nil {
+		doc.Credits = &credits{c.Used, c.Limit, orNull(c.Currency)}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(doc)
+}
+
+func orNull[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
+}
+
+func instant(t time.Time) *time.Time { return orNull(t.UTC().Truncate(time.Second)) }
+
+func tenths(share float64) float64 { return math.Round(share*10) / 10 }

@@ -1,0 +1,121 @@
+package statusline
+
+import (
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/text"
+)
+
+// A squeeze is how much has been given up for room. Each step gives up what it
+// names, in every part at once, so that all bars stay on one scale.
+type squeeze int
+
+const (
+	roomy squeeze = iota
+	bars16
+	bars12
+	shortNames
+	bars10
+	noExtras // effort, cost, the cache's countdown
+	noContextBar
+	noReset
+	bars8
+	noBranch
+	noFolder
+	noOtherCaps
+	bars6
+	noModel
+	noOutlook
+	noCredits
+	noCountdown
+	noContext
+	bars4
+	noOtherLimits
+	noBars
+	terse
+	noMarks
+	tightest = noMarks
+)
+
+// barCells returns a bar's width under a squeeze.
+func (s squeeze) barCells() int {
+	switch {
+	case s >= noBars:
+		return 0
+	case s >= bars4:
+		return 4
+	case s >= bars6:
+		return 6
+	case s >= bars8:
+		return 8
+	case s >= bars10:
+		return 10
+	case s >= bars12:
+		return 12
+	case s >= bars16:
+		return 16
+	}
+	return 20
+}
+
+// A part draws itself under a squeeze: one or two rows, or none once it is given up.
+type part func(squeeze) []string
+
+// fit sets parts side by side under the least squeeze at which they fit.
+func fit(parts []part, gap string, width int) []string {
+	for s := roomy; ; s++ {
+		rows, widest := join(parts, gap, s)
+		if width == 0 || widest <= width || s == tightest {
+			return rows
+		}
+	}
+}
+
+func join(parts []part, gap string, s squeeze) (rows []string, width int) {
+	for _, draw := range parts {
+		block := draw(s)
+		if len(block) == 0 {
+			continue
+		}
+		for len(rows) < len(block) {
+			rows = append(rows, "")
+		}
+		start := width
+		for i, cells := range block {
+			if start > 0 {
+				rows[i] = text.Pad(rows[i], start) + gap
+			}
+			rows[i] += cells
+			width = max(width, text.Width(rows[i]))
+		}
+	}
+	for i, row := range rows {
+		// The client trims a row's leading space, unless a sequence comes first.
+		if strings.HasPrefix(row, " ") {
+			rows[i] = "\x1b[0m" + row
+		}
+	}
+	return rows, width
+}
+
+// until keeps a row up to a squeeze. An empty row is left out.
+func until(limit squeeze, row string) part {
+	return func(s squeeze) []string {
+		if s >= limit || row == "" {
+			return nil
+		}
+		return []string{row}
+	}
+}
+
+// words joins the strings that are not empty with spaces.
+func words(all ...string) string {
+	var b strings.Builder
+	for _, word := range all {
+		if word != "" && b.Len() > 0 {
+			b.WriteByte(' ')
+		}
+		b.WriteString(word)
+	}
+	return b.String()
+}

@@ -1,0 +1,82 @@
+package statusline
+
+import (
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/theme"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/bar"
+)
+
+// limit draws one limit: its budget bar over its time bar, or both folded into one row.
+func (d *drawer) limit(l usage.Limit) part {
+	pair := bar.Pair{Used: l.Used, Elapsed: l.Elapsed, Zone: l.Zone}
+	label := l.Key.Label()
+	figure := d.look.Bold(bar.Ink(l.Zone), text.Percent(l.Used))
+	var age string
+	if l.Stale {
+		age = d.dim(text.Span(l.Age()) + " old")
+	}
+	left := "not started"
+	if l.Started() {
+		left = text.Span(l.Left())
+	}
+	gone := noOtherLimits
+	switch {
+	case l.Key == d.binding.Key:
+		gone = tightest + 1
+	case !l.Key.Counts(d.Snapshot.Model):
+		gone = noOtherCaps
+	}
+
+	return func(s squeeze) []string {
+		cells, countdown := s.barCells(), left
+		if s >= noCountdown && d.layout != "stacked" {
+			countdown = ""
+		}
+		switch {
+		case s >= gone:
+			return nil
+		case s >= terse && l.Stale:
+			return []string{words(label, figure, d.dim("old"))}
+		case d.layout == "line":
+			cells = min(cells, 10)
+			fallthrough
+		case d.layout == "compact" || cells == 0:
+			return []string{words(label, pair.Folded(cells, d.look), figure, countdown, age)}
+		}
+		width := max(text.Width(label), len("time"))
+		return []string{
+			words(text.Pad(label, width), pair.Budget(cells, d.look), figure, age),
+			words(d.dim(text.Pad("time", width)), pair.Time(cells, d.look), countdown),
+		}
+	}
+}
+
+// credits draws money. On a plan with no limit it is the budget, and gets a bar.
+func (d *drawer) credits() []part {
+	c := d.Snapshot.Credits
+	if c == nil {
+		return nil
+	}
+	if len(d.Snapshot.Limits) > 0 {
+		if d.layout == "stacked" {
+			return []part{func(s squeeze) []string {
+				if s >= noCredits {
+					return nil
+				}
+				return []string{d.dim("credits"), c.String()}
+			}}
+		}
+		return []part{until(noCredits, words(d.dim("credits"), c.String()))}
+	}
+	return []part{func(s squeeze) []string {
+		label, gauge := "spend", ""
+		if c.Limit != nil && *c.Limit > 0 {
+			gauge = bar.Thin(100*c.Used / *c.Limit, s.barCells(), theme.Time, d.look)
+		}
+		if s >= terse {
+			label = ""
+		}
+		return []string{words(d.dim(label), gauge, c.String())}
+	}}
+}

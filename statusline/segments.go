@@ -1,0 +1,152 @@
+package statusline
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/theme"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+func (d *drawer) segment(name string) []part {
+	switch name {
+	case "model":
+		return d.name(noModel, theme.Accent, cmp.Or(d.Model, d.Snapshot.Model))
+	case "effort":
+		return d.name(noExtras, theme.Plain, d.Effort)
+	case "folder":
+		if d.Dir == "" {
+			return nil
+		}
+		return d.name(noFolder, theme.Plain, filepath.Base(d.Dir))
+	case "branch":
+		return d.name(noBranch, theme.Plain, d.Branch)
+	case "context":
+		return []part{d.context}
+	case "zone":
+		return []part{d.zone}
+	case "cost":
+		return []part{d.cost()}
+	case "cache":
+		return []part{d.cache()}
+	case "credits":
+		return d.credits()
+	}
+	var parts []part
+	for _, l := range d.Snapshot.Limits {
+		if string(l.Key) == name || name == "model_caps" && l.Key.IsCap() {
+			parts = append(parts, d.limit(l))
+		}
+	}
+	return parts
+}
+
+// name draws text from outside, which is kept up to a squeeze.
+func (d *drawer) name(limit squeeze, ink theme.Ink, name string) []part {
+	const longest, short = 256, 24 // cells
+	name = strings.TrimSpace(text.Truncate(text.Clean(name), longest, d.look.Ellipsis()))
+	return []part{func(s squeeze) []string {
+		shown := name
+		if s >= shortNames {
+			shown = text.Truncate(name, short, d.look.Ellipsis())
+		}
+		return until(limit, d.look.Paint(ink, shown))(s)
+	}}
+}
+
+func (d *drawer) context(s squeeze) []string {
+	c := d.Snapshot.Context
+	if c == (usage.Context{}) || s >= noContext {
+		return nil
+	}
+	detailed := s < noContextBar && d.layout != "line"
+	var gauge, percent, tokens string
+	if c.Percent != nil {
+		ink := theme.Time
+		if *c.Percent >= 80 { // a compaction is near
+			ink = theme.Orange
+		}
+		if percent = d.look.Bold(ink, text.Percent(*c.Percent)); detailed {
+			gauge = bar.Thin(*c.Percent, s.barCells()/2, ink, d.look)
+		}
+	}
+	if c.Tokens != nil && (detailed || c.Percent == nil) {
+		tokens = text.Tokens(*c.Tokens)
+	}
+	return []string{words(d.dim("ctx"), gauge, percent, tokens)}
+}
+
+// zone names the zone and, outside green, says why. With no limit to judge, it
+// says what stands in the way of one.
+func (d *drawer) zone(s squeeze) []string {
+	l := d.binding
+	if l.Zone == pace.Unknown {
+		if d.Snapshot.OffSubscription || d.Snapshot.Credits != nil {
+			return nil
+		}
+		trouble, _ := d.Snapshot.Poll.Trouble()
+		if trouble == "" || s >= noOutlook {
+			return []string{d.dim("usage unknown")}
+		}
+		return []string{d.dim("usage unknown: " + trouble)}
+	}
+	row := d.look.Bold(bar.Ink(l.Zone), strings.ToUpper(l.Zone.String()))
+	_, runsOut := l.RunsOut()
+	if s >= noOutlook || d.layout == "line" || l.Zone == pace.Green && !runsOut {
+		return []string{row}
+	}
+	why := l.Key.Label() + " " + l.Outlook()
+	if s < noReset {
+		why += ", resets " + text.Clock(l.ResetsAt, d.Snapshot.Now)
+	}
+	return []string{words(row, d.look.Paint(bar.Ink(l.Zone), why))}
+}
+
+func (d *drawer) cost() part {
+	if d.CostUSD == nil || *d.CostUSD < 0 {
+		return until(roomy, "")
+	}
+	limit := noExtras
+	if d.Snapshot.OffSubscription { // there, it is the budget
+		limit = noMarks
+	}
+	return until(limit, "$"+strconv.FormatFloat(*d.CostUSD, 'f', 2, 64))
+}
+
+func (d *drawer) cache() part {
+	switch left := d.CacheExpires.Sub(d.Snapshot.Now); {
+	case d.CacheExpires.IsZero():
+		return until(roomy, "")
+	case left <= 0:
+		return until(noExtras, d.dim("cache cold"))
+	default:
+		return until(noExtras, words(d.dim("cache"), text.Span(left)))
+	}
+}
+
+// marks are shown whatever the segments, while they apply.
+func (d *drawer) marks(cfg config.Config) []part {
+	var marks []part
+	if d.Snapshot.OffSubscription && !slices.Contains(cfg.Segments, "cost") {
+		marks = append(marks, d.cost())
+	}
+	if left := d.GateOpenUntil.Sub(d.Snapshot.Now); left > 0 {
+		marks = append(marks, until(terse, d.look.Paint(theme.Yellow, "gate open "+text.Span(left))))
+	}
+	if trouble, _ := d.Snapshot.Poll.Trouble(); d.binding.Stale {
+		marks = append(marks, until(noBranch, d.dim(trouble)))
+	}
+	if len(cfg.Problems) > 0 {
+		marks = append(marks, until(noMarks, d.look.Paint(theme.Yellow, "config!")))
+	}
+	return marks
+}
+
+func (d *drawer) dim(s string) string { return d.look.Paint(theme.Dim, s) }
