@@ -51,6 +51,13 @@ func (l *Lab) closeTerminals() {
 	l.Tmux("kill-server")
 }
 
+// Window returns a terminal that shows this one's whole window, with its other
+// panes and their borders, as a user who is attached to it sees them.
+func (t *Terminal) Window() *Terminal {
+	t.lab.t.Helper()
+	return t.lab.Open("env", "-u", "TMUX", "tmux", "-u", "attach", "-t", t.Pane)
+}
+
 // Screen returns the text on the screen.
 func (t *Terminal) Screen() string {
 	t.lab.t.Helper()
