@@ -14,7 +14,7 @@ import (
 const (
 	maxReaders = 4 // more would only wait for whoever stores the requests
 	readSize   = 256 << 10
-	batchSize  = 512  // requests
+	batchSize  = 128  // requests
 	checkSize  = 1024 // bytes
 )
 
@@ -43,7 +43,7 @@ type Batch struct {
 func Scan(files []File) iter.Seq[Batch] {
 	return func(yield func(Batch) bool) {
 		var (
-			batches = make(chan Batch, 64)
+			batches = make(chan Batch, 128)
 			taken   atomic.Int64
 			stopped atomic.Bool
 			readers sync.WaitGroup

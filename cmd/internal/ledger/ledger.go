@@ -1,0 +1,150 @@
+// Package ledger keeps every request that the transcripts record, and shares the
+// rises of a limit among them.
+//
+//	transcripts ─► requests (which copy counts) ─► pages (counts, by time) ─┐
+//	history.jsonl ─► readings ─► rises ─────────────────────────────────────┴─► Table
+//
+// It stores counts and ids, never text of a conversation. Prices and points are
+// worked out when asked for, so nothing stored goes stale. One process writes at
+// a time, and a file's cursor is committed together with its requests; any number
+// read meanwhile.
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// writerPatience is how long Report waits for another process's scan.
+const writerPatience = 3 * time.Minute
+
+// Ledger is one account's view of ledger.db. It holds nothing open between calls.
+type Ledger struct {
+	// Progress, if set, hears how many of the new bytes an update has read. Both
+	// are 0 while it waits for another process.
+	Progress func(done, total int64)
+	// Warn hears of trouble that an update got past. It goes to the fault log by default.
+	Warn func(error)
+
+	env    host.Env
+	store  *usage.Store
+	prices map[string]config.Price
+}
+
+// New returns the ledger of a store's account.
+func New(env host.Env, cfg config.Config, store *usage.Store) *Ledger {
+	return &Ledger{env: env, store: store, prices: cfg.Prices, Warn: func(err error) { state.LogFault(env, "ledger", err) }}
+}
+
+// Update takes in new requests and readings, and learns what agents cost. If
+// another process is at it, it returns at once. The store must be the one that
+// the client is logged in to.
+func (l *Ledger) Update() error {
+	err := l.write(0, func(d *db) error {
+		l.update(d)
+		return l.learn(d)
+	})
+	if errors.Is(err, state.ErrBusy) {
+		return nil
+	}
+	return err
+}
+
+// Report brings the ledger up to date and answers a query.
+func (l *Ledger) Report(q Query) (table Table, err error) {
+	work := func(d *db) (err error) {
+		if l.update(d) {
+			err = l.learn(d)
+		}
+		table = l.table(d, q)
+		return err
+	}
+	if err = l.write(0, work); errors.Is(err, state.ErrBusy) {
+		l.progress(0, 0)
+		err = l.write(writerPatience, work)
+	}
+	if errors.Is(err, state.ErrBusy) {
+		err = host.Hint(err, "another glidepath is still reading transcripts; try again when it is done")
+	}
+	return table, err
+}
+
+// Stored answers a query as of the last update, without waiting for a writer.
+// Before the first update the table is empty.
+func (l *Ledger) Stored(q Query) (table Table, err error) {
+	if _, err := os.Stat(l.path()); errors.Is(err, fs.ErrNotExist) {
+		return Table{}, nil
+	}
+	err = use(l.path(), func(d *db) error {
+		d.exec("BEGIN") // one view of all tables, ended by closing
+		if d.version() == schemaVersion {
+			table = l.table(d, q)
+		}
+		return nil
+	})
+	return table, err
+}
+
+// write runs work as the only writer. If the database proves damaged, it is set
+// aside and work runs again on a new one.
+func (l *Ledger) write(patience time.Duration, work func(*db) error) error {
+	unlock, err := state.Lock(filepath.Join(l.env.StateDir(), "ledger.lock"), patience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	attempt := func() error {
+		// SQLite would make the file readable to all.
+		file, err := os.OpenFile(l.path(), os.O_RDWR|os.O_CREATE, 0o600)
+		if err != nil {
+			return err
+		}
+		file.Close()
+		return use(l.path(), func(d *db) error {
+			d.prepareToWrite()
+			return work(d)
+		})
+	}
+	if err = attempt(); !damaged(err) {
+		return err
+	}
+	aside, asideErr := setAside(l.path())
+	if asideErr != nil {
+		return errors.Join(err, asideErr)
+	}
+	l.Warn(fmt.Errorf("the ledger was damaged; it is kept as %s, and a new one is built from the transcripts", aside))
+	return attempt()
+}
+
+// setAside renames a database and its log to the first name that is free.
+func setAside(path string) (string, error) {
+	for n := 1; ; n++ {
+		aside := fmt.Sprintf("%s.damaged-%d", path, n)
+		if _, err := os.Lstat(aside); err == nil {
+			continue
+		}
+		for _, suffix := range []string{"-wal", "-shm", ""} {
+			if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return "", err
+			}
+		}
+		return aside, nil
+	}
+}
+
+func (l *Ledger) path() string { return filepath.Join(l.env.StateDir(), "ledger.db") }
+
+func (l *Ledger) progress(done, total int64) {
+	if l.Progress != nil {
+		l.Progress(done, total)
+	}
+}

@@ -1,0 +1,117 @@
+package ledger
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/config"
+)
+
+// PricesDate is the day that the list prices are from.
+const PricesDate = "2026-12-25"
+
+// rates are US dollars per million tokens of each kind.
+type rates [kinds]float64
+
+type listing struct {
+	models string // without "claude-"
+	rates  rates
+	long   *rates // for a prompt over longPrompt tokens, where that costs more
+	fast   bool   // whether fast mode doubles the price
+}
+
+const longPrompt = 100_000
+
+// listings has the newest of each family first.
+func listings() []listing {
+	return []listing{
+		// Cache writes of the 5.6 models, and Sonnet 5.6's cache reads, are taken to be those of 5.5.
+		{models: "opus-5-6 opus-5-5", rates: rates{4, 5, 8, 0.20, 20}, fast: true},
+		{models: "opus-5 opus-4-8", rates: rates{5, 6.25, 10, 0.50, 25}, fast: true},
+		{models: "opus-4-7 opus-4-6 opus-4-5", rates: rates{5, 6.25, 10, 0.50, 25}},
+		{models: "opus-4-1 opus-4", rates: rates{15, 18.75, 30, 1.50, 75}},
+		{models: "sonnet-5-6 sonnet-5-5", rates: rates{2, 2.50, 4, 0.10, 10}},
+		{models: "sonnet-5", rates: rates{2, 2.50, 4, 0.20, 10}},
+		{models: "sonnet-4-6 sonnet-4-5 sonnet-4", rates: rates{3, 3.75, 6, 0.30, 15}},
+		{models: "haiku-5-5", rates: rates{0.10, 0.125, 0.20, 0.01, 0.50}, long: &rates{0.50, 0.625, 1, 0.05, 2.50}},
+		{models: "haiku-4-5", rates: rates{1, 1.25, 2, 0.10, 5}},
+		{models: "fable-5-2", rates: rates{8, 10, 16, 0.20, 40}, fast: true},
+		{models: "mythos-5-2", rates: rates{8, 10, 16, 0.20, 40}},
+		{models: "fable-5-1 mythos-5-1", rates: rates{10, 12.50, 20, 0.25, 50}},
+		{models: "fable-5 mythos-5", rates: rates{10, 12.50, 20, 1, 50}},
+	}
+}
+
+// price is what one model costs. Where a rate is only a stand-in, it gives the
+// model its weight but no cost.
+type price struct {
+	short, long rates
+	standIn     [kinds]bool
+	fast        bool
+}
+
+// priceOf looks a model up in the list and in the user's overrides. An unlisted
+// one weighs as much as the newest of its family, or else as Opus.
+func priceOf(model string, overrides map[string]config.Price) *price {
+	name := bareModel(model)
+	family, _, _ := strings.Cut(name, "-")
+	list := listings()
+	i := slices.IndexFunc(list, func(l listing) bool { return slices.Contains(strings.Fields(l.models), name) })
+	listed := i >= 0
+	if !listed {
+		i = max(slices.IndexFunc(list, func(l listing) bool { return strings.HasPrefix(l.models, family+"-") }), 0)
+	}
+	p := &price{short: list[i].rates, long: list[i].rates, fast: list[i].fast}
+	if list[i].long != nil {
+		p.long = *list[i].long
+	}
+	override, exact := overrides[strings.ToLower(model)]
+	for _, id := range slices.Sorted(maps.Keys(overrides)) {
+		if !exact && bareModel(id) == name {
+			override = overrides[id]
+		}
+	}
+	for kind, rate := range [kinds]*float64{override.Input, override.CacheWrite5m, override.CacheWrite1h, override.CacheRead, override.Output} {
+		if p.standIn[kind] = rate == nil && !listed; rate != nil {
+			p.short[kind], p.long[kind] = *rate, *rate
+		}
+	}
+	return p
+}
+
+// bareModel reduces an id like "us.anthropic.claude-opus-4-1-20250805-v1:0" to "opus-4-1".
+func bareModel(id string) string {
+	id = strings.ToLower(id)
+	if _, after, found := strings.Cut(id, "claude-"); found {
+		id = after
+	}
+	if end := strings.IndexAny(id, "[@:"); end >= 0 {
+		id = id[:end]
+	}
+	parts := strings.Split(strings.TrimSuffix(id, "-v1"), "-")
+	if date := slices.IndexFunc(parts, func(part string) bool { return len(part) == len("20060102") && strings.Trim(part, "0123456789") == "" }); date > 0 {
+		parts = parts[:date]
+	}
+	return strings.Join(parts, "-")
+}
+
+// of returns a request's list price in US dollars, and whether that is known or only its weight.
+func (p *price) of(e *entry) (dollars float64, known bool) {
+	rates := &p.short
+	if e.tokens[input]+e.tokens[cacheWrite5m]+e.tokens[cacheWrite1h]+e.tokens[cacheRead] > longPrompt {
+		rates = &p.long
+	}
+	known = true
+	for kind, count := range e.tokens {
+		dollars += float64(count) * rates[kind]
+		known = known && (count == 0 || !p.standIn[kind])
+	}
+	if e.options&fast != 0 && p.fast {
+		dollars *= 2
+	}
+	if e.options&usOnly != 0 {
+		dollars *= 1.1
+	}
+	return dollars / 1e6, known
+}
