@@ -44,6 +44,7 @@ const (
 
 // Main builds the project's programs and runs the tests again in namespaces of
 // their own. When they end, so does every process that they started.
+// GLIDEPATH_PROGRAMS names a folder, such as an unpacked release, to test instead.
 func Main(m *testing.M) int {
 	if os.Getenv(runVariable) != "" {
 		return m.Run()
@@ -78,7 +79,16 @@ func prepare(dir string) error {
 			return err
 		}
 	}
-	return tool("go", "build", "-buildvcs=false", "-o", filepath.Join(dir, "bin")+"/", module+"/cmd/...")
+	if release := os.Getenv("GLIDEPATH_PROGRAMS"); release != "" {
+		return tool("cp", "-R", release, filepath.Join(dir, "bin"))
+	}
+	return Build(filepath.Join(dir, "bin"), "")
+}
+
+// Build puts the project's programs into a folder, as the given version if there is one.
+func Build(dir, version string) error {
+	return tool("go", "build", "-buildvcs=false", "-ldflags=-s -w -X "+module+"/internal/host.version="+version,
+		"-o", dir+"/", module+"/cmd/...")
 }
 
 // fetchClient returns the client's program, which it installs once into the user's cache.
