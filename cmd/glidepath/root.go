@@ -47,6 +47,8 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 	root.SetCompletionCommandGroupID(groupSetUp)
 	root.AddCommand(
 		statusCommand(env),
+		reportCommand(env),
+		historyCommand(env),
 		configCommand(env),
 	)
 	root.AddCommand(hotCommands()...)

@@ -46,7 +46,7 @@ type Query struct {
 
 // Table is the answer to a Query.
 type Table struct {
-	// Rows are in order of time, or else the largest first. Elsewhere is last.
+	// Rows are in order of time, or else the largest Share first. Elsewhere is last.
 	Rows  []Row
 	Total Row
 	// Before is the account's first reading of the limit, if that is in the range.
@@ -56,12 +56,25 @@ type Table struct {
 	UnpricedModels []string
 }
 
+// Metered reports whether points tell the story: most requests were made while
+// there were readings.
+func (t Table) Metered() bool { return t.Total.Points > 0 && 2*t.Total.Unmetered <= t.Total.Requests }
+
+// Share returns a row's part of the total in percent: of the points if the table
+// is Metered, else of the list price.
+func (t Table) Share(r Row) float64 {
+	if t.Metered() {
+		return 100 * r.Points / t.Total.Points
+	}
+	return 100 * r.Weight / max(t.Total.Weight, 1e-12)
+}
+
 // Row is the sum of some requests.
 type Row struct {
 	Key string
 	// Project is the folder of a session's row.
 	Project string
-	// First and Last are the times of the row's requests.
+	// First and Last are the times of the row's requests. Total and Elsewhere have none.
 	First, Last time.Time
 
 	Requests, Input, Output, CacheWrite, CacheRead int64
@@ -82,14 +95,7 @@ func (r Row) HasCost() bool { return r.Unpriced < r.Requests || r.Requests == 0 
 // HasPoints reports whether Points says anything. If not it is unknown, not zero.
 func (r Row) HasPoints() bool { return r.Unmetered < r.Requests || r.Points > 0 }
 
-// Add counts another row in.
-func (r *Row) Add(other Row) {
-	if r.First.IsZero() || !other.First.IsZero() && other.First.Before(r.First) {
-		r.First = other.First
-	}
-	if other.Last.After(r.Last) {
-		r.Last = other.Last
-	}
+func (r *Row) add(other Row) {
 	r.Requests += other.Requests
 	r.Input += other.Input
 	r.Output += other.Output

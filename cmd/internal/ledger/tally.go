@@ -227,17 +227,19 @@ func (l *Ledger) table(d *db, q Query) Table {
 		}
 		table.Rows = append(table.Rows, g.Row)
 	}
-	slices.SortFunc(table.Rows, func(a, b Row) int {
-		if q.By.IsTime() {
-			return cmp.Compare(a.Key, b.Key)
-		}
-		return cmp.Or(cmp.Compare(b.Points, a.Points), cmp.Compare(b.Weight, a.Weight), cmp.Compare(a.Key, b.Key))
-	})
+	// Sums of fractions depend on their order, so that is fixed first.
+	slices.SortFunc(table.Rows, func(a, b Row) int { return cmp.Compare(a.Key, b.Key) })
+	table.Total.Points = t.elsewhere
+	for _, row := range table.Rows {
+		table.Total.add(row)
+	}
+	if !q.By.IsTime() {
+		slices.SortStableFunc(table.Rows, func(a, b Row) int {
+			return cmp.Or(cmp.Compare(table.Share(b), table.Share(a)), cmp.Compare(b.Weight, a.Weight))
+		})
+	}
 	if t.elsewhere > 0 {
 		table.Rows = append(table.Rows, Row{Key: Elsewhere, Points: t.elsewhere})
-	}
-	for _, row := range table.Rows {
-		table.Total.Add(row)
 	}
 	if at := t.first.At.UnixMilli(); at >= t.since && at < t.until {
 		table.Before = t.first
