@@ -85,3 +85,19 @@ func (l Look) Separator() string { return l.Paint(Dim, l.Glyph(" · ", " | ")) }
 
 // Ellipsis ends text that was cut.
 func (l Look) Ellipsis() string { return l.Glyph("…", "~") }
+
+// Faint colours s and tones it down, for the area under a line.
+func (l Look) Faint(ink Ink, s string) string {
+	if s == "" || !l.Colored() {
+		return s
+	}
+	return "\x1b[2m" + l.Paint(ink, s) + "\x1b[22m"
+}
+
+// Badge sets s on a block of colour. Without colours it is s alone.
+func (l Look) Badge(ink Ink, s string) string {
+	if !l.Colored() {
+		return s
+	}
+	return "\x1b[7m" + l.Bold(ink, " "+s+" ") + "\x1b[27m"
+}
