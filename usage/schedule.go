@@ -44,13 +44,16 @@ func (p Poll) Due(now time.Time) bool {
 	return !now.Before(p.NextAt) || p.LastAt.Sub(now) > clockSlack
 }
 
-// UpdatePoll changes the schedule under the store's lock, and returns the result.
-func (s *Store) UpdatePoll(change func(*Poll)) (Poll, error) {
-	held, err := s.update(lockPatience, func(held *stored) []Reading {
-		change(&held.Poll)
+// Schedule returns the stored schedule.
+func (s *Store) Schedule() Poll { return s.read().Poll }
+
+// SetSchedule replaces the stored schedule.
+func (s *Store) SetSchedule(next Poll) error {
+	_, err := s.update(lockPatience, func(held *stored) []Reading {
+		held.Poll = next
 		return nil
 	})
-	return held.Poll, err
+	return err
 }
 
 const (
@@ -94,20 +97,25 @@ func (s *stored) claimRefresh(cfg config.Config, now time.Time) bool {
 	return due
 }
 
+// startRefresh starts the refresh that was claimed, and reports whether it runs.
 func (s *Store) startRefresh() bool {
 	err := s.env.Detach("refresh")
-	state.LogFault(s.env, "refresh", err)
+	if err != nil {
+		state.LogFault(s.env, "refresh", err)
+		_ = s.endRefresh(0) // failing that, readers wait in vain for pollLifetime
+	}
 	return err == nil
 }
 
-// EndRefresh tells waiting readers that the poll is over, however it went. It
-// returns the schedule.
-func (s *Store) EndRefresh() (Poll, error) {
-	held, err := s.update(lockPatience, func(held *stored) []Reading {
+// EndRefresh tells waiting readers that the poll is over, however it went.
+func (s *Store) EndRefresh() error { return s.endRefresh(lockPatience) }
+
+func (s *Store) endRefresh(patience time.Duration) error {
+	_, err := s.update(patience, func(held *stored) []Reading {
 		held.Refresh = refresh{Started: s.env.Now().UTC()}
 		return nil
 	})
-	return held.Poll, err
+	return err
 }
 
 // worthWaiting reports whether a refresh is under way that may bring the first fresh reading.

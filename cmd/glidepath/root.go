@@ -49,6 +49,7 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		statusCommand(env),
 		reportCommand(env),
 		historyCommand(env),
+		refreshCommand(env),
 		configCommand(env),
 	)
 	root.AddCommand(hotCommands()...)

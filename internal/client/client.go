@@ -46,6 +46,18 @@ func SettingsFiles(env host.Env, project string) []string {
 	return []string{filepath.Join(dir, "settings.local.json"), filepath.Join(dir, "settings.json"), user}
 }
 
+// Variables returns a Getenv for the environment as the client has it: the env
+// block of the user's settings, over the process's own. A project has no say.
+func Variables(env host.Env) func(name string) string {
+	block := readJSON(SettingsFiles(env, "")[0]).Get("env")
+	return func(name string) string {
+		if value := block.Get(name); value.Type == gjson.String {
+			return value.Str
+		}
+		return env.Getenv(name)
+	}
+}
+
 // StatusWidth returns the cells that the client gives a status line's row, or 0
 // if it did not say. It cuts what is longer.
 func StatusWidth(env host.Env, project string) int {

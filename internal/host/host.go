@@ -22,6 +22,8 @@ type Env struct {
 	LookupEnv  func(string) (string, bool)
 	Environ    func() []string
 	Executable func() (string, error)
+	// Security is the program that reads the Keychain, or "" on a system without one.
+	Security string
 }
 
 // System returns the real environment. A GLIDEPATH_NOW that is no time is an
@@ -32,6 +34,9 @@ func System() (Env, error) {
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		Now:       func() time.Time { return time.Now().In(zone) },
 		LookupEnv: os.LookupEnv, Environ: os.Environ, Executable: os.Executable,
+	}
+	if runtime.GOOS == "darwin" {
+		env.Security = "/usr/bin/security"
 	}
 	if value := env.Getenv("GLIDEPATH_NOW"); value != "" {
 		now, err := time.Parse(time.RFC3339, value)

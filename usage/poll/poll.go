@@ -1,0 +1,156 @@
+// Package poll asks Anthropic's usage endpoint for an account's figures, with
+// the login that Claude Code holds.
+//
+// The token is only read. It is never refreshed, which would log the user out,
+// and never stored, logged, put on a command line or sent after a redirect.
+// Nothing that a server says is repeated either, since that could hold the token.
+//
+// The endpoint allows about 30 requests an hour, shared with the user's other
+// tools. So the time of the next attempt is stored before each request, and a
+// process that cannot store it sends nothing.
+package poll
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// How long the next attempt waits, when that is not the config's interval.
+const (
+	afterLook      = time.Minute // no request was made
+	afterFailure   = 5 * time.Minute
+	afterRejection = 6 * time.Hour
+	longestBackoff = 2 * time.Hour
+)
+
+// patience is how long the Keychain and the endpoint each get to answer.
+const patience = 10 * time.Second
+
+// Poller polls for one account.
+type Poller struct {
+	env      host.Env
+	cfg      config.Config
+	store    *usage.Store
+	patience time.Duration
+}
+
+// New returns a Poller for the store of the account that the client is logged in to.
+func New(env host.Env, cfg config.Config, store *usage.Store) *Poller {
+	return &Poller{env: env, cfg: cfg, store: store, patience: patience}
+}
+
+// An outcome is how an attempt went, and how long the next one waits.
+type outcome struct {
+	state   usage.PollState
+	detail  string
+	wait    time.Duration
+	backoff time.Duration
+}
+
+func failed(detail string) outcome {
+	return outcome{state: usage.PollFailed, detail: detail, wait: afterFailure}
+}
+
+func rejected(detail string) outcome {
+	return outcome{state: usage.PollRejected, detail: detail, wait: afterRejection}
+}
+
+// Run polls if a poll is due, and returns the schedule as it is then. tried is
+// false if it was not yet time. Where the login was what stood in the way, Run
+// always looks at it again, which costs no request.
+//
+// A poll that went wrong shows in the schedule's State. An error means that the
+// state folder could not be used.
+func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
+	unlock, err := p.lock()
+	if err != nil {
+		return schedule, false, err
+	}
+	defer unlock()
+
+	held := p.store.Schedule()
+	early := !held.Due(p.env.Now())
+	endpoint, err := p.endpoint()
+	switch {
+	case err != nil && early && !aboutLogin(held.State):
+		// Turning polling off and on again must not cut a wait short.
+		return usage.Poll{State: usage.PollOff, Detail: err.Error()}, true, nil
+	case err != nil:
+		return p.settle(held, outcome{state: usage.PollOff, detail: err.Error(), wait: afterLook})
+	case early && !aboutLogin(held.State):
+		return held, false, nil
+	}
+
+	found, err := p.credential()
+	next := held
+	next.Login, next.Plan = found.fingerprint(), cmp.Or(found.Plan, held.Plan)
+	switch {
+	case errors.Is(err, errKeychainSilent):
+		return p.settle(next, failed(err.Error()))
+	case err != nil:
+		return p.settle(next, outcome{state: usage.PollNoLogin, detail: err.Error(), wait: afterLook})
+	case found.Expired(p.env.Now()):
+		return p.settle(next, outcome{state: usage.PollExpired, detail: "the token is past its expiry", wait: afterLook})
+	case early && held.State == usage.PollRejected && held.Login == next.Login:
+		return held, false, nil
+	case !found.ReadsUsage():
+		return p.settle(next, rejected(lacksScope))
+	}
+	return p.request(next, endpoint, found.token)
+}
+
+// aboutLogin reports whether a state ends when the login or the config changes,
+// rather than at its time.
+func aboutLogin(s usage.PollState) bool {
+	return s == usage.PollNoLogin || s == usage.PollExpired || s == usage.PollRejected || s == usage.PollOff
+}
+
+// lock keeps an account to one attempt, and so one Keychain child, at a time.
+// It outwaits another attempt, whose result is then there to report.
+func (p *Poller) lock() (unlock func(), err error) {
+	return state.Lock(p.store.File("poll.lock"), 3*patience)
+}
+
+// request makes the one request of an attempt, and stores what came of it.
+func (p *Poller) request(next usage.Poll, endpoint, token string) (usage.Poll, bool, error) {
+	// If this process dies, the schedule stands as after a failure.
+	next.LastAt = p.env.Now().UTC()
+	next.NextAt = next.LastAt.Add(max(afterFailure, next.Backoff))
+	if aboutLogin(next.State) {
+		next.State, next.Detail = "", ""
+	}
+	if err := p.store.SetSchedule(next); err != nil {
+		return next, false, err
+	}
+
+	answer, err := p.fetch(endpoint, token)
+	var result outcome
+	if err != nil {
+		result = failed(err.Error())
+	} else {
+		result = p.judge(answer, next.Backoff)
+	}
+	if result.state == usage.PollOK {
+		reported, err := p.store.RecordReply(answer.body, next.LastAt)
+		if err != nil {
+			return next, true, err
+		}
+		if !reported {
+			result.detail = "the reply names no limit and no credits"
+		}
+	}
+	next.Backoff = result.backoff
+	return p.settle(next, result)
+}
+
+// settle stores how an attempt went.
+func (p *Poller) settle(next usage.Poll, result outcome) (usage.Poll, bool, error) {
+	next.State, next.Detail, next.NextAt = result.state, result.detail, p.env.Now().UTC().Add(result.wait)
+	return next, true, p.store.SetSchedule(next)
+}
