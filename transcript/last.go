@@ -5,8 +5,6 @@ import (
 	"io"
 	"strings"
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -44,7 +42,7 @@ func lastReply(file io.ReaderAt, size int64) (reply Reply, err error) {
 		case r.sidechain:
 		case r.kind == "system" && r.subtype == "compact_boundary" && !compacted:
 			compacted, reply.At = true, r.at()
-		case r.isReply() && prompt(r.usage) > 0: // a compaction appends old replies again, zeroed
+		case r.isReply() && r.usage.prompt() > 0: // a compaction appends old replies again, zeroed
 			reply.Model = strings.Clone(r.model)
 			if !compacted {
 				reply.Tokens, reply.At = fill(r.usage), r.at()
@@ -58,21 +56,14 @@ func lastReply(file io.ReaderAt, size int64) (reply Reply, err error) {
 
 // fill returns the context that a reply saw. Where it took several iterations,
 // the top level is their sum.
-func fill(usage gjson.Result) int64 {
-	tokens := prompt(usage)
-	usage.Get("iterations").ForEach(func(_, iteration gjson.Result) bool {
-		if n := prompt(iteration); n > 0 && iteration.Get("type").Str == "message" {
-			tokens = n
+func fill(total usage) int64 {
+	tokens := total.prompt()
+	for w := (walker{rest: total.iterations}); w.take('[') || w.take(','); {
+		if iteration := readUsage(&w); iteration.kind == "message" && iteration.prompt() > 0 {
+			tokens = iteration.prompt()
 		}
-		return true
-	})
+	}
 	return tokens
-}
-
-func prompt(usage gjson.Result) int64 {
-	return count(usage.Get("input_tokens")) +
-		count(usage.Get("cache_creation_input_tokens")) +
-		count(usage.Get("cache_read_input_tokens"))
 }
 
 // backwards calls yield with each line that is not ruled out, last first, until

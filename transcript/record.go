@@ -7,14 +7,10 @@
 package transcript
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"time"
-	"unsafe"
-
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -22,14 +18,9 @@ const (
 	headSize = 512
 	// maxLine is the longest record that is parsed, in bytes.
 	maxLine = 64 << 20
-	// maxCount is more tokens than any request has. Sums of such counts cannot overflow.
-	maxCount = 1e10
-
-	byteOrderMark = "\xef\xbb\xbf"
 )
 
-// record is one line of a transcript. Its strings point into the line, so one
-// that is kept must be cloned.
+// record is one line of a transcript. Its strings point into the line.
 type record struct {
 	kind, subtype      string
 	sidechain, forked  bool
@@ -38,103 +29,137 @@ type record struct {
 	session            string
 	agentID, agentType string
 	id, model          string
-	usage              gjson.Result
+	hasUsage           bool
+	usage              usage
 }
 
-// view returns line as a string without copying it, and without a byte order mark.
-func view(line []byte) string {
-	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
-	return unsafe.String(unsafe.SliceData(line), len(line))
+type usage struct {
+	input, written, written1h, read, output int64
+	kind, speed, geo                        string
+	iterations                              string // as JSON
 }
 
 // ruledOut reports whether the start of a line shows that it is neither a reply
 // nor a system record. Most of a transcript's bytes are tool results, which say
 // so before their content, and so are never parsed or held in memory.
 func ruledOut(line []byte) (out bool) {
-	gjson.Parse(view(line[:min(len(line), headSize)])).ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
+	w := walk(line[:min(len(line), headSize)])
+	w.object(func(key string) {
+		switch key {
 		case "type":
-			cut := len(value.Raw) != len(value.Str)+len(`""`)
-			out = !cut && value.Str != "assistant" && value.Str != "system"
+			kind := w.text()
+			out = !w.broken && kind != "assistant" && kind != "system"
 		case "attachment":
 			out = true
 		case "message": // a reply has its type further on
 		default:
-			return true
+			w.value()
+			return
 		}
-		return false
+		w.stop()
 	})
 	return out
 }
 
-// parse reads a whole line. One that is not valid JSON gives the zero record.
+// parse reads a whole line. One that is damaged gives the zero record.
 func parse(line []byte) (r record) {
-	text := view(line)
-	if !gjson.Valid(text) {
-		return r
-	}
-	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
+	w := walk(line)
+	w.object(func(key string) {
+		switch key {
 		case "type":
-			r.kind = value.Str
+			r.kind = w.text()
 		case "subtype":
-			r.subtype = value.Str
+			r.subtype = w.text()
 		case "isSidechain":
-			r.sidechain = value.Type == gjson.True
+			r.sidechain = w.value() == "true"
 		case "forkedFrom":
-			r.forked = value.Type != gjson.Null
+			r.forked = w.value() != "null"
 		case "uuid":
-			r.uuid = value.Str
+			r.uuid = w.text()
 		case "requestId":
-			r.requestID = value.Str
+			r.requestID = w.text()
 		case "timestamp":
-			r.timestamp = value.Str
+			r.timestamp = w.text()
 		case "cwd":
-			r.cwd = value.Str
+			r.cwd = w.text()
 		case "sessionId":
-			r.session = value.Str
+			r.session = w.text()
 		case "agentId":
-			r.agentID = value.Str
+			r.agentID = w.text()
 		case "attributionAgent":
-			r.agentType = value.Str
+			r.agentType = w.text()
 		case "message":
-			value.ForEach(r.messageField)
+			r.readMessage(&w)
+		default:
+			w.value()
 		}
-		return true
 	})
+	if w.broken || w.peek() != 0 {
+		return record{}
+	}
 	return r
 }
 
-func (r *record) messageField(key, value gjson.Result) bool {
-	switch key.Str {
-	case "id":
-		r.id = value.Str
-	case "model":
-		r.model = value.Str
-	case "usage":
-		r.usage = value
-	}
-	return true
+func (r *record) readMessage(w *walker) {
+	w.object(func(key string) {
+		switch key {
+		case "id":
+			r.id = w.text()
+		case "model":
+			r.model = w.text()
+		case "usage":
+			r.hasUsage = w.peek() == '{'
+			r.usage = readUsage(w)
+		default:
+			w.value()
+		}
+	})
 }
+
+func readUsage(w *walker) (u usage) {
+	w.object(func(key string) {
+		switch key {
+		case "input_tokens":
+			u.input = w.count()
+		case "cache_creation_input_tokens":
+			u.written = w.count()
+		case "cache_read_input_tokens":
+			u.read = w.count()
+		case "output_tokens":
+			u.output = w.count()
+		case "cache_creation":
+			w.object(func(key string) {
+				if n := w.count(); key == "ephemeral_1h_input_tokens" {
+					u.written1h = n
+				}
+			})
+		case "type":
+			u.kind = w.text()
+		case "speed":
+			u.speed = w.text()
+		case "inference_geo":
+			u.geo = w.text()
+		case "iterations":
+			u.iterations = w.value()
+		default:
+			w.value()
+		}
+	})
+	return u
+}
+
+func (u usage) prompt() int64 { return u.input + u.written + u.read }
 
 // isReply reports whether a model wrote the record. The client writes its own
 // errors in the same form, under a made-up model.
 func (r *record) isReply() bool {
-	return r.kind == "assistant" && r.model != "<synthetic>" && r.usage.IsObject()
+	return r.kind == "assistant" && r.model != "<synthetic>" && r.hasUsage
 }
 
 // at returns the record's time, or the zero time.
 func (r *record) at() time.Time {
 	at, _ := time.Parse(time.RFC3339, r.timestamp)
 	return at.UTC()
-}
-
-// count reads a number of tokens. Nonsense counts as none.
-func count(value gjson.Result) int64 {
-	if value.Type != gjson.Number || value.Num < 0 || value.Num > maxCount {
-		return 0
-	}
-	return int64(value.Num)
 }
 
 // open opens a regular file and returns its size. Opening a pipe could block for ever.

@@ -60,7 +60,7 @@ func originOf(file File) origin {
 		from.session, from.agentID = filepath.Base(stem[:parent]), id
 		if info, err := os.Stat(stem + ".meta.json"); err == nil && info.Mode().IsRegular() && info.Size() <= maxLine {
 			meta, _ := os.ReadFile(stem + ".meta.json") // without it, the records name the type
-			from.agent = strings.Clone(gjson.Get(view(meta), "agentType").Str)
+			from.agent = gjson.GetBytes(meta, "agentType").Str
 		}
 	}
 	return from
@@ -69,12 +69,18 @@ func originOf(file File) origin {
 // request turns a reply into a Request whose strings are its own, or shared with
 // the request before it.
 func (r *record) request(from origin, before *Request) Request {
+	// The split by lifetime can be missing or zero, so the total rules.
+	written1h := min(r.usage.written1h, r.usage.written)
 	request := Request{
 		ID:      keep(cmp.Or(r.id, r.requestID, r.uuid), before.ID),
 		At:      r.at(),
 		Model:   keep(r.model, before.Model),
 		Session: keep(cmp.Or(r.session, from.session), before.Session),
 		forked:  r.forked,
+
+		Input: r.usage.input, CacheRead: r.usage.read, Output: r.usage.output,
+		CacheWrite5m: r.usage.written - written1h, CacheWrite1h: written1h,
+		Fast: r.usage.speed == "fast", USOnly: r.usage.geo == "us",
 	}
 	if request.At.Unix() <= 0 {
 		request.At = from.modTime.UTC()
@@ -83,29 +89,6 @@ func (r *record) request(from origin, before *Request) Request {
 		request.Agent = keep(cmp.Or(from.agent, r.agentType, "subagent"), before.Agent)
 		request.AgentID = keep(cmp.Or(from.agentID, r.agentID), before.AgentID)
 	}
-	var written int64
-	r.usage.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "input_tokens":
-			request.Input = count(value)
-		case "output_tokens":
-			request.Output = count(value)
-		case "cache_read_input_tokens":
-			request.CacheRead = count(value)
-		case "cache_creation_input_tokens":
-			written = count(value)
-		case "cache_creation":
-			request.CacheWrite1h = count(value.Get("ephemeral_1h_input_tokens"))
-		case "speed":
-			request.Fast = value.Str == "fast"
-		case "inference_geo":
-			request.USOnly = value.Str == "us"
-		}
-		return true
-	})
-	// The split by lifetime can be missing or zero, so the total rules.
-	request.CacheWrite1h = min(request.CacheWrite1h, written)
-	request.CacheWrite5m = written - request.CacheWrite1h
 	return request
 }
 

@@ -5,20 +5,26 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/glidepath/glidepath/transcript"
 )
 
-// commitSize is how many requests go into one transaction. Ids are random, so
-// each commit rewrites much of their table, and few large ones are cheaper.
-const commitSize = 16_000
+const (
+	// commitSize is how many requests go into one transaction. Ids are random, so
+	// each commit rewrites much of their table, and few large ones are cheaper.
+	commitSize = 16_000
+	// insertSize is how many go into one statement.
+	insertSize = 32
+)
 
 // A candidate is a copy of a request that may be the one to count.
 type candidate struct {
 	entry
 	rank, file int64
+	arrival    int
 }
 
 // beats reports whether c replaces a copy that was read before it. Between
@@ -59,7 +65,7 @@ func (w *writer) add(file int64, requests []transcript.Request) {
 		if r.USOnly {
 			e.options |= usOnly
 		}
-		w.pending = append(w.pending, candidate{e, r.Rank(), file})
+		w.pending = append(w.pending, candidate{e, r.Rank(), file, len(w.pending)})
 	}
 }
 
@@ -88,19 +94,25 @@ func (w *writer) thread(r *transcript.Request) int64 {
 // commit stores the pending requests that count, and ends the transaction.
 func (w *writer) commit() {
 	// In order of id, the table is walked once however large it is.
-	order := make([]int32, len(w.pending))
+	order := make([]*candidate, len(w.pending))
 	for i := range order {
-		order[i] = int32(i)
+		order[i] = &w.pending[i]
 	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(w.pending[a].id, w.pending[b].id), cmp.Compare(a, b)) })
+	slices.SortFunc(order, func(a, b *candidate) int { return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.arrival, b.arrival)) })
 
 	winners := make(map[int64]*entry, len(order))
 	touched := map[int64][]*entry{} // by page
-	for _, i := range order {
-		c := &w.pending[i]
-		if page, won := w.claim(c); won {
+	for some := range slices.Chunk(order, insertSize) {
+		allNew := w.insert(some)
+		for _, c := range some {
+			if !allNew {
+				page, won := w.contest(c)
+				if !won {
+					continue
+				}
+				touched[page] = slices.Grow(touched[page], 1) // it may only lose one
+			}
 			winners[c.id] = &c.entry
-			touched[page] = slices.Grow(touched[page], 1) // it may only lose one
 			touched[c.page()] = append(touched[c.page()], &c.entry)
 		}
 	}
@@ -112,14 +124,20 @@ func (w *writer) commit() {
 	clear(w.threads)
 }
 
-// claim makes c the copy that counts, unless a better one is stored or the
-// request was made under another login. It returns the page that held it so far.
-func (w *writer) claim(c *candidate) (page int64, won bool) {
-	page, won = c.page(), true
-	w.exec("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?)", c.id, page, c.rank, c.file, w.source)
-	if w.conn.Changes() > 0 {
-		return page, true
+// insert stores the candidates whose ids are new, and reports whether all were.
+func (w *writer) insert(some []*candidate) (allNew bool) {
+	const row = "(?, ?, ?, ?, ?)"
+	values := make([]any, 0, 5*len(some))
+	for _, c := range some {
+		values = append(values, c.id, c.page(), c.rank, c.file, w.source)
 	}
+	w.exec("INSERT OR IGNORE INTO requests VALUES "+row+strings.Repeat(","+row, len(some)-1), values...)
+	return w.conn.Changes() == int64(len(some))
+}
+
+// contest makes c the copy that counts, unless a better one is stored or the
+// request was made under another login. It returns the page that held it so far.
+func (w *writer) contest(c *candidate) (page int64, won bool) {
 	w.each("SELECT page, rank, file, source FROM requests WHERE id = ?", func(row *sqlite3.Stmt) {
 		page, won = row.ColumnInt64(0), c.beats(row.ColumnInt64(1), row.ColumnInt64(2)) && row.ColumnInt64(3) == w.source
 	}, c.id)
