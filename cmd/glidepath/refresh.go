@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
@@ -38,6 +39,7 @@ func refresh(env host.Env) error {
 	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))
 
 	state.LogFault(env, "prune", store.Prune())
+	state.LogFault(env, "ledger", ledger.New(env, cfg, store).Update())
 
 	if err != nil {
 		return host.Hint(err, "see that "+env.StateDir()+" can be written, and that its disk has room")
