@@ -13,6 +13,10 @@ import (
 // Run draws the status line. With a payload or arguments that it cannot read,
 // it still draws what is stored.
 func Run(call hook.Call) error {
+	if nested(call) {
+		return nil
+	}
+	above := startAbove(&call)
 	env, cfg := call.Env, call.Config
 	status := client.ParseStatus(call.Payload)
 	query := usage.Query{Context: true}
@@ -30,7 +34,7 @@ func Run(call hook.Call) error {
 	}
 	// The client shows colours although it reads through a pipe.
 	rows := statusline.Draw(view, cfg, cfg.Look(env, true), client.StatusWidth(env, status.Project))
-	if _, err := io.WriteString(env.Out, rows); err != nil {
+	if _, err := io.WriteString(env.Out, above()+rows); err != nil {
 		return err
 	}
 	return call.NoArgs()

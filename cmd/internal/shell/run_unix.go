@@ -1,0 +1,24 @@
+//go:build unix
+
+package shell
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/glidepath/glidepath/internal/host"
+)
+
+func command(ctx context.Context, _ host.Env, line string) *exec.Cmd {
+	// A hook ignores SIGPIPE. Its children would inherit that, and a loop piped
+	// into head would never end. A signal that is caught is not passed on.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", line)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
+}
