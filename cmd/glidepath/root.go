@@ -50,6 +50,8 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		reportCommand(env),
 		historyCommand(env),
 		refreshCommand(env),
+		installCommand(env),
+		uninstallCommand(env),
 		configCommand(env),
 	)
 	root.AddCommand(hotCommands()...)

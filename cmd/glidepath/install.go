@@ -1,0 +1,77 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glidepath/glidepath/cmd/internal/install"
+	"github.com/glidepath/glidepath/internal/host"
+)
+
+func installCommand(env host.Env) *cobra.Command {
+	options := install.Options{Invoked: os.Args[0]}
+	cmd := settingsCommand(env, &options, install.Install, &cobra.Command{
+		Use:   "install",
+		Short: "Set up the status line, the brief and the gate",
+		Long: `Add glidepath's status line and hooks to Claude Code's settings. A status line of
+your own keeps running, above glidepath's, and a backup of the file is kept.
+Run it again after an upgrade: alerts, the journal and polling stay as they are.`,
+		Example: `  glidepath install
+  glidepath install --alerts --journal
+  glidepath install --project --dry-run`,
+	})
+	cmd.Flags().BoolVar(&options.Replace, "replace", false, "drop your own status line instead of showing it above")
+	alerts := switchFlags(cmd, "alerts", "play a sound when Claude waits for you", "turn alerts off again")
+	journal := switchFlags(cmd, "journal", "keep a record of each session", "turn the journal off again")
+	poll := switchFlags(cmd, "poll", "turn polling on again", "never ask the usage endpoint, which alone knows per-model caps and credits")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		options.Alerts, options.Journal, options.Poll = alerts(), journal(), poll()
+		if err := cmd.ValidateFlagGroups(); err != nil {
+			return host.Usagef("%w", err)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func uninstallCommand(env host.Env) *cobra.Command {
+	return settingsCommand(env, new(install.Options), install.Uninstall, &cobra.Command{
+		Use:   "uninstall",
+		Short: "Undo install",
+		Long: `Take glidepath's status line and hooks out of Claude Code's settings, and give
+back the status line that was there. The program and its history are kept.`,
+		Example: "  glidepath uninstall\n  glidepath uninstall --project",
+	})
+}
+
+// settingsCommand completes a command that edits a settings file.
+func settingsCommand(env host.Env, options *install.Options, run func(host.Env, install.Options) error, cmd *cobra.Command) *cobra.Command {
+	cmd.GroupID, cmd.Args = groupSetUp, cobra.NoArgs
+	cmd.Flags().SortFlags = false
+	cmd.Flags().BoolVar(&options.Project, "project", false, "edit this folder's .claude/settings.local.json instead of your own settings")
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show the change as a diff, and make none")
+	cmd.RunE = func(*cobra.Command, []string) (err error) {
+		if options.Dir, err = os.Getwd(); err != nil {
+			return err
+		}
+		return run(env, *options)
+	}
+	return cmd
+}
+
+// switchFlags adds --name and --no-name. The function that it returns gives
+// their answer, which is nil if neither was used.
+func switchFlags(cmd *cobra.Command, name, onHelp, offHelp string) func() *bool {
+	on, off := cmd.Flags().Bool(name, false, onHelp), cmd.Flags().Bool("no-"+name, false, offHelp)
+	cmd.MarkFlagsMutuallyExclusive(name, "no-"+name)
+	return func() *bool {
+		switch {
+		case cmd.Flags().Changed(name):
+			return on
+		case *off:
+			return new(false)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,31 @@
+package install
+
+import (
+	"path/filepath"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// A record is what uninstall cannot tell from a settings file itself. Without
+// one, it still removes all that is glidepath's.
+type record struct {
+	// Before is the file's text when install took the status line, and Made says
+	// that there was no file.
+	Before string `json:"before"`
+	Made   bool   `json:"made,omitempty"`
+	// Above is the command that install put above the status line.
+	Above *string `json:"above"`
+}
+
+func recordFile(env host.Env, settings string) string {
+	return filepath.Join(env.StateDir(), "installs", state.Hash(settings)+".json")
+}
+
+func (r record) before() *document {
+	doc, err := parse("", r.Before)
+	if err != nil {
+		return new(document)
+	}
+	return doc
+}
