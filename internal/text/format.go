@@ -12,6 +12,14 @@ func Percent(share float64) string {
 	return strconv.Itoa(int(math.Round(share))) + "%"
 }
 
+// Points spells an estimate in points of a limit: "22.4", "<0.1".
+func Points(n float64) string {
+	if n > 0 && n < 0.05 {
+		return "<0.1"
+	}
+	return strconv.FormatFloat(n, 'f', 1, 64)
+}
+
 // Span spells a duration in its two largest units: "58m", "2h00m", "3d19h".
 func Span(d time.Duration) string {
 	minutes := int(d.Abs().Round(time.Minute) / time.Minute)

@@ -54,6 +54,16 @@ func Thin(share float64, width int, ink theme.Ink, look theme.Look) string {
 	return run(look, ink, "━", "=", full) + run(look, theme.Dim, "─", "-", width-full)
 }
 
+// Share draws a part of a list against the list's largest, in half cells. It is
+// padded with spaces: what is missing from it is no budget.
+func Share(part, largest float64, width int, ink theme.Ink, look theme.Look) string {
+	halves := 0
+	if part > 0 {
+		halves = int(math.Ceil(min(part/largest, 1) * float64(2*width)))
+	}
+	return run(look, ink, "━", "=", halves/2) + run(look, ink, "╸", "-", halves%2) + run(look, theme.Plain, " ", " ", width-(halves+1)/2)
+}
+
 // cells rounds a share to whole cells. A bar is full only when nothing is left.
 func cells(share float64, width int) int {
 	if math.Round(share) >= 100 {

@@ -94,6 +94,16 @@ func (l *Ledger) Stored(q Query) (table Table, err error) {
 	return table, err
 }
 
+// Modified returns a time that changes when an update has ended, or zero before the first.
+func (l *Ledger) Modified() (last time.Time) {
+	for _, suffix := range []string{"", "-wal"} {
+		if info, err := os.Stat(l.path() + suffix); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
+}
+
 // write runs work as the only writer. If the database proves damaged, it is set
 // aside and work runs again on a new one.
 func (l *Ledger) write(patience time.Duration, work func(*db) error) error {

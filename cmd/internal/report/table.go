@@ -15,6 +15,7 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/bar"
 )
 
 // view is a report as a table.
@@ -154,8 +155,7 @@ func (v view) bar() func(row, width int) string {
 		if v.Rows[i].Requests == 0 {
 			ink = theme.Dim
 		}
-		halves := int(math.Ceil(v.Share(v.Rows[i]) / largest * float64(2*width)))
-		return v.look.Paint(ink, strings.Repeat(v.look.Glyph("━", "="), halves/2)+strings.Repeat(v.look.Glyph("╸", "-"), halves%2))
+		return bar.Share(v.Share(v.Rows[i]), largest, width, ink, v.look)
 	}
 }
 
@@ -171,13 +171,10 @@ func (v view) share(r ledger.Row) string {
 }
 
 func (v view) points(r ledger.Row) string {
-	switch {
-	case !r.HasPoints():
+	if !r.HasPoints() {
 		return "?"
-	case r.Points > 0 && r.Points < 0.05:
-		return "<0.1"
 	}
-	return strconv.FormatFloat(r.Points, 'f', 1, 64)
+	return text.Points(r.Points)
 }
 
 func dollars(r ledger.Row) string {
