@@ -30,7 +30,9 @@ const (
 	noCountdown
 	noContext
 	bars4
-	noOtherLimits
+	noOtherLimits // which leaves room for a longer bar again
+	alone8
+	alone4
 	noBars
 	terse
 	noMarks
@@ -39,23 +41,19 @@ const (
 
 // barCells returns a bar's width under a squeeze.
 func (s squeeze) barCells() int {
-	switch {
-	case s >= noBars:
-		return 0
-	case s >= bars4:
-		return 4
-	case s >= bars6:
-		return 6
-	case s >= bars8:
-		return 8
-	case s >= bars10:
-		return 10
-	case s >= bars12:
-		return 12
-	case s >= bars16:
-		return 16
+	steps := [...]struct {
+		until squeeze
+		cells int
+	}{
+		{bars16, 20}, {bars12, 16}, {bars10, 12}, {bars8, 10}, {bars6, 8}, {bars4, 6},
+		{noOtherLimits, 4}, {alone8, 12}, {alone4, 8}, {noBars, 4},
 	}
-	return 20
+	for _, step := range steps {
+		if s < step.until {
+			return step.cells
+		}
+	}
+	return 0
 }
 
 // A part draws itself under a squeeze: one or two rows, or none once it is given up.

@@ -86,7 +86,7 @@ func (s session) observe(p *client.Status, account string, now time.Time, lastRe
 		if next.At = s.date(p, changed && last.Key != "", now, lastReply); !next.At.IsZero() {
 			news.Readings = append(news.Readings, next)
 			after.Resumed, after.Account = time.Time{}, account
-			if last.Used-next.Used > realFall && !last.At.IsZero() {
+			if next.SameWindow(last) && last.Used-next.Used > realFall {
 				news.Fell = append(news.Fell, next.Key)
 			}
 		}

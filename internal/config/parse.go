@@ -39,6 +39,9 @@ func Parse(data []byte) Config {
 		}
 	}
 	c.checkZones(entries)
+	if standard := Default().Segments; c.Layout == "line" && !slices.ContainsFunc(entries, func(e entry) bool { return e.key == "statusline.segments" }) {
+		c.Segments = standard[slices.Index(standard, "five_hour"):] // a single row is for the figures
+	}
 	return c
 }
 

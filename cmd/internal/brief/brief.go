@@ -7,7 +7,9 @@
 package brief
 
 import (
+	"errors"
 	"math"
+	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/internal/client"
@@ -52,22 +54,32 @@ func Run(call hook.Call) error {
 	}
 
 	file := store.SessionFile(event.SessionID, "told")
-	message := ""
 	if opening {
-		message = full(snap)
-	} else if last, _ := state.Read[told](file); last.outdated(snap, event.Name == "UserPromptSubmit", call.Config.Brief.Prompts) {
-		message = line(snap, sessionRule)
-	} else {
+		return errors.Join(say(full(snap)), state.Write(file, toldOf(snap)))
+	}
+	news := func() bool {
+		last, _ := state.Read[told](file)
+		return last.outdated(snap, event.Name == "UserPromptSubmit", call.Config.Brief.Prompts)
+	}
+	if !news() {
 		return nil
 	}
-	now := told{snap.Zone(), map[usage.Key]float64{}}
+	// Parallel tool calls run their hooks at the same moment, and one is to speak.
+	if unlock, err := state.Lock(store.File("brief.lock"), time.Second); err == nil {
+		defer unlock()
+	}
+	if !news() {
+		return nil
+	}
+	return errors.Join(say(line(snap, sessionRule)), state.Write(file, toldOf(snap)))
+}
+
+func toldOf(snap usage.Snapshot) told {
+	t := told{snap.Zone(), map[usage.Key]float64{}}
 	for _, l := range snap.Limits {
-		now.Used[l.Key] = l.Used
+		t.Used[l.Key] = l.Used
 	}
-	if err := say(message); err != nil {
-		return err
-	}
-	return state.Write(file, now)
+	return t
 }
 
 // heard reports whether an event can carry a brief to the one it is meant for.
@@ -86,20 +98,13 @@ func heard(event client.Event, prompts string) bool {
 
 // outdated reports whether there is news: another zone or, on a prompt, a limit that has moved.
 func (t told) outdated(snap usage.Snapshot, onPrompt bool, prompts string) bool {
-	zone := snap.Zone()
-	switch {
-	case onPrompt && prompts == "always":
-		return true
-	case !onPrompt:
-		// Hearing of green is news only to a session that was holding back.
-		return zone != t.Zone && max(zone, t.Zone) > pace.Green
-	case zone != t.Zone:
-		return true
+	if snap.Zone() != t.Zone || !onPrompt {
+		return snap.Zone() != t.Zone
 	}
 	for _, l := range snap.Limits {
 		if used, known := t.Used[l.Key]; !known || math.Abs(l.Used-used) >= newsworthy {
 			return true
 		}
 	}
-	return false
+	return prompts == "always"
 }

@@ -1,0 +1,176 @@
+package usage
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/transcript"
+)
+
+func TestTheNewestWinsNotTheHighest(t *testing.T) {
+	w := newWorld(t)
+	w.redraw("a", 1, 80)
+	w.later(time.Minute)
+	w.poll(3)
+	w.want("5h 3")
+	w.later(time.Minute)
+	w.redraw("a", 1, 80) // idle
+	w.want("5h 3")
+	w.wantHistory(80, 3)
+}
+
+func TestASlowReplyIsIgnoredForTenMinutes(t *testing.T) {
+	w := newWorld(t)
+	w.redraw("slow", 1, 30)
+	w.redraw("busy", 1, 50)
+	w.later(9 * time.Minute)
+	w.redraw("slow", 2, 35)
+	w.want("5h 50")
+	w.later(2 * time.Minute)
+	w.redraw("slow", 2, 35)
+	w.want("5h 50")
+	w.redraw("slow", 3, 35)
+	w.want("5h 35")
+}
+
+func TestASessionsOwnFallIsBelievedPastFivePoints(t *testing.T) {
+	w := newWorld(t)
+	w.redraw("a", 1, 50)
+	w.redraw("a", 2, 45)
+	w.want("5h 50")
+	w.redraw("a", 3, 39)
+	w.want("5h 39")
+}
+
+func TestReadingsAgeAndGo(t *testing.T) {
+	w := newWorld(t)
+	w.redraw("a", 1, 97)
+	w.later(30 * time.Minute)
+	if w.snapshot().Limits[0].Stale {
+		t.Error("stale at 30 minutes")
+	}
+	w.later(time.Second)
+	if !w.redraw("a", 1, 97).Limits[0].Stale {
+		t.Error("an idle redraw kept it fresh")
+	}
+	w.Now = w.resetsAt
+	w.want("")
+}
+
+func TestImpossibleFiguresAreDropped(t *testing.T) {
+	for _, c := range []struct {
+		used    float64
+		resetIn time.Duration
+	}{{-1, time.Hour}, {1798208400, time.Hour}, {50, 6*time.Hour + time.Second}, {100, -24 * time.Hour}} {
+		w := newWorld(t)
+		w.redraw("a", 1, 30)
+		w.resetsAt = w.Now.Add(c.resetIn)
+		w.redraw("b", 1, c.used)
+		w.want("5h 30")
+	}
+}
+
+func TestAClockSetBackFreezesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.redraw("a", 1, 50)
+	w.later(-time.Hour)
+	w.redraw("b", 1, 48)
+	w.want("5h 48")
+	w.later(time.Minute)
+	w.poll(52)
+	w.want("5h 52")
+}
+
+func TestABusyLockLosesNothing(t *testing.T) {
+	w := newWorld(t)
+	unlock, err := state.Lock(w.store().File("readings.lock"), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.redraw("a", 1, 10)
+	w.later(time.Second)
+	w.redraw("b", 1, 11)
+	w.want("5h 11")
+	unlock()
+	w.wantHistory(10, 11)
+	w.want("5h 11")
+	w.wantHistory(10, 11)
+}
+
+func TestPastWeeksShapeTheForecast(t *testing.T) {
+	var m meter
+	reset := testkit.Noon()
+	for _, final := range []float64{90, 10, 20, 30, 120, 0} {
+		at := reset.Add(time.Minute)
+		reset = reset.Add(SevenDay.Length())
+		m.merge(report{Readings: []Reading{{Key: SevenDay, Used: final, ResetsAt: reset, At: at}}, Received: at})
+	}
+	if got := m.Finals[SevenDay]; !slices.Equal(got, []float64{10, 20, 30, 100}) {
+		t.Errorf("finals are %v", got)
+	}
+}
+
+// Sessions work, idle and reply slowly in any order against a true meter that
+// only rises within a window. The store must then show what the account has been
+// told: never a figure of an ended window, and never less than the highest heard.
+func TestMergeOfManySessions(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		type process struct {
+			session
+			shown, inFlight *client.Figure
+			sent            time.Time
+			replies         float64
+		}
+		var (
+			m         meter
+			now       = testkit.Noon()
+			truth     = client.Figure{Key: "five_hour", ResetsAt: now.Add(40 * time.Minute)}
+			highest   = -1.0
+			heardAt   time.Time
+			processes [4]process
+		)
+		for range rapid.IntRange(1, 150).Draw(t, "steps") {
+			now = now.Add(time.Duration(rapid.IntRange(1, 200).Draw(t, "seconds")) * time.Second)
+			if !now.Before(truth.ResetsAt) {
+				truth, highest = client.Figure{Key: "five_hour", ResetsAt: now.Add(5 * time.Hour)}, -1
+			}
+			p := &processes[rapid.IntRange(0, len(processes)-1).Draw(t, "session")]
+			replied := false
+			switch action := rapid.SampledFrom([]string{"send", "reply", "idle"}).Draw(t, "action"); {
+			case action == "send" && p.inFlight == nil:
+				truth.Used += float64(rapid.IntRange(0, 4).Draw(t, "points"))
+				p.inFlight, p.sent = new(truth), now
+			case action == "reply" && p.inFlight != nil:
+				if replied = now.Sub(p.sent) < replyLag; replied { // a slower one has timed out
+					p.shown = p.inFlight
+					p.replies++
+				}
+				p.inFlight = nil
+			}
+			if p.shown == nil {
+				continue
+			}
+			var news report
+			p.session, news = p.observe(&client.Status{APIMillis: new(p.replies), Limits: []client.Figure{*p.shown}}, "account", now,
+				func() transcript.Reply { return transcript.Reply{} })
+			m.merge(news)
+			if replied && p.shown.ResetsAt.Equal(truth.ResetsAt) && p.shown.Used >= highest {
+				highest, heardAt = p.shown.Used, now
+			}
+
+			held, known := m.reading(FiveHour)
+			switch live := known && held.plausible(now); {
+			case live != (highest >= 0):
+				t.Fatalf("holds %+v, and the highest heard is %g", held, highest)
+			case live && (held.Used != highest || !held.At.Equal(heardAt)):
+				t.Fatalf("holds %g of %s, want %g of %s", held.Used, held.At, highest, heardAt)
+			}
+		}
+	})
+}

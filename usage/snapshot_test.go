@@ -1,0 +1,67 @@
+package usage
+
+import (
+	"testing"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+func reading(key Key, used float64, resetsIn time.Duration) Reading {
+	return Reading{Key: key, Used: used, ResetsAt: testkit.Noon().Add(resetsIn), At: testkit.Noon()}
+}
+
+func TestBinding(t *testing.T) {
+	const day = 24 * time.Hour
+	calm := []Reading{reading(FiveHour, 45, 150*time.Minute), reading(SevenDay, 10, 3*day), reading("seven_day_fable", 100, 3*day)}
+	for name, c := range map[string]struct {
+		readings []Reading
+		model    string
+		key      Key
+		zone     pace.Zone
+	}{
+		"nothing":             {nil, "", "", pace.Unknown},
+		"no model":            {calm, "", FiveHour, pace.Green},
+		"another model":       {calm, "claude-opus-5-6[1m]", FiveHour, pace.Green},
+		"the cap's model":     {calm, "us.anthropic.claude-Fable-5-2", "seven_day_fable", pace.Red},
+		"only another's cap":  {calm[2:], "opus", "", pace.Unknown},
+		"two spent":           {[]Reading{reading(FiveHour, 103, 4*time.Hour), reading(SevenDay, 100, day)}, "", SevenDay, pace.Red},
+		"a reset that's near": {[]Reading{reading(FiveHour, 92, 2*time.Minute), reading(SevenDay, 70, 3*day)}, "", SevenDay, pace.Orange},
+		"not started":         {[]Reading{{Key: FiveHour, Used: 60, At: testkit.Noon()}}, "", FiveHour, pace.Green},
+	} {
+		snap := NewSnapshot(config.Default(), testkit.Noon(), c.readings...).For(c.model)
+		if binding, _ := snap.Binding(); binding.Key != c.key || snap.Zone() != c.zone {
+			t.Errorf("%s: %q binds in %s, want %q in %s", name, binding.Key, snap.Zone(), c.key, c.zone)
+		}
+	}
+}
+
+func TestOutlook(t *testing.T) {
+	idle := reading(FiveHour, 78, 70*time.Minute)
+	idle.At = idle.At.Add(-30 * time.Minute)
+	for want, readings := range map[string][]Reading{
+		"runs out 13:02":   {reading(FiveHour, 80, 2*time.Hour)},
+		"is spent":         {reading(FiveHour, 100, 2*time.Hour)},
+		"is on pace":       {reading(FiveHour, 45, 150*time.Minute)},
+		"is ahead of pace": {reading(FiveHour, 60, 150*time.Minute)},
+		"has 22% left":     {idle, reading(FiveHour, 78, 70*time.Minute)},
+	} {
+		if got := NewSnapshot(config.Default(), testkit.Noon(), readings...).Limits[0].Outlook(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAWorkingWeekCountsOnlyWorkingTime(t *testing.T) {
+	// Noon on Friday, in a window that began on Monday at midnight.
+	r := reading(SevenDay, 75, 60*time.Hour)
+	cfg := config.Parse([]byte("[week]\ndays = ['mon','tue','wed','thu','fri']\nhours = '8-16'"))
+	if l := NewSnapshot(cfg, testkit.Noon(), r).Limits[0]; l.Elapsed != 90 || l.Zone != pace.Green {
+		t.Errorf("%g%% is gone, in %s", l.Elapsed, l.Zone)
+	}
+	if zone := NewSnapshot(config.Default(), testkit.Noon(), r).Zone(); zone != pace.Orange {
+		t.Errorf("by the calendar it is %s", zone)
+	}
+}
