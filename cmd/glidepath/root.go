@@ -52,6 +52,9 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		refreshCommand(env),
 		installCommand(env),
 		uninstallCommand(env),
+		journalCommand(env),
+		waitCommand(env),
+		alertCommand(env),
 		configCommand(env),
 	)
 	root.AddCommand(hotCommands()...)

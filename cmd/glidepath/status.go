@@ -26,7 +26,7 @@ func statusCommand(env host.Env) *cobra.Command {
 			}
 			cfg := loadConfig(env)
 			snap := usage.Open(env, cfg).Snapshot(usage.Query{Context: transcript != "", Transcript: transcript, Wait: true}).For(model)
-			return status.Write(env.Out, format, snap, cfg.Look(env, host.IsTerminal(env.Out)))
+			return status.Write(env.Out, format, snap, cfg.Look(env, format == "tmux" || host.IsTerminal(env.Out)))
 		},
 	}
 	choiceFlag(cmd, &format, "format", "the output's form", status.Formats()...)

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glidepath/glidepath/cmd/internal/alert"
+	"github.com/glidepath/glidepath/internal/host"
+)
+
+func alertCommand(env host.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "alert",
+		GroupID: groupHooks,
+		Short:   "Play a sound when the agent waits for you",
+		Long: `Answer Claude Code's Stop, StopFailure and Notification hooks with a sound, and
+show a desktop notification when a limit turns orange or red, or has reset after
+that. It is off until ` + "`glidepath install --alerts`.",
+		Example:            "  glidepath alert --test",
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !slices.Equal(args, []string{"--test"}) {
+				return runHook(env, "alert", alert.Run)(cmd, args)
+			}
+			alert.Test(env, loadConfig(env), false)
+			return nil
+		},
+	}
+	cmd.Flags().Bool("test", false, "try the sound and the notification, and say what was used")
+	return cmd
+}

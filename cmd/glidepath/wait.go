@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glidepath/glidepath/cmd/internal/wait"
+	"github.com/glidepath/glidepath/internal/host"
+)
+
+func waitCommand(env host.Env) *cobra.Command {
+	var timeout time.Duration
+	zone := "yellow"
+	options := wait.Options{Countdown: host.IsTerminal(env.Err)}
+	cmd := &cobra.Command{
+		Use:     "wait",
+		GroupID: groupLook,
+		Short:   "Block until there is budget",
+		Long: `Block until the zone is the given one or calmer. The exit status is 1 at the
+timeout. With no reading there is nothing to wait for, and it is 0.`,
+		Example: `  glidepath wait && claude -p "fix the failing tests"
+  glidepath wait --zone green --model opus --timeout 8h`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if timeout < 0 {
+				return host.Usagef("--timeout is %s, want 0 or more", timeout)
+			}
+			if err := options.Zone.UnmarshalText([]byte(zone)); err != nil {
+				return err
+			}
+			ctx := cmd.Context()
+			if cmd.Flags().Changed("timeout") {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, timeout)
+				defer cancel()
+			}
+			options.Tick = time.Tick(time.Second)
+			return wait.Run(ctx, env, loadConfig(env), options)
+		},
+	}
+	choiceFlag(cmd, &zone, "zone", "the tightest zone that will do", "green", "yellow", "orange", "red")
+	cmd.Flags().StringVar(&options.Model, "model", "", "let this model's own cap bind, by `ID` or alias")
+	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long, such as 90m or 8h; 0 only checks (default never)")
+	return cmd
+}

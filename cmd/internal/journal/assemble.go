@@ -1,0 +1,184 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/glidepath/glidepath/usage"
+)
+
+// A session is a journal, put in order.
+type session struct {
+	project string
+	turns   []*turn
+	// events are its starts, ends and compactions, and the changes between turns.
+	events []entry
+}
+
+// A turn is all that followed from one prompt.
+type turn struct {
+	start time.Time
+	// prompt is zero if no hook told of one.
+	prompt entry
+	// during holds the queued messages, the questions and the compactions.
+	during []entry
+	// unread is how many of the last of those are messages that no tool call
+	// followed, which is when the client hands them to the model.
+	unread        int
+	stop          entry
+	model, effort string
+	calls, agents []entry
+	files         []change
+	before, after []usage.Reading
+}
+
+// assemble puts a journal's entries together, in whatever order they were written.
+func assemble(entries []entry) session {
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.At.Compare(b.At) })
+	nameTurns(entries)
+	var s session
+	byID, byAgent := map[string]*turn{}, map[string]*turn{}
+	answers, seen := map[string][]question{}, map[string]bool{}
+	for _, e := range entries {
+		if byID[e.Turn] == nil && (e.Kind == kindPrompt || e.Kind == kindStop || e.Kind == kindTool && e.Agent == "") {
+			byID[e.Turn] = &turn{start: e.At}
+			s.turns = append(s.turns, byID[e.Turn])
+		}
+		if slices.ContainsFunc(e.Questions, func(q question) bool { return q.Answer != "" }) {
+			answers[e.Call] = e.Questions
+		}
+	}
+
+	latest, model := &turn{}, ""
+	for _, e := range entries {
+		s.project = cmp.Or(s.project, e.Project)
+		// An agent's work is the turn's that started it, however long it goes on.
+		t := cmp.Or(byID[e.Turn], latest)
+		if e.Kind == kindTool && e.Agent != "" {
+			t = cmp.Or(byAgent[e.Agent], t)
+		} else {
+			latest = t
+		}
+		if e.Agent == "" && e.Kind == kindStart {
+			model = cmp.Or(e.Model, model)
+		}
+		switch {
+		case e.Kind == kindCompact && byID[e.Turn] != nil && t.stop.Kind == "":
+			t.during = slices.Insert(t.during, len(t.during)-t.unread, e)
+		case e.Kind == kindStart, e.Kind == kindEnd, e.Kind == kindCompact, e.Name == betweenTurns && e.Kind == kindFiles:
+			s.events = append(s.events, e)
+		case e.Kind == kindTool && seen[e.Call]: // a question has two events
+		default:
+			if e.Kind == kindAgent {
+				byAgent[e.Agent] = t
+			}
+			if answered := answers[e.Call]; e.Call != "" && answered != nil {
+				e.Questions = answered
+			}
+			seen[e.Call] = e.Call != ""
+			t.model = cmp.Or(t.model, model)
+			t.add(e)
+		}
+	}
+	for i := 1; i < len(s.turns); i++ {
+		s.turns[i].follow(s.turns[i-1])
+	}
+	return s
+}
+
+// nameTurns gives ids to the turns of a client that sends none.
+func nameTurns(entries []entry) {
+	n, stopped := 0, true
+	for i, e := range entries {
+		if e.Turn != "" {
+			continue
+		}
+		if e.Kind == kindPrompt && stopped {
+			n, stopped = n+1, false
+		}
+		stopped = stopped || e.Kind == kindStop || e.Kind == kindEnd
+		entries[i].Turn = strconv.Itoa(n)
+	}
+}
+
+func (t *turn) add(e entry) {
+	switch e.Kind {
+	case kindPrompt:
+		if t.prompt.Kind == "" {
+			t.prompt, t.before = e, e.Limits
+		} else {
+			t.during, t.unread = append(t.during, e), t.unread+1
+		}
+	case kindTool:
+		t.calls = append(t.calls, e)
+		if e.Questions != nil {
+			t.during = append(t.during, e)
+		}
+		if e.Agent == "" || e.Questions != nil {
+			t.unread = 0
+		}
+	case kindAgent:
+		t.agents = append(t.agents, e)
+	case kindStop:
+		t.stop = e
+	case kindFiles:
+		t.files = append(t.files, e.Files...)
+	case kindLimits:
+		t.after = e.Limits
+	}
+	// The status line's word for the model only counts where no hook has one.
+	if e.Agent == "" && (e.Kind != kindLimits || t.stop.Model == "") {
+		t.model, t.effort = cmp.Or(e.Model, t.model), cmp.Or(e.Effort, t.effort)
+	}
+}
+
+// follow takes over what the turn before has left.
+func (t *turn) follow(previous *turn) {
+	kept := len(previous.during) - previous.unread
+	switch unread := previous.during[kept:]; {
+	case len(unread) == 0:
+	case t.prompt.Kind == "" || t.prompt.At.After(t.start):
+		// They start a turn under a new id, and the client does not submit them again.
+		if t.prompt.Kind != "" {
+			t.during = slices.Insert(t.during, 0, t.prompt)
+		}
+		t.prompt, t.during, t.before = unread[0], slices.Concat(unread[1:], t.during), previous.after
+		previous.during = previous.during[:kept]
+		if previous.stop.Kind != "" {
+			t.start = previous.stop.At
+		}
+	case t.prompt.Text == unread[0].Text: // an interruption put it back in the input box
+		previous.during = slices.Delete(previous.during, kept, kept+1)
+	}
+	// A turn that follows at once begins before the last one's figures are in.
+	for i, r := range t.before {
+		if late, found := reading(previous.after, r.Key); found && late.At.After(r.At) {
+			t.before[i] = late
+		}
+	}
+}
+
+func reading(readings []usage.Reading, key usage.Key) (usage.Reading, bool) {
+	if i := slices.IndexFunc(readings, func(r usage.Reading) bool { return r.Key == key }); i >= 0 {
+		return readings[i], true
+	}
+	return usage.Reading{}, false
+}
+
+// changes returns what git saw, then the paths that only a tool told of.
+func (t *turn) changes() []change {
+	all, listed := slices.Clone(t.files), map[string]bool{}
+	for _, c := range all {
+		listed[c.Path] = true
+	}
+	for _, call := range t.calls {
+		for _, c := range call.Files {
+			if !listed[c.Path] {
+				all, listed[c.Path] = append(all, c), true
+			}
+		}
+	}
+	return all
+}

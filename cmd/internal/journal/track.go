@@ -1,0 +1,124 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+const (
+	// gitPatience bounds all that one hook asks of git.
+	gitPatience = 10 * time.Second
+	// A killed session's scratch folder is removed after this long.
+	keepScratch = 3 * 24 * time.Hour
+)
+
+// A tracker finds out what changed in a project, by whatever means: it takes a
+// picture at each edge of a turn and compares it with the last.
+type tracker struct {
+	env                      host.Env
+	project, folder, scratch string
+}
+
+// A mark is the last picture, and whose the changes after it are.
+type mark struct {
+	picture
+	At   time.Time `json:"at"`
+	Turn string    `json:"turn,omitempty"`
+	// Busy is set while the turn, or a task that it left behind, is at work.
+	Busy bool `json:"busy,omitempty"`
+}
+
+func newTracker(env host.Env, session, project, folder string) tracker {
+	return tracker{env, project, folder, filepath.Join(env.StateDir(), "journal-scratch", state.Name(session))}
+}
+
+// pass takes the picture at an edge, and calls found if anything has changed.
+func (t tracker) pass(edge entry, tasksLeft bool, found func(entry) error) error {
+	if !filepath.IsAbs(t.project) {
+		return nil
+	}
+	if edge.Kind == kindStart {
+		t.prune()
+	}
+	// The lock is outside the folder so that it outlives the folder's removal.
+	unlock, err := state.Lock(t.scratch+".lock", 2*gitPatience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	markFile := filepath.Join(t.scratch, "mark.json")
+	last, _ := state.Read[mark](markFile)
+	if queued := edge.Kind == kindPrompt && edge.Turn != "" && edge.Turn == last.Turn; queued || edge.At.Before(last.At) && last.At.Sub(edge.At) < time.Minute {
+		return nil // a later hook that came first has seen these changes
+	}
+
+	next := mark{At: edge.At, Turn: edge.Turn, Busy: edge.Kind == kindPrompt || tasksLeft}
+	var changes []change
+	next.picture, changes, err = t.compare(last.picture)
+	if changes != nil {
+		files := entry{At: edge.At, Kind: kindFiles, Files: changes}
+		switch {
+		case edge.Kind == kindStop:
+			files.Turn = edge.Turn
+		case last.Busy:
+			files.Turn = last.Turn
+		default:
+			files.Name = betweenTurns
+		}
+		err = errors.Join(err, found(files))
+	}
+	if edge.Kind == kindEnd {
+		err, next.picture = errors.Join(err, os.RemoveAll(t.scratch)), picture{}
+	}
+	return errors.Join(err, state.Write(markFile, next))
+}
+
+// betweenTurns names changes that were made while the agent was idle.
+const betweenTurns = "between_turns"
+
+// compare returns a new picture, and how it differs from the one before.
+func (t tracker) compare(before picture) (picture, []change, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	defer cancel()
+	repo, inGit := openRepo(ctx, t.env, t.project, t.scratch)
+	if !inGit {
+		return picture{}, nil, nil
+	}
+	own := func(path string) bool {
+		inside, err := filepath.Rel(t.folder, repo.locate(path))
+		_, notDay := time.Parse(time.DateOnly, filepath.Base(filepath.Dir(inside)))
+		return err == nil && filepath.IsLocal(inside) && notDay == nil
+	}
+	after, err := repo.picture(ctx, own)
+	if err != nil || before.Root != after.Root {
+		return after, nil, err
+	}
+	changes, err := repo.diff(ctx, before, after)
+	changes = slices.DeleteFunc(changes, func(c change) bool { return own(c.Path) })
+	for i, c := range changes {
+		changes[i].Path = relative(t.project, repo.locate(c.Path))
+	}
+	if len(changes) == 0 {
+		return after, nil, err
+	}
+	return after, changes, err
+}
+
+// prune removes what other sessions have left. Failing that only costs disk space.
+func (t tracker) prune() {
+	parent := filepath.Dir(t.scratch)
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && entry.IsDir() && time.Since(info.ModTime()) > keepScratch {
+			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
+			_ = os.Remove(filepath.Join(parent, entry.Name()+".lock"))
+		}
+	}
+}
