@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/glidepath/glidepath/cmd/internal/alert"
+	"github.com/glidepath/glidepath/cmd/internal/install"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -23,10 +25,15 @@ that. It is off until ` + "`glidepath install --alerts`.",
 			if !slices.Equal(args, []string{"--test"}) {
 				return runHook(env, "alert", alert.Run)(cmd, args)
 			}
-			alert.Test(env, loadConfig(env), false)
+			alert.Test(env, loadConfig(env), alertsAreOn(env))
 			return nil
 		},
 	}
 	cmd.Flags().Bool("test", false, "try the sound and the notification, and say what was used")
 	return cmd
+}
+
+// alertsAreOn reports whether the user has asked for alerts, here or everywhere.
+func alertsAreOn(env host.Env) bool {
+	return install.HasAlerts(env, cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), "."))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/glidepath/glidepath/cmd/internal/alert"
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
@@ -38,6 +39,9 @@ func refresh(env host.Env) error {
 	schedule, tried, err := poll.New(env, cfg, store).Run()
 	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))
 
+	if alertsAreOn(env) {
+		state.LogFault(env, "alert", alert.Watch(env, cfg))
+	}
 	state.LogFault(env, "prune", store.Prune())
 	state.LogFault(env, "ledger", ledger.New(env, cfg, store).Update())
 

@@ -33,8 +33,10 @@ func hooks() []hook {
 		{command: "brief", events: []string{"SessionStart", "UserPromptSubmit", "SubagentStart", "PostToolUse"}, timeout: short},
 		{command: "alert", events: []string{"Stop", "StopFailure", "Notification"}, timeout: long, async: true},
 		{command: "journal record", timeout: long, async: true, events: []string{
-			"SessionStart", "UserPromptSubmit", "PostToolUse", "SubagentStart", "Stop", "StopFailure", "PostCompact", "SessionEnd",
+			"SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SubagentStart",
+			"Stop", "StopFailure", "PostCompact", "SessionEnd",
 		}},
+		{command: "journal record", events: []string{"PreToolUse"}, matcher: "AskUserQuestion", timeout: long, async: true},
 	}
 }
 
