@@ -14,7 +14,7 @@ import (
 type Estimate struct {
 	Limit usage.Key `json:"limit"`
 	// Type and Family narrow it to an agent type and a model family, such as
-	// "opus". Either can be "" for any.
+	// "opus". Type can be "" for any, and Family for a model that is not known.
 	Type   string  `json:"type,omitempty"`
 	Family string  `json:"family,omitempty"`
 	Points float64 `json:"points"`
@@ -45,6 +45,10 @@ func (t Table) Of(limit usage.Key, agentType, model string) Estimate {
 	best, closeness := Estimate{Limit: limit, Points: t.standard(limit)}, -1
 	for _, e := range t.Learned {
 		if e.Limit != limit || e.Type != "" && !strings.EqualFold(e.Type, agentType) || !strings.Contains(strings.ToLower(model), e.Family) {
+			continue
+		}
+		// A mean over other models says nothing of one that is named: Opus costs 40 times Haiku.
+		if e.Family == "" && model != "" {
 			continue
 		}
 		// The model says more about the cost than the type does.
