@@ -18,6 +18,7 @@ const schema = `
 -- A config folder while one account was logged in to it.
 CREATE TABLE sources (
 	id INTEGER PRIMARY KEY, folder TEXT NOT NULL, account TEXT NOT NULL,
+	salt TEXT NOT NULL, -- of request ids
 	history INTEGER NOT NULL DEFAULT 0, -- bytes of the account's history that are in readings
 	UNIQUE (folder, account));
 

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
-
-	"github.com/glidepath/glidepath/internal/state"
 )
 
 // endOfTime is later than any request, and far from overflow.
@@ -143,8 +141,7 @@ func (t *tally) thread(id int64) *thread {
 	t.each(`SELECT account, name, project, agent, model FROM threads
 		JOIN sessions ON sessions.id = session JOIN sources ON sources.id = source WHERE threads.id = ?`, func(row *sqlite3.Stmt) {
 		known = true
-		// What a folder held before the client named an account is that account's too.
-		if account := row.ColumnText(0); account != t.store.Account.Key && account != state.Hash(t.store.Account.ConfigDir) {
+		if row.ColumnText(0) != t.store.Account.Key {
 			return
 		}
 		found = &thread{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -20,16 +21,29 @@ func (l *Ledger) update(d *db) (changed bool) {
 		return false
 	}
 	before := d.conn.TotalChanges()
-	account := l.store.Account
-	source := d.number("SELECT id FROM sources WHERE folder = ? AND account = ?", account.ConfigDir, account.Key)
-	if source == 0 {
-		source = d.number("INSERT INTO sources (folder, account) VALUES (?, ?) RETURNING id", account.ConfigDir, account.Key)
-	}
+	source := d.source(l.store.Account)
 	// Readings go first, so that the requests behind each of them are on disk by the scan.
 	l.takeReadings(d, source)
 	l.takeRequests(d, source)
 	d.commit()
 	return d.conn.TotalChanges() > before
+}
+
+// source returns the id of an account in its config folder.
+func (d *db) source(account usage.Account) int64 {
+	folder, key := account.ConfigDir, account.Key
+	if id := d.number("SELECT id FROM sources WHERE folder = ? AND account = ?", folder, key); id != 0 {
+		return id
+	}
+	// Until the client names an account, a folder stands for one. The first login inherits that.
+	if id := d.number(`UPDATE sources SET account = ?2, history = 0
+		WHERE folder = ?1 AND account = ?3 AND (SELECT count(*) FROM sources WHERE folder = ?1) = 1 RETURNING id`, folder, key, state.Hash(folder)); id != 0 {
+		return id
+	}
+	// With one salt, a request counts once across a change of login and across one
+	// account's folders. Accounts that share no folder never meet.
+	return d.number(`INSERT INTO sources (folder, account, salt) VALUES (?1, ?2, coalesce(
+		(SELECT salt FROM sources WHERE folder = ?1), (SELECT salt FROM sources WHERE account = ?2), ?2)) RETURNING id`, folder, key)
 }
 
 func (l *Ledger) takeReadings(d *db, source int64) {
@@ -65,7 +79,7 @@ func (l *Ledger) takeRequests(d *db, source int64) {
 	for _, file := range files {
 		total += max(file.Size-file.Cursor.Offset, 0)
 	}
-	w := newWriter(d, source, l.store.Account.ConfigDir)
+	w := newWriter(d, source)
 	for batch := range transcript.Scan(files) {
 		file, id := &files[batch.File], ids[batch.File]
 		d.begin()

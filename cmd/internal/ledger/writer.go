@@ -44,11 +44,9 @@ type writer struct {
 	pending []candidate
 }
 
-func newWriter(d *db, source int64, folder string) *writer {
+func newWriter(d *db, source int64) *writer {
 	w := &writer{db: d, source: source, threads: map[threadKey]int64{}}
-	// Ids are hashed with the folder's first account. So a request counts once across
-	// a change of login, and across one account's folders, but two accounts never meet.
-	d.each("SELECT account FROM sources WHERE folder = ? ORDER BY id LIMIT 1", func(row *sqlite3.Stmt) { w.salt = row.ColumnText(0) }, folder)
+	d.each("SELECT salt FROM sources WHERE id = ?", func(row *sqlite3.Stmt) { w.salt = row.ColumnText(0) }, source)
 	return w
 }
 
