@@ -132,7 +132,7 @@ func (s session) impliedWindow(p *client.Status) (window, size float64) {
 	if window = size; size == s.Size {
 		window = s.Window
 	}
-	if p.Tokens == nil || p.Percent == nil || *p.Tokens == 0 || *p.Percent <= 0 || *p.Percent >= 100 {
+	if p.Tokens == nil || p.Percent == nil || *p.Tokens == 0 || *p.Percent < 1 || *p.Percent >= 100 {
 		return window, size
 	}
 	tokens := float64(*p.Tokens)

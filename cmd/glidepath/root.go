@@ -55,6 +55,7 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		journalCommand(env),
 		waitCommand(env),
 		alertCommand(env),
+		backtestCommand(env),
 		configCommand(env),
 	)
 	root.AddCommand(hotCommands()...)

@@ -1,0 +1,33 @@
+package text
+
+import (
+	"testing"
+	"time"
+)
+
+func TestSpellings(t *testing.T) {
+	now := time.Date(2026, 12, 25, 22, 0, 0, 0, time.FixedZone("JST", 9*3600))
+	in := func(d time.Duration) string { return Clock(now.Add(d).UTC(), now) }
+	for _, c := range [][2]string{
+		{Percent(57.99999999999999), "58%"},
+		{Span(20 * time.Second), "<1m"},
+		{Span(59*time.Minute + 40*time.Second), "1h00m"},
+		{Span(91*time.Hour + 40*time.Minute), "3d19h"},
+		{in(time.Hour - time.Second), "23:00"},
+		{in(4 * time.Hour), "02:00"},
+		{in(-14 * time.Hour), "08:00"},
+		{in(10 * time.Hour), "Sat 08:00"},
+		{in(8 * 24 * time.Hour), "Jan 2 22:00"},
+		{Tokens(999), "999"},
+		{Tokens(123_500), "124k"},
+		{Tokens(999_600), "1.0M"},
+		{Clean("a\x1b[2Jb\u009b\u202e\r\nc"), "a[2Jb c"},
+		{Truncate("予算管理", 6, "…"), "予算…"},
+		{Truncate("\x1b[1mbold\x1b[22m", 3, "~"), "\x1b[1mbo~\x1b[22m"},
+		{Pad("予算", 5), "予算 "},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
