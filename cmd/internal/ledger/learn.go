@@ -25,7 +25,7 @@ const (
 func (l *Ledger) learn(d *db) error {
 	learned := slices.Concat(l.estimates(d, usage.FiveHour), l.estimates(d, usage.SevenDay))
 	if d.err != nil || slices.Equal(learned, cost.Load(l.store).Learned) {
-		return nil
+		return d.err
 	}
 	return cost.Save(l.store, learned)
 }

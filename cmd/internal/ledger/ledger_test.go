@@ -229,7 +229,9 @@ func TestADamagedDatabaseIsSetAside(t *testing.T) {
 	for n, damage := range []func(){
 		func() { r.must(os.WriteFile(path, bytes.Repeat([]byte("rubbish "), 1000), 0o600)) },
 		func() { r.must(os.Truncate(path, 6000)) },
-		func() { r.must(use(path, func(d *db) error { d.exec("UPDATE pages SET entries = x'01'"); return nil })) },
+		func() {
+			r.must(use(path, func(d *db) error { d.exec("UPDATE pages SET entries = x'01'"); return nil }))
+		},
 		func() { r.must(use(path, func(d *db) error { d.exec("DELETE FROM threads"); return nil })) },
 	} {
 		r.expect(Query{}, outputs, "a=5")

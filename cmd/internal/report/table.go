@@ -219,5 +219,5 @@ func (v view) notes() (notes []string) {
 	if len(v.UnpricedModels) > 0 {
 		notes = append(notes, "Unpriced: "+strings.Join(v.UnpricedModels, ", ")+". Add prices under [prices] in the config.")
 	}
-	return append(notes, "Cost is at list prices of "+ledger.PricesDate+", not what a subscription is charged.")
+	return append(notes, "Cost is at "+ledger.PricesDate+" list prices; it is not your bill.")
 }
