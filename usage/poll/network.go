@@ -42,13 +42,16 @@ func webClient(env host.Env, timeout time.Duration) (*http.Client, error) {
 // proxyFor reads the variables in the client's order. Go's own differs, and
 // neither uses HTTP_PROXY for HTTPS nor splits NO_PROXY at spaces.
 func proxyFor(getenv func(string) string) (func(*url.URL) (*url.URL, error), error) {
-	proxies := httpproxy.Config{HTTPSProxy: cmp.Or(getenv("https_proxy"), getenv("HTTPS_PROXY"), getenv("http_proxy"), getenv("HTTP_PROXY"))}
+	address := cmp.Or(getenv("https_proxy"), getenv("HTTPS_PROXY"), getenv("http_proxy"), getenv("HTTP_PROXY"))
+	if address != "" && !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
 	// Left to itself, the library goes direct when it cannot read the address.
-	if via, _ := proxies.ProxyFunc()(&url.URL{Scheme: "https", Host: "any"}); via == nil && proxies.HTTPSProxy != "" {
+	if _, err := url.Parse(address); err != nil {
 		return nil, errors.New("the proxy's address is not a URL")
 	}
-	proxies.NoProxy = strings.Join(strings.Fields(cmp.Or(getenv("no_proxy"), getenv("NO_PROXY"))), ",")
-	return proxies.ProxyFunc(), nil
+	except := strings.Fields(cmp.Or(getenv("no_proxy"), getenv("NO_PROXY")))
+	return (&httpproxy.Config{HTTPSProxy: address, NoProxy: strings.Join(except, ",")}).ProxyFunc(), nil
 }
 
 // trustedRoots returns the system's authorities and those in a file. Like the

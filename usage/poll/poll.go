@@ -92,6 +92,7 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 	next.Login, next.Plan = found.fingerprint(), cmp.Or(found.Plan, held.Plan)
 	switch {
 	case errors.Is(err, errKeychainSilent):
+		next.LastAt = p.env.Now().UTC() // by which a clock that is set back is noticed
 		return p.settle(next, failed(err.Error()))
 	case err != nil:
 		return p.settle(next, outcome{state: usage.PollNoLogin, detail: err.Error(), wait: afterLook})
