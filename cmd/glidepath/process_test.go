@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -47,11 +48,9 @@ func newWorkstation(t *testing.T) *workstation {
 	}))
 	t.Cleanup(server.Close)
 	t.Cleanup(w.settle)
-	for name, value := range map[string]string{
+	maps.Copy(w.Vars, map[string]string{
 		"GLIDEPATH_USAGE_URL": server.URL, "USER": "glidepath-test", "TZ": "UTC", "NO_COLOR": "1", "GORACE": "atexit_sleep_ms=0",
-	} {
-		w.Vars[name] = value
-	}
+	})
 	w.logIn("first")
 	w.answer(http.StatusOK, "05-limits-scoped-binding.json")
 	return w
