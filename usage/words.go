@@ -65,7 +65,7 @@ func (p Poll) Trouble() (what, advice string) {
 	case PollRejected:
 		return "login rejected", "run /login in Claude Code"
 	case PollFailed:
-		return "offline", "check the network or the proxy; glidepath tries again by itself"
+		return "poll failed", "check the network or the proxy; glidepath tries again by itself"
 	case PollNoLogin:
 		return "not logged in", "run /login in Claude Code"
 	case PollExpired:

@@ -47,6 +47,9 @@ func plain(snap usage.Snapshot, look theme.Look) string {
 		row("context", snap.Context.String())
 	}
 	row("poll", polling(snap))
+	if snap.Poll.Detail != "" {
+		row("", snap.Poll.Detail)
+	}
 	return b.String()
 }
 
