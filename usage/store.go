@@ -96,14 +96,13 @@ func (s *Store) update(patience time.Duration, change func(*stored) []Reading) (
 	changes := slices.Concat(p.changes, change(&held))
 	held.Account = s.Account
 	// The history goes first, so that a kill in between repeats a line rather than losing it.
-	historyErr := state.Append(s.File("history.jsonl"), changes...)
-	if err := state.Write(s.File("readings.json"), held); err != nil {
+	record := func() { state.LogFault(s.env, "history", state.Append(s.File("history.jsonl"), changes...)) }
+	if err := state.WriteAfter(s.File("readings.json"), held, record); err != nil {
 		return held, err
 	}
 	for _, path := range p.inbox {
 		_ = os.Remove(path) // merging it again changes nothing
 	}
-	state.LogFault(s.env, "history", historyErr)
 	return held, nil
 }
 

@@ -98,6 +98,13 @@ func TestDiskThatTakesNoWrites(t *testing.T) {
 			w.prelude = "ulimit -f 0"
 			return func() { w.prelude = "" }
 		},
+		// A log can still grow into its last block when there is none for a new file.
+		"nearly full": func(w *workstation) func() {
+			w.Write(".claude.json", fmt.Sprintf(`{"oauthAccount": {"accountUuid": "sam", "organizationUuid": "home", "emailAddress": %q}}`,
+				strings.Repeat("m", 8192)))
+			w.prelude = "ulimit -f 8"
+			return func() { w.prelude = "" }
+		},
 		"read-only": func(w *workstation) func() {
 			if os.Geteuid() == 0 {
 				w.t.Skip("root writes whatever the mode")

@@ -93,5 +93,5 @@ func Trim(path string, limit int64) error {
 		return err
 	}
 	_, newer, _ := bytes.Cut(data[max(int64(len(data))-limit/2, 0):], []byte{'\n'})
-	return replace(path, newer)
+	return replace(path, newer, func() {})
 }

@@ -60,12 +60,16 @@ func Read[T any](path string) (T, error) {
 }
 
 // Write replaces a file with value, which is a struct.
-func Write(path string, value any) error {
+func Write(path string, value any) error { return WriteAfter(path, value, func() {}) }
+
+// WriteAfter is Write, but calls first once the disk has taken the new contents,
+// before they replace the old. On a disk that takes none, it is not called.
+func WriteAfter(path string, value any, first func()) error {
 	data, err := encode(value)
 	if err != nil {
 		return err
 	}
-	return replace(path, data)
+	return replace(path, data, first)
 }
 
 // Prune removes the files in dir that were last written before a time.
@@ -112,13 +116,14 @@ func encode(value any) ([]byte, error) {
 	return fmt.Appendf(nil, "%s,%s\n", opening, object[1:]), nil
 }
 
-func replace(path string, data []byte) error {
+func replace(path string, data []byte, first func()) error {
 	file, err := inFolder(path, func() (*os.File, error) { return os.CreateTemp(filepath.Dir(path), unfinished) })
 	if err != nil {
 		return err
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Close()); err == nil {
+		first()
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
