@@ -48,6 +48,20 @@ func (p Pair) Folded(width int, look theme.Look) string {
 		track(look, width-max(used, gone))
 }
 
+// Ticked draws the budget as a thin bar with a tick where the time is. Unlike
+// folded bars, several can stand in consecutive rows.
+func (p Pair) Ticked(width int, look theme.Look) string {
+	if width < 1 {
+		return ""
+	}
+	used, tick := cells(p.Used, width), min(cells(p.Elapsed, width), width-1)
+	stretch := func(from, to int) string {
+		end := min(max(used, from), to)
+		return run(look, Ink(p.Zone), "━", "#", end-from) + run(look, theme.Dim, "─", "-", to-end)
+	}
+	return stretch(0, tick) + run(look, theme.Time, "╋", "|", 1) + stretch(tick+1, width)
+}
+
 // Thin draws a share that has no time to it, such as context fill.
 func Thin(share float64, width int, ink theme.Ink, look theme.Look) string {
 	full := cells(share, width)
