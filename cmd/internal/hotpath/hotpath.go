@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/glidepath/glidepath/cmd/internal/brief"
+	"github.com/glidepath/glidepath/cmd/internal/gate"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/line"
 	"github.com/glidepath/glidepath/internal/host"
@@ -24,6 +25,8 @@ func Run(env host.Env, args []string) bool {
 	switch args[0] {
 	case "statusline":
 		command = line.Run
+	case "gate":
+		command = gate.Run
 	case "brief":
 		command = brief.Run
 	default:

@@ -4,6 +4,7 @@ package line
 import (
 	"io"
 
+	"github.com/glidepath/glidepath/cmd/internal/gate"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/statusline"
@@ -24,13 +25,14 @@ func Run(call hook.Call) error {
 		query.Status = &status
 	}
 	view := statusline.View{
-		Snapshot:     usage.Open(env, cfg).Snapshot(query),
-		Model:        status.ModelName,
-		Effort:       status.Effort,
-		Dir:          status.Dir,
-		Branch:       branch(status.Dir),
-		CostUSD:      status.CostUSD,
-		CacheExpires: status.CacheExpires,
+		Snapshot:      usage.Open(env, cfg).Snapshot(query),
+		Model:         status.ModelName,
+		Effort:        status.Effort,
+		Dir:           status.Dir,
+		Branch:        branch(status.Dir),
+		CostUSD:       status.CostUSD,
+		CacheExpires:  status.CacheExpires,
+		GateOpenUntil: gate.OpenUntil(env),
 	}
 	// The client shows colours although it reads through a pipe.
 	rows := statusline.Draw(view, cfg, cfg.Look(env, true), client.StatusWidth(env, status.Project))

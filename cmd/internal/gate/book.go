@@ -1,0 +1,175 @@
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/glidepath/glidepath/usage"
+)
+
+const (
+	// An agent reserves its cost for at most this long from its start.
+	reserveFor = 20 * time.Minute
+	// An agent that has run for this long was most likely killed, which no event reports.
+	longestRun = 2 * time.Hour
+
+	defaultType  = "general-purpose"
+	workflowType = "workflow-subagent"
+	// A Workflow call reserves for this many agents.
+	workflowAgents = 10
+)
+
+// Book is what the gate has let through and asked about on one account.
+type Book struct {
+	Agents    []Agent    `json:"agents,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+	Approvals []Approval `json:"approvals,omitempty"`
+}
+
+// Agent is one run of an agent: a place that a call has reserved, the agent
+// that has taken it, or both. The client's events name either the call or the
+// agent, and come in any order.
+type Agent struct {
+	Session string `json:"session,omitempty"`
+	// Call is the tool_use_id, and "" for an agent that started unseen.
+	Call string `json:"call,omitempty"`
+	// Index is the place in a workflow, from 1, where the plugin has told it.
+	Index int    `json:"index,omitempty"`
+	Type  string `json:"type,omitempty"`
+	Model string `json:"model,omitempty"`
+	// Name is what a message can address it by.
+	Name string `json:"name,omitempty"`
+	// ID is "" until the agent starts.
+	ID    string    `json:"id,omitempty"`
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end,omitzero"`
+}
+
+func (a Agent) waiting() bool { return a.ID == "" }
+
+func (a Agent) running() bool { return a.ID != "" && a.End.IsZero() }
+
+// current reports whether the book still needs the agent.
+func (a Agent) current(now time.Time) bool {
+	age := now.Sub(a.Start).Abs()
+	return age < reserveFor || a.running() && age < longestRun
+}
+
+func (a Agent) reserves(l usage.Limit, now time.Time) bool {
+	return now.Sub(a.Start).Abs() < reserveFor && l.Key.Counts(a.Model) && (a.End.IsZero() || !l.At.After(a.End))
+}
+
+// prune drops what has run out, and returns the agents among it that really ran.
+func (b *Book) prune(now time.Time) (retired []Agent) {
+	b.Agents = slices.DeleteFunc(b.Agents, func(a Agent) bool {
+		if !a.current(now) && !a.waiting() {
+			retired = append(retired, a)
+		}
+		return !a.current(now)
+	})
+	b.Questions = slices.DeleteFunc(b.Questions, func(q Question) bool { return now.Sub(q.At).Abs() > questionLife })
+	b.Approvals = slices.DeleteFunc(b.Approvals, func(a Approval) bool { return !a.current(now) })
+	return retired
+}
+
+// latest returns the index of the newest agent that matches, or -1.
+func (b *Book) latest(match func(Agent) bool) int {
+	for i, agent := range slices.Backward(b.Agents) {
+		if match(agent) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (b *Book) byID(id string) int { return b.latest(func(a Agent) bool { return a.ID == id }) }
+
+func (b *Book) byCall(call string) int {
+	return b.latest(func(a Agent) bool { return call != "" && a.Call == call })
+}
+
+// reserve adds places for a call until it has count of them.
+func (b *Book) reserve(place Agent, count int) {
+	for _, agent := range b.Agents {
+		if place.Call != "" && agent.Call == place.Call && agent.Index == place.Index {
+			count--
+		}
+	}
+	for range count {
+		b.Agents = append(b.Agents, place)
+	}
+}
+
+// release gives up the places of a call that no agent has taken.
+func (b *Book) release(call string, index int) {
+	b.Agents = slices.DeleteFunc(b.Agents, func(a Agent) bool {
+		return call != "" && a.Call == call && a.Index == index && a.waiting()
+	})
+}
+
+// seat puts a started agent in the likeliest place that waits in its session,
+// or else in a new one. Its event does not name the call, so link may move it.
+func (b *Book) seat(agent Agent) {
+	best, bestScore := -1, -1
+	for i, place := range b.Agents {
+		if !place.waiting() || place.Session != agent.Session || (place.Type == workflowType) != (agent.Type == workflowType) {
+			continue
+		}
+		score := min(place.Index, 1)
+		if place.Type == agent.Type {
+			score += 2
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	if best < 0 {
+		b.Agents = append(b.Agents, agent)
+		return
+	}
+	place := &b.Agents[best]
+	place.ID, place.Start, place.End = agent.ID, agent.Start, agent.End
+}
+
+// start records that an agent has begun to run, for the first time or again.
+func (b *Book) start(agent Agent) {
+	switch i := b.byID(agent.ID); {
+	case i < 0:
+		b.seat(agent)
+	case !b.Agents[i].running():
+		agent.Name, agent.Model = b.Agents[i].Name, b.Agents[i].Model
+		b.Agents = append(b.Agents, agent)
+	}
+}
+
+// stop records the end of an agent, even of one whose start went unseen.
+func (b *Book) stop(agent Agent) {
+	if i := b.byID(agent.ID); i < 0 {
+		b.seat(agent)
+	} else if b.Agents[i].running() {
+		b.Agents[i].End = agent.End
+	}
+}
+
+// link records which agent a call has started, and mends what seat guessed wrong.
+func (b *Book) link(agent Agent) {
+	if i := b.byID(agent.ID); i >= 0 {
+		held := &b.Agents[i]
+		if agent.Start = held.Start; !held.End.IsZero() {
+			agent.End = held.End
+		}
+		if held.ID, held.End = "", (time.Time{}); held.Call == "" {
+			b.Agents = slices.Delete(b.Agents, i, i+1)
+		}
+	}
+	i := b.byCall(agent.Call)
+	if i < 0 {
+		b.Agents = append(b.Agents, agent)
+		return
+	}
+	other := b.Agents[i]
+	if b.Agents[i] = agent; !other.waiting() {
+		other.Call, other.Name = "", ""
+		b.seat(other)
+	}
+}
