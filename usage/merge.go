@@ -32,6 +32,8 @@ type meter struct {
 	// Trail and Finals are what forecasts need of the history.
 	Trail  pace.Trail        `json:"trail,omitempty"`
 	Finals map[Key][]float64 `json:"finals,omitempty"`
+	// Heard dates each source's newest reading, whether or not that won.
+	Heard map[Source]time.Time `json:"heard,omitempty"`
 }
 
 func (m *meter) reading(key Key) (Reading, bool) {
@@ -45,6 +47,7 @@ func (m *meter) reading(key Key) (Reading, bool) {
 // merge takes in a report, and returns the readings that changed a figure.
 func (m *meter) merge(r report) (changes []Reading) {
 	for _, next := range r.Readings {
+		m.hear(next, r.Received)
 		held, known := m.reading(next.Key)
 		if !next.plausible(r.Received) || !newer(next.At, held.At, r.Received) {
 			continue
@@ -63,6 +66,15 @@ func (m *meter) merge(r report) (changes []Reading) {
 		m.Credits = r.Credits
 	}
 	return changes
+}
+
+func (m *meter) hear(r Reading, now time.Time) {
+	if m.Heard == nil {
+		m.Heard = map[Source]time.Time{}
+	}
+	if newer(r.At, m.Heard[r.Source], now) {
+		m.Heard[r.Source] = r.At
+	}
 }
 
 // newer reports whether what was true at one time replaces what is held. A held

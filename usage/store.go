@@ -53,6 +53,12 @@ func (s *Store) read() stored {
 	return held
 }
 
+// Heard returns the time of a source's newest reading, or zero if it gave none.
+func (s *Store) Heard(source Source) time.Time {
+	held, _ := s.load(s.env.Now())
+	return held.Heard[source]
+}
+
 // pending is what load found that readings.json does not hold yet.
 type pending struct {
 	changes []Reading
