@@ -52,6 +52,7 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		refreshCommand(env),
 		installCommand(env),
 		uninstallCommand(env),
+		doctorCommand(env),
 		journalCommand(env),
 		waitCommand(env),
 		alertCommand(env),

@@ -22,7 +22,10 @@ func SetPolling(file string, on bool) (string, error) {
 	if file != "" && !strings.HasSuffix(file, "\n") {
 		whole += newline
 	}
-	edited := strings.TrimLeft(whole+newline, "\r\n") + "[poll]" + newline + "enabled = " + value + newline
+	edited := "[poll]" + newline + "enabled = " + value + newline
+	if file != "" {
+		edited = whole + newline + edited
+	}
 	insert := func(at int, text string) { edited = whole[:at] + text + whole[at:] }
 
 	// TOML has three ways to write a table, and the key must join the one in use.

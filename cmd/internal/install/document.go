@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,10 +34,11 @@ func parse(name, source string) (*document, error) {
 	d := &document{name: name, source: source, indent: "  "}
 	err := json.Unmarshal([]byte(source), new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if _, lenient := hujson.Parse([]byte(source)); lenient == nil {
+		read := strings.TrimRight(source[:syntax.Offset], " \r\n\t")
+		if regexp.MustCompile(`(/|,\s*[]}])$`).MatchString(read) {
 			err = errors.New("a comment or a trailing comma is not JSON")
 		}
-		return nil, d.errorAt(min(int(syntax.Offset), len(strings.TrimRight(source, " \r\n\t")))-1, err)
+		return nil, d.errorAt(len(read), err)
 	}
 	if d.root, err = hujson.Parse([]byte(source)); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -109,7 +111,9 @@ func (d *document) remove(path ...any) {
 	if len(all) == 1 {
 		*closing(parent) = nil
 	}
-	all[max(len(all)-2, 0)].value.AfterExtra = nil // on the last entry, it would mean a trailing comma
+	if i > 0 && i == len(all)-1 {
+		all[i-1].value.AfterExtra = nil // on the last entry, it would mean a trailing comma
+	}
 	switch container := parent.Value.(type) {
 	case *hujson.Object:
 		container.Members = slices.Delete(container.Members, i, i+1)

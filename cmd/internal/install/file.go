@@ -65,7 +65,10 @@ func readSettings(path string) (file, *document, error) {
 	return f, doc, host.Hint(err, mendHint)
 }
 
-const mendHint = "mend that line and try again; nothing was changed"
+const (
+	mendHint  = "mend that line and try again; nothing was changed"
+	stateHint = "the way back is kept in the state folder: make that writable, or set XDG_STATE_HOME"
+)
 
 // backUp copies the file into the state folder, and returns the copy's path.
 // Beside a project's file, a copy of its secrets could end up in a commit.
@@ -76,7 +79,7 @@ func (f file) backUp(env host.Env) (string, error) {
 	name := env.Now().Format("2006-01-02-") + state.Hash(f.path + string(f.raw))[8:] + "-" + filepath.Base(f.path)
 	path := filepath.Join(env.StateDir(), "backups", name)
 	if err := replace(path, bytes.NewReader(f.raw)); err != nil {
-		return "", host.Hint(fmt.Errorf("cannot keep a backup of %s: %w", f.path, err), "make the state folder writable, or set XDG_STATE_HOME")
+		return "", host.Hint(fmt.Errorf("cannot keep a backup of %s: %w", f.path, err), stateHint)
 	}
 	return path, nil
 }

@@ -62,14 +62,16 @@ type wired struct {
 	line         string
 }
 
-func (w wired) path(more ...any) []any {
-	return append([]any{"hooks", w.event, w.group, "hooks", w.index}, more...)
-}
+func (w wired) path() []any { return []any{"hooks", w.event, w.group, "hooks", w.index} }
 
 // wiring returns the handlers that run a command of ours, in the file's order.
 func (p program) wiring(doc *document, command string) (all []wired) {
-	for _, event := range entries(doc.find([]any{"hooks"})) {
+	events := doc.find([]any{"hooks"})
+	for at, event := range entries(events) {
 		name, _ := event.key.(string)
+		if position(events, name) != at {
+			continue // a later key of that name hides it
+		}
 		for i, group := range doc.get("hooks", name).Array() {
 			for j, handler := range group.Get("hooks").Array() {
 				line := handler.Get("command").Str

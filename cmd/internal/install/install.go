@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
@@ -69,13 +71,20 @@ func (o Options) files(env host.Env) ([]string, error) {
 	if !o.Project {
 		o.Dir = ""
 	}
-	files := client.SettingsFiles(env, o.Dir)
-	if env.Home() == "" && !filepath.IsAbs(files[0]) {
+	files := settingsFiles(env, o.Dir)
+	if !o.Project && env.Home() == "" && env.Getenv("CLAUDE_CONFIG_DIR") == "" {
 		return nil, host.Hint(errors.New("cannot tell where Claude Code's settings are"), "set HOME or CLAUDE_CONFIG_DIR")
 	}
-	var err error
-	files[0], err = filepath.Abs(files[0])
-	return files, err
+	return files, nil
+}
+
+// settingsFiles gives a file one name however its folder was reached, since
+// records go by that name.
+func settingsFiles(env host.Env, project string) []string {
+	if resolved, err := filepath.EvalSymlinks(project); project != "" && err == nil {
+		project = resolved
+	}
+	return client.SettingsFiles(env, project)
 }
 
 // Install adds the status line and the hooks, or brings them up to date.
@@ -93,7 +102,7 @@ func Install(env host.Env, o Options) error {
 		return err
 	}
 
-	r, _ := state.Read[record](recordFile(env, settings.path))
+	r, before := readRecord(env, settings.path)
 	users, installed := p.statusLine(doc)
 	if !installed {
 		r = record{Before: settings.text, Made: !settings.exists}
@@ -106,7 +115,7 @@ func Install(env host.Env, o Options) error {
 	c := change{file: settings}
 	for _, part := range parts(o, p, r, above) {
 		had := part.present(doc)
-		c.apply(doc, part, *cmp.Or(part.wanted, new(had || !part.optional)), r.before())
+		c.apply(doc, part, *cmp.Or(part.wanted, new(had || !part.optional)), before)
 	}
 	if doc.err != nil {
 		return host.Hint(doc.err, mendHint)
@@ -130,10 +139,10 @@ func Install(env host.Env, o Options) error {
 	err = out.commit(polling)
 	if err == nil && (!installed || above != users) {
 		if r.Above == nil && installed { // with the record lost, a dropped line is still given back
-			r.Before = fmt.Sprintf(`{"statusLine": {"type": "command", "command": %s}}`, doc.render(users, ""))
+			r.Before = fmt.Sprintf(`{"statusLine": {"type": "command", "command": %s}}`, []byte(hujson.String(users)))
 		}
 		r.Above = &above
-		err = state.Write(recordFile(env, settings.path), r)
+		err = host.Hint(state.Write(recordFile(env, settings.path), r), stateHint)
 	}
 	if err == nil {
 		err = out.commit(c)
@@ -166,8 +175,8 @@ func Uninstall(env host.Env, o Options) error {
 	if err != nil {
 		return err
 	}
-	r, _ := state.Read[record](recordFile(env, settings.path))
-	c, before := change{file: settings}, r.before()
+	r, before := readRecord(env, settings.path)
+	c := change{file: settings}
 	for _, part := range slices.Backward(parts(o, self(env), r, "")) {
 		c.apply(doc, part, false, before)
 	}
@@ -185,6 +194,9 @@ func Uninstall(env host.Env, o Options) error {
 		return err
 	}
 	_ = os.Remove(recordFile(env, settings.path)) // the next install would replace it anyway
+	if o.Project && c.delete {
+		_ = os.Remove(filepath.Dir(settings.path)) // only if it is empty
+	}
 	out.uninstalled(o, c, doc)
 	return out.flush()
 }

@@ -57,7 +57,7 @@ func locate(env host.Env, invoked string) (program, error) {
 	// It finds glidepath by that name, to poll.
 	beside := filepath.Join(filepath.Dir(p.full), executable("glidepath-hook"))
 	if _, err := os.Stat(beside); err == nil && filepath.Base(p.full) == executable("glidepath") {
-		if version := versionOf(env, beside); version == host.Version() {
+		if version := VersionOf(env, beside); version == host.Version() {
 			p.quick = beside
 		} else {
 			p.passedOver = fmt.Sprintf("%s is not used: its version is %s, not %s.", env.Tilde(beside), version, host.Version())
@@ -72,8 +72,8 @@ func self(env host.Env) program {
 	return program{full: path}
 }
 
-// versionOf asks one of glidepath's programs for its version.
-func versionOf(env host.Env, path string) string {
+// VersionOf asks one of glidepath's programs for its version.
+func VersionOf(env host.Env, path string) string {
 	answer, _ := shell.Job{Line: shell.Join(path, "--version"), Patience: 10 * time.Second}.Run(env)
 	if words := strings.Fields(answer); len(words) == 2 {
 		return words[1]

@@ -22,10 +22,12 @@ func recordFile(env host.Env, settings string) string {
 	return filepath.Join(env.StateDir(), "installs", state.Hash(settings)+".json")
 }
 
-func (r record) before() *document {
-	doc, err := parse("", r.Before)
+// readRecord returns a record and its Before. One that is lost or damaged is empty.
+func readRecord(env host.Env, settings string) (record, *document) {
+	r, _ := state.Read[record](recordFile(env, settings))
+	before, err := parse(settings, r.Before)
 	if err != nil {
-		return new(document)
+		return record{}, new(document)
 	}
-	return doc
+	return r, before
 }

@@ -81,13 +81,16 @@ func (r *report) installed(o Options, p program, c change, dropped bool) {
 	if c.rows == nil {
 		r.say("Already installed: nothing to change in %s.", r.env.Tilde(c.file.path))
 	} else {
-		r.say("Claude Code now runs %s. Sessions that are open get the brief in full when they restart.", r.env.Tilde(p.quick))
+		r.say("Claude Code will run %s. Restart the sessions that are open.", r.env.Tilde(p.quick))
 	}
 	if dropped {
 		r.say("Your own status line no longer runs; `glidepath uninstall` gives it back.")
 	}
 	if p.passedOver != "" {
 		r.say("%s", p.passedOver)
+	}
+	for _, trouble := range Inspect(r.env, o.Dir).Troubles {
+		fmt.Fprintf(r.env.Err, "warning: %s\nhint: %s\n", text.Clean(trouble.What), trouble.Cure)
 	}
 	r.say("")
 	if config.Load(r.env).Poll.Enabled {
@@ -100,6 +103,7 @@ func (r *report) installed(o Options, p program, c change, dropped bool) {
 }
 
 func (r *report) uninstalled(o Options, c change, doc *document) {
+	defer r.remaining(o)
 	if c.rows == nil {
 		r.say("glidepath is not in %s: nothing to change.", r.env.Tilde(c.file.path))
 		return
@@ -108,4 +112,13 @@ func (r *report) uninstalled(o Options, c change, doc *document) {
 		r.say("Your own status line is back.")
 	}
 	r.say("The program, its config and the history in %s are kept.", r.env.Tilde(r.env.StateDir()))
+}
+
+func (r *report) remaining(o Options) {
+	switch setup := Inspect(r.env, o.Dir); {
+	case o.Project && setup.User:
+		r.say("glidepath is still in your own settings; `glidepath uninstall` takes it out of those.")
+	case !o.Project && setup.Project:
+		r.say("glidepath is still in this project's settings; `glidepath uninstall --project` takes it out of those.")
+	}
 }

@@ -28,6 +28,9 @@ const (
 	aboveRows     = 10
 )
 
+// AboveFault opens the message of a fault of the earlier status line.
+const AboveFault = "your own status line"
+
 // AboveArgs returns the arguments of statusline that show a command's output above its rows.
 func AboveArgs(command string) []string {
 	switch {
@@ -71,7 +74,7 @@ func startAbove(call *hook.Call) func() string {
 	go func() {
 		output, err := job.Run(env)
 		if err != nil {
-			state.LogFault(env, "statusline", fmt.Errorf("your earlier status line: %w", err))
+			state.LogFault(env, "statusline", fmt.Errorf("%s: %w", AboveFault, err))
 		}
 		rows <- contain(output)
 	}()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
@@ -28,25 +27,24 @@ type Job struct {
 }
 
 // Run returns what the job printed. One that outlasts its patience or prints
-// over 64 KB is ended, with its children, and that is an error.
+// over 64 KB is ended, with its children, and that is an error. Its stderr is
+// dropped: errors end up in bug reports, and a user's script can print secrets.
 func (j Job) Run(env host.Env) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), j.Patience)
 	defer cancel()
-	stdout, stderr := &capped{full: cancel}, &capped{full: func() {}}
+	stdout := &capped{full: cancel}
 	cmd := command(ctx, env, j.Line)
 	cmd.Env = append(env.Environ(), j.Vars...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(j.Input), stdout, stderr
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(j.Input), stdout
 	cmd.WaitDelay = linger
 	err := cmd.Run()
-	switch complaint, _, _ := strings.Cut(strings.TrimSpace(string(stderr.data)), "\n"); {
+	switch {
 	case len(stdout.data) > maxOutput:
 		return "", errors.New("printed over 64 KB")
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return string(stdout.data), nil
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("did not end within %s", j.Patience)
-	case complaint != "":
-		return "", fmt.Errorf("%w: %s", err, complaint)
 	}
 	return "", err
 }

@@ -18,11 +18,11 @@ func Join(program string, args ...string) string {
 		end := strings.Index(program, "/") + 1
 		root, program = program[:end], program[end:]
 	}
-	line := root + quote(program)
+	words := []string{root + quote(program)}
 	for _, arg := range args {
-		line += " " + quote(arg)
+		words = append(words, quote(arg))
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func quote(word string) string {
