@@ -144,3 +144,22 @@ func TestAKilledPollIsNotRepeatedEarly(t *testing.T) {
 	w.run("", "statusline")
 	w.wantStatus("poll.state", "ok")
 }
+
+func TestAnOldReadingNeitherDeniesNorBlocksItsRefresh(t *testing.T) {
+	w := newWorkstation(t)
+	w.answer(http.StatusServiceUnavailable, "18-empty-object.json")
+	w.run(testkit.Payload("session-1", 1, testkit.Figure{Key: "seven_day", Used: 98, ResetsAt: w.Now.Add(6 * 24 * time.Hour)}), "statusline")
+	spawn := func(id string) string {
+		return w.run(fmt.Sprintf(`{"hook_event_name": "PreToolUse", "tool_name": "Agent", "session_id": "session-1", "tool_use_id": %q}`, id), "gate")
+	}
+	if answer := spawn("first"); !strings.Contains(answer, `"deny"`) {
+		t.Fatalf("on a fresh reading the gate says %s", answer)
+	}
+	w.wantRequests(1)
+
+	w.later(3 * 24 * time.Hour)
+	if answer := spawn("second"); answer != "" {
+		t.Errorf("on a reading three days old the gate says %s", answer)
+	}
+	w.wantRequests(2)
+}
