@@ -17,6 +17,9 @@ const lowestChart = 8
 
 // burnUp is a limit's chart as a panel of its own.
 func (s screen) burnUp(l usage.Limit, width, height int) []string {
+	if !l.Started() {
+		return nil
+	}
 	return append([]string{s.heading(width, s.clip(l.Key.Label(), width/2)+" burn-up", s.legend(l)...)}, s.chart(l, width, height-1)...)
 }
 

@@ -124,7 +124,9 @@ func (p pen) prose(width int, ink theme.Ink, s string) []string {
 	if s == "" {
 		return nil
 	}
-	rows := strings.Split(ansi.Wrap(text.Clean(s), min(max(width, 1), measure), ""), "\n")
+	width = min(max(width, 1), measure)
+	// Wrap lets a row overrun where it ends in hyphens.
+	rows := strings.Split(ansi.Hardwrap(ansi.Wrap(text.Clean(s), width, ""), width, false), "\n")
 	for i, row := range rows {
 		rows[i] = p.Paint(ink, row)
 	}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/theme"
@@ -12,7 +13,7 @@ import (
 // nowView has three shapes: one column, the limits beside one chart, and a chart under each limit.
 func (s screen) nowView(width, height int) []string {
 	limits := s.live.Snapshot.Limits
-	top := slices.Concat(s.verdict(width), s.notices(width))
+	top := stack(s.verdict(width), s.notices(width))
 	chosen, found := s.chosenLimit()
 	if !found {
 		return stack(top, s.credits(min(width, 60)), s.sessions(min(width, 100)))
@@ -135,7 +136,7 @@ func (s screen) notices(width int) []string {
 		if snap.Poll.NextAt.After(snap.Now) && slices.Contains([]usage.PollState{usage.PollFailed, usage.PollRateLimited}, snap.Poll.State) {
 			trouble += ", next try " + text.Clock(snap.Poll.NextAt, snap.Now)
 		}
-		add(theme.Yellow, "Polling: "+trouble, advice)
+		add(theme.Yellow, strings.ToUpper(trouble[:1])+trouble[1:], advice)
 	}
 	if len(s.live.Problems) > 0 {
 		add(theme.Yellow, s.live.Problems[0], "`glidepath doctor` says how to mend it")

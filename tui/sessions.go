@@ -25,16 +25,16 @@ func (s screen) sessions(width int) []string {
 	spent := s.breakdown(limit.Key).Sessions
 
 	// The widths of the columns, each with the space before it.
-	model, context, agents, pts := 7, 4, 4, 5
-	titles := [...]string{"model", "ctx", "agt", "pts"}
+	model, context, agents, pts := 7, 5, 3, 5
+	titles := [...]string{"model", "ctx", "ag", "pts"}
 	switch {
 	case width >= 60:
 		model, context, agents, pts = 12, min(width-44, width/2), 8, 10
 		titles = [...]string{"model", text.Pad("context", context-1), "agents", limit.Key.Label() + " pts"}
 	case width >= 44:
-		context, agents, pts, titles[2] = 5, 8, 6, "agents"
+		agents, pts, titles[2] = 8, 6, "agents"
 	case width >= 34:
-		context, pts = 5, 6
+		agents, pts, titles[2] = 4, 6, "agt"
 	}
 	name := width - 2 - model - context - agents - pts
 	rows := []string{

@@ -122,6 +122,7 @@ func (s screen) shares(width, rows int, title string, b Breakdown, list []Share)
 	if len(list) == 0 {
 		return nil
 	}
+	largest := slices.MaxFunc(list, func(a, b Share) int { return cmp.Compare(a.Percent, b.Percent) }).Percent
 	if len(list) > rows {
 		rest := Share{Name: strconv.Itoa(len(list)-rows+1) + " more", Points: new(0.0), Elsewhere: true}
 		for _, share := range list[rows-1:] {
@@ -131,7 +132,6 @@ func (s screen) shares(width, rows int, title string, b Breakdown, list []Share)
 		}
 		list = append(slices.Clone(list[:rows-1]), rest)
 	}
-	largest := slices.MaxFunc(list, func(a, b Share) int { return cmp.Compare(a.Percent, b.Percent) }).Percent
 	unit, figures := "points", 6
 	switch {
 	case b.ByPrice:

@@ -26,13 +26,14 @@ It shows budget against time, tells the model the same figures, and asks before
 sub-agents that the budget cannot carry. With no command it opens the dashboard.`,
 		Example: `  glidepath install    set up the status line, the brief and the gate
   glidepath            open the dashboard
+  glidepath --demo     look around it with made-up data
   glidepath status     print the figures once`,
 		Version:       host.Version(),
 		Args:          knownCommand,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	opensDashboard(root, env)
 	root.SetVersionTemplate("glidepath {{.Version}}\n")
 	root.SetIn(env.In)
 	root.SetOut(env.Out)
@@ -46,6 +47,7 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 	root.SetHelpCommandGroupID(groupSetUp)
 	root.SetCompletionCommandGroupID(groupSetUp)
 	root.AddCommand(
+		paneCommand(env),
 		statusCommand(env),
 		reportCommand(env),
 		historyCommand(env),

@@ -1,0 +1,96 @@
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+)
+
+// The width of the side pane, and the least that the dashboard is made for.
+const (
+	PaneWidth    = 36
+	minPaneWidth = 28
+)
+
+// paneMark is the tmux option that tells glidepath's pane from others.
+const paneMark = "@glidepath"
+
+// TogglePane opens the dashboard at the right of the current tmux window, or
+// closes the one that it opened there. The focus stays where it is.
+func TogglePane(env host.Env, width int, demoOnly bool) error {
+	if width < minPaneWidth {
+		return host.Usagef("--width is %d, want at least %d", width, minPaneWidth)
+	}
+	if env.Getenv("TMUX") == "" {
+		return host.Hint(errors.New("the side pane needs tmux, and this terminal is not in it"),
+			"start `tmux` and run this again, or split your terminal and run `glidepath` there")
+	}
+	// A key binding's command has no pane of its own, and then tmux takes the current one.
+	here := cmp.Or(env.Getenv("TMUX_PANE"), ":")
+	panes, err := tmux(env, "list-panes", "-t", here, "-F", "#{?"+paneMark+",#{pane_id},}")
+	if err != nil {
+		return err
+	}
+	if open := strings.Fields(panes); len(open) > 0 {
+		_, err := tmux(env, "kill-pane", "-t", open[0])
+		return err
+	}
+
+	program, err := env.Program()
+	if err != nil {
+		return err
+	}
+	// A new pane has the environment of the tmux server, not of this shell.
+	var unset, set []string
+	for _, name := range []string{
+		"CLAUDE_CONFIG_DIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
+		"NO_COLOR", "TZ", "GLIDEPATH_NOW", "GLIDEPATH_USAGE_URL",
+	} {
+		if value, found := env.LookupEnv(name); found {
+			set = append(set, "-e", name+"="+value)
+		} else {
+			unset = append(unset, "-u", name)
+		}
+	}
+	args := append([]string{"split-window", "-h", "-f", "-d", "-l", strconv.Itoa(width), "-t", here, "-P", "-F", "#{pane_id}"}, set...)
+	if args = append(append(append(args, "env"), unset...), program); demoOnly {
+		args = append(args, "--demo")
+	}
+	pane, err := tmux(env, args...)
+	if err != nil {
+		return host.Hint(err, "it needs tmux 3.0 or later, and a window with room for it")
+	}
+	pane = strings.TrimSpace(pane)
+	if _, err = tmux(env, "set-option", "-p", "-t", pane, paneMark, "1"); err == nil {
+		_, err = tmux(env, "set-option", "-p", "-t", pane, "remain-on-exit", "off")
+	}
+	return err
+}
+
+// tmux runs one command on the user's tmux server, and returns what it prints.
+func tmux(env host.Env, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	for i, arg := range args {
+		if rest, found := strings.CutSuffix(arg, ";"); found { // it would end the command
+			args[i] = rest + `\;`
+		}
+	}
+	cmd := exec.CommandContext(ctx, "tmux", args...)
+	cmd.Env, cmd.WaitDelay = env.Environ(), time.Second
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
+	}
+	if err != nil {
+		return "", fmt.Errorf("tmux %s: %w", args[0], err)
+	}
+	return string(out), nil
+}

@@ -1,0 +1,132 @@
+package tui
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/theme"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+// anyScreen draws data of every shape, whose text from outside is made of some runes.
+func anyScreen(t *rapid.T, runes string) screen {
+	word := func() string { return rapid.StringOfN(rapid.RuneFrom([]rune(runes)), 0, 60, -1).Draw(t, "text") }
+	upTo := func(most int) int { return rapid.IntRange(0, most).Draw(t, "number") }
+	often := func() bool { return upTo(5) < 5 }
+	minutes := func(most time.Duration) time.Duration { return time.Duration(1+upTo(int(most.Minutes())-1)) * time.Minute }
+
+	var readings []usage.Reading
+	history, spend := History{Trails: map[usage.Key][]usage.Reading{}}, Spend{Limits: map[usage.Key]Breakdown{}}
+	gate := Gate{Mode: word(), Summary: word(), Reserved: map[usage.Key]float64{}, Fits: []Fit{{Agents: upTo(10_000)}, {Model: word()}}[:upTo(2)]}
+	shares := func() (list []Share) {
+		for range upTo(12) {
+			list = append(list, Share{Name: word(), Points: []*float64{nil, new(float64(upTo(999)))}[upTo(1)], Percent: float64(upTo(100))})
+		}
+		return list
+	}
+	for _, key := range []usage.Key{usage.FiveHour, usage.SevenDay, "seven_day_fable", "seven_day_a_model_with_a_long_name"} {
+		if !often() {
+			continue
+		}
+		r := reading(key, float64(upTo(130)), minutes(key.Length()+time.Hour), minutes(time.Hour))
+		for i := upTo(30); i > 0; i-- {
+			past := r
+			past.Used, past.At = float64(upTo(110)), testkit.Noon().Add(time.Hour-minutes(2*key.Length()))
+			history.Trails[key] = append(history.Trails[key], past)
+			past.ResetsAt = r.ResetsAt.Add(-time.Duration(i) * key.Length())
+			history.Windows.Add(past)
+			history.Hours[upTo(6)][upTo(23)] = past.Used
+		}
+		if !often() {
+			r.ResetsAt = time.Time{}
+		}
+		readings, gate.Reserved[key] = append(readings, r), float64(upTo(200))
+		spend.Limits[key] = Breakdown{shares(), shares(), shares(), shares(), float64(upTo(50)), !often()}
+	}
+
+	live := liveOf(readings...)
+	live.Demo, live.Plan, live.Account = !often(), word(), usage.Account{Label: word()}
+	live.Accounts, live.Problems = []usage.Account{live.Account, {}}[upTo(1):], []string{word()}[:upTo(1)]
+	live.Snapshot.Poll.State = []usage.PollState{usage.PollOK, "", usage.PollFailed, usage.PollNoLogin}[upTo(3)]
+	if often() {
+		live.Snapshot.Credits = &usage.Credits{Used: float64(upTo(1e6)), Limit: new(float64(upTo(1e6))), Currency: word(), Decimals: 2}
+	}
+	for range upTo(22) {
+		fill := []usage.Context{{}, {Tokens: new(int64(upTo(2e6)))}, {Percent: new(float64(upTo(1000)))}}[upTo(2)]
+		live.Sessions = append(live.Sessions, Session{Project: word(), Model: word(), Context: fill, Agents: upTo(200), Busy: often(), Neighbor: !often()})
+	}
+	for range upTo(10) {
+		gate.Decisions = append(gate.Decisions, Decision{testkit.Noon().Add(-minutes(48 * time.Hour)), word(), pace.Zone(upTo(4)), word(), upTo(99), word(), word()})
+	}
+	if live.Gate = gate; !often() {
+		history.Err, spend.Err, live.Gate.OpenUntil = errors.New(word()), errors.New(word()), testkit.Noon().Add(time.Hour)
+	}
+	s := screen{live: live, scroll: upTo(60), chosen: []usage.Key{"", usage.SevenDay, "seven_day_fable"}[upTo(2)]}
+	if often() {
+		s.history, s.spend = &history, &spend
+	}
+	if !often() {
+		s.flash = word()
+	}
+	return s
+}
+
+// eachPage draws every view and the help, at a size.
+func eachPage(t *rapid.T, s screen, check func(screen)) {
+	for range 3 {
+		s.width = rapid.OneOf(rapid.IntRange(28, 80), rapid.IntRange(1, 260)).Draw(t, "width")
+		s.height = rapid.OneOf(rapid.IntRange(24, 60), rapid.IntRange(0, 90)).Draw(t, "height")
+		for v := range views + 1 {
+			s.view, s.help = v%views, v == views
+			check(s)
+		}
+	}
+}
+
+func TestNoFrameExceedsItsSize(t *testing.T) {
+	colours := regexp.MustCompile("\x1b\\[(38;5;\\d+|39|1|2|22|7|27)m")
+	testkit.Check(t, func(t *rapid.T) {
+		s := anyScreen(t, "ab- 予算👩‍💻\x1b[2J\n\r\a\u009b\u202e")
+		s.Look = theme.New("default", rapid.Bool().Draw(t, "ascii"), rapid.Bool().Draw(t, "colour"))
+		eachPage(t, s, func(s screen) {
+			rows := strings.Split(s.frame(), "\n")
+			if s.height > 0 && len(rows) != s.height {
+				t.Fatalf("%d rows on a screen of %d", len(rows), s.height)
+			}
+			for _, row := range rows {
+				if s.Colored() {
+					row = colours.ReplaceAllString(row, "")
+				}
+				if text.Width(row) > s.width || row != text.Clean(row) {
+					t.Fatalf("%v, at width %d: %q", s.view, s.width, row)
+				}
+			}
+		})
+	})
+}
+
+// The frame would cut a row that is too long, and a figure with it.
+func TestFromTheLeastWidthNothingIsCut(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		s := anyScreen(t, "ab- ")
+		s.ASCII = true
+		eachPage(t, s, func(s screen) {
+			s.width = max(s.width, 28)
+			top, body, _ := s.parts()
+			for _, row := range append(append(top, body...), s.footer(1)...) {
+				if text.Width(strings.TrimRight(row, " ")) > s.inner() || strings.ContainsFunc(row, func(r rune) bool { return r > unicode.MaxASCII }) {
+					t.Fatalf("%v, in %d columns of ASCII: %q", s.view, s.inner(), row)
+				}
+			}
+		})
+	})
+}
