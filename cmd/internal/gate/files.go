@@ -111,6 +111,9 @@ type Record struct {
 	Cost     float64   `json:"cost,omitempty"`
 }
 
+// LogFile returns the file that Recent reads.
+func LogFile(store *usage.Store) string { return store.File(logFile) }
+
 // Recent returns an account's last few hundred decisions, oldest first.
 func Recent(store *usage.Store) ([]Record, error) { return state.Records[Record](store.File(logFile)) }
 
