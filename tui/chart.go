@@ -191,5 +191,6 @@ func (s screen) timeAxis(l usage.Limit, width, now int) string {
 	at := max(min(now-1, width-len("now")), 0)
 	start := first(at-1, spell(l.Start()))
 	room := width - at - len("now")
-	return s.dim(text.Pad(start, at)) + "now" + s.dim(padLeft(first(room-1, spell(l.ResetsAt)), room))
+	// Late in the window, the reset moves out under the figures.
+	return s.dim(text.Pad(start, at)) + "now" + s.dim(padLeft(first(room+side, " "+spell(l.ResetsAt)), room))
 }

@@ -209,7 +209,7 @@ func TestAccountsNeverMix(t *testing.T) {
 	m.Update(press(m, "s")())
 	m.Update(liveLoaded{"", work, true}) // both were asked for before the key
 	m.Update(historyLoaded{work, History{}})
-	shows(t, m, "home@example.com", "12%", "!80%", "Not the login in use here")
+	shows(t, m, "home@example.com", "12%", "!ORANGE", "Not the login in use here")
 	press(m, "3")
 	shows(t, m, "Reading the history")
 	m.Update(press(m, "s")())
