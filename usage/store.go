@@ -170,5 +170,5 @@ func (s *Store) Prune() error {
 	now := time.Now()
 	err := errors.Join(state.Prune(s.sessionsDir(), now.Add(-keepSessions)),
 		state.Prune(filepath.Join(s.env.StateDir(), "logins"), now.Add(-keepSessions)))
-	return errors.Join(err, state.Sweep(s.File("")), state.Sweep(s.File("inbox")))
+	return errors.Join(err, state.Sweep(s.env.StateDir()), state.Sweep(s.File("")), state.Sweep(s.File("inbox")))
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -197,4 +198,34 @@ func TestKillInTheMiddleOfWrites(t *testing.T) {
 		}
 	}
 	w.wantHealed(45)
+}
+
+func TestRefreshPrunesAllButTheHistory(t *testing.T) {
+	w := usedWorkstation(t)
+	w.Write(".config/glidepath/config.toml", "[poll]\nenabled = false")
+	store := w.store()
+	gone := []string{store.SessionFile("session-1", "status"), store.File(".tmp-1"), filepath.Join(w.Env().StateDir(), ".tmp-2")}
+	longAgo := time.Now().AddDate(0, 0, -15)
+	for _, path := range gone {
+		w.check(os.WriteFile(path, nil, 0o600))
+	}
+	files, _ := w.walk(w.Env().StateDir())
+	for _, path := range files {
+		w.check(os.Chtimes(path, longAgo, longAgo))
+	}
+	w.run(w.payload("session-2", 1, 24), "statusline")
+	w.run("", "refresh")
+
+	files, _ = w.walk(w.Env().StateDir())
+	for _, path := range gone {
+		if slices.Contains(files, path) {
+			t.Errorf("%s is still there", path)
+		}
+	}
+	if !slices.Contains(files, store.SessionFile("session-2", "status")) {
+		t.Error("a live session's file is gone")
+	}
+	if history := w.history(); !slices.Equal(history, []float64{20, 21, 22, 23, 24}) {
+		t.Errorf("the history is %v", history)
+	}
 }

@@ -47,7 +47,7 @@ func SettingsFiles(env host.Env, project string) []string {
 }
 
 // Variables returns a Getenv for the environment as the client has it: the env
-// block of the user's settings, over the process's own. A project has no say.
+// block of the user's settings, over the process's own. A project's are not read.
 func Variables(env host.Env) func(name string) string {
 	block := readJSON(SettingsFiles(env, "")[0]).Get("env")
 	return func(name string) string {
