@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -22,16 +25,9 @@ Run it again after an upgrade: alerts, the journal and polling stay as they are.
   glidepath install --project --dry-run`,
 	})
 	cmd.Flags().BoolVar(&options.Replace, "replace", false, "drop your own status line instead of showing it above")
-	alerts := switchFlags(cmd, "alerts", "play a sound when Claude waits for you", "turn alerts off again")
-	journal := switchFlags(cmd, "journal", "keep a record of each session", "turn the journal off again")
-	poll := switchFlags(cmd, "poll", "turn polling on again", "never ask the usage endpoint, which alone knows per-model caps and credits")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		options.Alerts, options.Journal, options.Poll = alerts(), journal(), poll()
-		if err := cmd.ValidateFlagGroups(); err != nil {
-			return host.Usagef("%w", err)
-		}
-		return nil
-	}
+	switchFlags(cmd, &options.Alerts, "alerts", "play a sound when Claude waits for you", "turn alerts off again")
+	switchFlags(cmd, &options.Journal, "journal", "keep a record of each session", "turn the journal off again")
+	switchFlags(cmd, &options.Poll, "poll", "turn polling on again", "never ask the usage endpoint, which alone knows per-model caps and credits")
 	return cmd
 }
 
@@ -60,18 +56,20 @@ func settingsCommand(env host.Env, options *install.Options, run func(host.Env, 
 	return cmd
 }
 
-// switchFlags adds --name and --no-name. The function that it returns gives
-// their answer, which is nil if neither was used.
-func switchFlags(cmd *cobra.Command, name, onHelp, offHelp string) func() *bool {
-	on, off := cmd.Flags().Bool(name, false, onHelp), cmd.Flags().Bool("no-"+name, false, offHelp)
-	cmd.MarkFlagsMutuallyExclusive(name, "no-"+name)
-	return func() *bool {
-		switch {
-		case cmd.Flags().Changed(name):
-			return on
-		case *off:
-			return new(false)
-		}
-		return nil
+// switchFlags adds --name and --no-name. With neither, the answer stays nil.
+func switchFlags(cmd *cobra.Command, answer **bool, name, onHelp, offHelp string) {
+	add := func(flag, help string, meaning bool) {
+		cmd.Flags().BoolFunc(flag, help, func(value string) error {
+			given, err := strconv.ParseBool(value)
+			if on := given == meaning; err != nil {
+				return errors.New("want true or false")
+			} else if *answer == nil || **answer == on {
+				*answer = &on
+				return nil
+			}
+			return fmt.Errorf("%s cannot be both on and off", name)
+		})
 	}
+	add(name, onHelp, true)
+	add("no-"+name, offHelp, false)
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/glidepath/glidepath/cmd/internal/shell"
 )
 
@@ -64,15 +66,16 @@ type wired struct {
 
 func (w wired) path() []any { return []any{"hooks", w.event, w.group, "hooks", w.index} }
 
-// wiring returns the handlers that run a command of ours, in the file's order.
+// wiring returns the handlers that run a command of ours, those of an event in order.
 func (p program) wiring(doc *document, command string) (all []wired) {
-	events := doc.find([]any{"hooks"})
-	for at, event := range entries(events) {
+	seen := map[string]bool{}
+	for _, event := range slices.Backward(entries(doc.find([]any{"hooks"}))) {
 		name, _ := event.key.(string)
-		if position(events, name) != at {
+		if seen[name] {
 			continue // a later key of that name hides it
 		}
-		for i, group := range doc.get("hooks", name).Array() {
+		seen[name] = true
+		for i, group := range gjson.Parse(event.value.String()).Array() {
 			for j, handler := range group.Get("hooks").Array() {
 				line := handler.Get("command").Str
 				if args := handler.Get("args"); args.IsArray() { // started without a shell

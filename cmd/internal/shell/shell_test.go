@@ -76,8 +76,10 @@ func TestShellsStartWhatJoinNames(t *testing.T) {
 		t.Fatal(err)
 	}
 	line := Join(program, "-test.list=^"+t.Name()+"$")
+	for _, name := range []string{"SystemRoot", "ProgramFiles", "PATHEXT"} { // Windows' shells need these
+		m.Vars[name] = os.Getenv(name)
+	}
 	env := m.Env()
-	env.Environ = os.Environ // a shell needs the system's variables to start
 	if out, err := (Job{Line: line, Patience: time.Minute}).Run(env); err != nil || !strings.Contains(out, t.Name()) {
 		t.Errorf("%s: %v: %s", line, err, out)
 	}
