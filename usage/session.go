@@ -34,6 +34,7 @@ type session struct {
 	Figures   []Reading `json:"figures,omitempty"`
 	Account   string    `json:"account,omitempty"` // whose they are
 	APIMillis *float64  `json:"api_millis,omitempty"`
+	Progress  *float64  `json:"progress,omitempty"`
 	// Resumed is set from /resume until the next reply.
 	Resumed time.Time `json:"resumed,omitzero"`
 }
@@ -65,7 +66,7 @@ func (s *Store) sessionOf(path string) session {
 func (s session) observe(p *client.Status, account string, now time.Time, lastReply func() transcript.Reply) (session, report) {
 	after := s
 	after.Transcript, after.Model = cmp.Or(p.Transcript, s.Transcript), cmp.Or(p.Model, s.Model)
-	after.APIMillis = cmp.Or(p.APIMillis, s.APIMillis)
+	after.APIMillis, after.Progress = cmp.Or(p.APIMillis, s.APIMillis), cmp.Or(p.Progress, s.Progress)
 	after.Subscribed = s.Subscribed || len(p.Limits) > 0
 	after.Gateway = s.Gateway || p.SpentUSD != nil
 	after.Window, after.Size = s.impliedWindow(p)
@@ -80,7 +81,7 @@ func (s session) observe(p *client.Status, account string, now time.Time, lastRe
 		}
 		last := after.Figures[i]
 		changed := next.Used != last.Used || !next.SameWindow(last)
-		if !changed && reflect.DeepEqual(s.APIMillis, after.APIMillis) {
+		if !changed && reflect.DeepEqual(s.APIMillis, after.APIMillis) && !grew(s.Progress, p.Progress) {
 			continue
 		}
 		if next.At = s.date(p, changed && last.Key != "", now, lastReply); !next.At.IsZero() {
@@ -99,13 +100,13 @@ func (s session) observe(p *client.Status, account string, now time.Time, lastRe
 // true, or zero if it was carried over from before /clear or /resume.
 func (s session) date(p *client.Status, moved bool, now time.Time, lastReply func() transcript.Reply) time.Time {
 	// The client's totals start again, or are another conversation's.
-	restarted := s.APIMillis != nil && p.APIMillis != nil && *p.APIMillis < *s.APIMillis
+	restarted := grew(p.APIMillis, s.APIMillis)
 	switch {
 	case p.NoReply && !moved:
 		return time.Time{}
 	case !s.Resumed.IsZero():
 		// Just after a reply, the payload is ahead of the transcript.
-		worked := s.APIMillis != nil && p.APIMillis != nil && *p.APIMillis > *s.APIMillis
+		worked := grew(s.APIMillis, p.APIMillis) || grew(s.Progress, p.Progress) || p.Replied
 		if !worked && !lastReply().At.After(s.Resumed) {
 			return time.Time{}
 		}
@@ -116,6 +117,8 @@ func (s session) date(p *client.Status, moved bool, now time.Time, lastReply fun
 	}
 	return now.UTC()
 }
+
+func grew(from, to *float64) bool { return from != nil && to != nil && *to > *from }
 
 // resume returns the session at the moment that it is resumed.
 func (s session) resume(now time.Time) session {
