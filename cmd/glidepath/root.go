@@ -58,6 +58,8 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		journalCommand(env),
 		waitCommand(env),
 		alertCommand(env),
+		explainCommand(env),
+		allowCommand(env),
 		backtestCommand(env),
 		configCommand(env),
 	)

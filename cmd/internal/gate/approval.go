@@ -77,6 +77,11 @@ func (b Book) approves(sum Sum, now time.Time) bool {
 	return found && sum.gravity() <= a.Gravity && beforeLast < a.Ceiling-noise
 }
 
+// declined reports whether the user has said no to an agent of a workflow.
+func (b *Book) declined(call string) bool {
+	return slices.ContainsFunc(b.Questions, func(q Question) bool { return q.Call == call && q.Declined })
+}
+
 func (b *Book) question(call string, index int) int {
 	return slices.IndexFunc(b.Questions, func(q Question) bool { return q.Call == call && q.Index == index })
 }

@@ -137,9 +137,10 @@ func (d Decision) terms() string {
 	return s
 }
 
-// userMessage is for the user alone, so that the model is not taught the way round.
+// override is for the user alone, so that the model is not taught the way round.
+const override = "`glidepath allow` opens the gate for 30 minutes; `glidepath explain` shows the arithmetic."
+
 func (d Decision) userMessage() string {
-	const override = "`glidepath allow` opens the gate for 30 minutes; `glidepath explain` shows the arithmetic."
 	switch d.Verdict {
 	case Downgrade:
 		return "glidepath runs this agent on " + d.Model + " (" + d.Reason() + "). " + override
