@@ -30,7 +30,7 @@ func hooks() []hook {
 		long = 30
 	)
 	return []hook{
-		{command: "gate", events: []string{"PreToolUse", "PostToolUse"}, matcher: spawns, timeout: short},
+		{command: "gate", events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"}, matcher: spawns, timeout: short},
 		{command: "gate", events: []string{"SubagentStart", "SubagentStop", "StopFailure"}, timeout: short},
 		{command: "brief", events: []string{"SessionStart", "UserPromptSubmit", "SubagentStart", "PostToolUse"}, timeout: short},
 		{command: "alert", events: []string{"Stop", "StopFailure", "Notification"}, timeout: long, async: true},

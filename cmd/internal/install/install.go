@@ -125,9 +125,9 @@ func Install(env host.Env, o Options) error {
 		return err
 	}
 
-	out := report{env: env}
+	out, plugin := report{env: env}, planPlugin(settings.path, p, true)
 	if o.DryRun {
-		out.preview(p, polling, c)
+		out.preview(p, plugin, polling, c)
 		return out.flush()
 	}
 	if copied, err := p.settle(); err != nil {
@@ -148,7 +148,8 @@ func Install(env host.Env, o Options) error {
 		err = out.commit(c)
 	}
 	if err == nil {
-		out.installed(o, p, c, above != users)
+		err = out.plugin(plugin)
+		out.installed(o, p, c, plugin, above != users)
 	}
 	return errors.Join(err, out.flush())
 }
@@ -185,13 +186,13 @@ func Uninstall(env host.Env, o Options) error {
 		c.text, c.delete = r.Before, r.Made
 	}
 
-	out := report{env: env}
+	out, plugin := report{env: env}, planPlugin(settings.path, program{}, false)
 	if o.DryRun {
-		out.preview(program{}, c)
+		out.preview(program{}, plugin, c)
 		return out.flush()
 	}
-	if err := out.commit(c); err != nil {
-		return err
+	if err := errors.Join(out.commit(c), out.plugin(plugin)); err != nil {
+		return errors.Join(err, out.flush())
 	}
 	_ = os.Remove(recordFile(env, settings.path)) // the next install would replace it anyway
 	if o.Project && c.delete {

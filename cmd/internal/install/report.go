@@ -54,7 +54,7 @@ func (r *report) commit(c change) error {
 	return nil
 }
 
-func (r *report) preview(p program, changes ...change) {
+func (r *report) preview(p program, plugin pluginChange, changes ...change) {
 	if p.fleeting != "" {
 		r.say("glidepath would be copied to %s.", r.env.Tilde(p.full))
 	}
@@ -62,7 +62,10 @@ func (r *report) preview(p program, changes ...change) {
 	for _, c := range changes {
 		r.WriteString(c.file.diff(c.text))
 	}
-	if len(changes) == 0 {
+	if plugin.did.verb != "" {
+		r.say("The plugin in %s would be %s.", r.env.Tilde(plugin.dir), plugin.did.verb)
+	}
+	if len(changes) == 0 && plugin.did.verb == "" {
 		r.say("There is nothing to change.")
 	} else {
 		r.say("This was a dry run: nothing was changed.")
@@ -77,8 +80,8 @@ func (r *report) copied(p program) {
 	r.say("")
 }
 
-func (r *report) installed(o Options, p program, c change, dropped bool) {
-	if c.rows == nil {
+func (r *report) installed(o Options, p program, c change, plugin pluginChange, dropped bool) {
+	if c.rows == nil && plugin.did.verb == "" {
 		r.say("Already installed: nothing to change in %s.", r.env.Tilde(c.file.path))
 	} else {
 		r.say("Claude Code will run %s. Restart the sessions that are open.", r.env.Tilde(p.quick))
