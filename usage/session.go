@@ -34,7 +34,6 @@ type session struct {
 	Figures   []Reading `json:"figures,omitempty"`
 	Account   string    `json:"account,omitempty"` // whose they are
 	APIMillis *float64  `json:"api_millis,omitempty"`
-	Progress  *float64  `json:"progress,omitempty"`
 	// Resumed is set from /resume until the next reply.
 	Resumed time.Time `json:"resumed,omitzero"`
 }
@@ -66,7 +65,7 @@ func (s *Store) sessionOf(path string) session {
 func (s session) observe(p *client.Status, account string, now time.Time, lastReply func() transcript.Reply) (session, report) {
 	after := s
 	after.Transcript, after.Model = cmp.Or(p.Transcript, s.Transcript), cmp.Or(p.Model, s.Model)
-	after.APIMillis, after.Progress = cmp.Or(p.APIMillis, s.APIMillis), cmp.Or(p.Progress, s.Progress)
+	after.APIMillis = cmp.Or(p.APIMillis, s.APIMillis)
 	after.Subscribed = s.Subscribed || len(p.Limits) > 0
 	after.Gateway = s.Gateway || p.SpentUSD != nil
 	after.Window, after.Size = s.impliedWindow(p)
@@ -81,7 +80,7 @@ func (s session) observe(p *client.Status, account string, now time.Time, lastRe
 		}
 		last := after.Figures[i]
 		changed := next.Used != last.Used || !next.SameWindow(last)
-		if !changed && reflect.DeepEqual(s.APIMillis, after.APIMillis) && !grew(s.Progress, p.Progress) {
+		if !changed && reflect.DeepEqual(s.APIMillis, after.APIMillis) && !p.Replied {
 			continue
 		}
 		if next.At = s.date(p, changed && last.Key != "", now, lastReply); !next.At.IsZero() {
@@ -102,11 +101,12 @@ func (s session) date(p *client.Status, moved bool, now time.Time, lastReply fun
 	// The client's totals start again, or are another conversation's.
 	restarted := grew(p.APIMillis, s.APIMillis)
 	switch {
+	case p.Replied:
 	case p.NoReply && !moved:
 		return time.Time{}
 	case !s.Resumed.IsZero():
 		// Just after a reply, the payload is ahead of the transcript.
-		worked := grew(s.APIMillis, p.APIMillis) || grew(s.Progress, p.Progress) || p.Replied
+		worked := grew(s.APIMillis, p.APIMillis)
 		if !worked && !lastReply().At.After(s.Resumed) {
 			return time.Time{}
 		}

@@ -7,7 +7,6 @@ import "github.com/tidwall/gjson"
 func ParseModUsage(session string, usage gjson.Result) Status {
 	s := Status{
 		SessionID: session,
-		Progress:  Number(usage.Get("cost.usd")),
 		NoReply:   usage.Get("context").IsObject() && !usage.Get("context.tokens").Exists(),
 	}
 	for _, limit := range usage.Get("rateLimits").Array() {

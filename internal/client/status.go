@@ -16,14 +16,12 @@ type Status struct {
 	CostUSD               *float64
 	// APIMillis grows with each reply, so it tells a working session from an idle one.
 	APIMillis *float64
-	// Progress does the same for a mod, which is not told APIMillis.
-	Progress *float64
 	// CacheExpires is when the prompt cache goes cold.
 	CacheExpires time.Time
 
 	// NoReply is set before a session's first reply, as after /clear.
 	NoReply bool
-	// Replied is set where a reply is known to have come since the session was resumed.
+	// Replied is set where a reply has only just come. A mod knows that, and not APIMillis.
 	Replied bool
 	// Tokens is the context fill. It is 0 after a compaction.
 	Tokens *int64
