@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/glidepath/glidepath/cmd/internal/line"
 	"github.com/glidepath/glidepath/cmd/internal/shell"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -221,7 +222,8 @@ func TestUpgradeTakesOverEveryCopy(t *testing.T) {
 			"SessionStart": [{"hooks": [{"command": "/old/glidepath", "args": ["brief"]}, {"command": "/old/glidepath brief"}]}],
 			"Stop": [{"hooks": [{"type": "command", "command": "/old/glidepath alert"}]}]}}`)
 	got := u.do(Install, Options{})
-	if strings.Contains(strings.ToLower(got), "/old") || strings.Contains(got, "Old Tools") || strings.Count(got, "mine.sh") != 1 {
+	if strings.Contains(strings.ToLower(got), "/old") || strings.Contains(got, "Old Tools") ||
+		gjson.Get(got, "statusLine.command").Str != shell.Join(u.program, append([]string{"statusline"}, line.AboveArgs("mine.sh")...)...) {
 		t.Errorf("got %s", got)
 	}
 	for event, want := range map[string]string{"PreToolUse": "gate", "SessionStart": "brief", "Notification": "alert"} {

@@ -1,8 +1,8 @@
 package line
 
 import (
+	"encoding/base64"
 	"fmt"
-	"net/url"
 	"runtime"
 	"strings"
 	"time"
@@ -17,8 +17,8 @@ import (
 const (
 	aboveFlag = "--above"
 	// PowerShell drops double quotes from a program's arguments, and Git Bash
-	// rewrites paths in them, so on Windows the command is percent-encoded.
-	escapedFlag = "--above-escaped"
+	// rewrites paths in them, so on Windows the command is encoded.
+	encodedFlag = "--above-base64"
 
 	// nestedVariable is set for the earlier status line, which may itself call glidepath.
 	nestedVariable = "GLIDEPATH_ABOVE"
@@ -37,7 +37,7 @@ func AboveArgs(command string) []string {
 	case command == "":
 		return nil
 	case runtime.GOOS == "windows":
-		return []string{escapedFlag, url.QueryEscape(command)}
+		return []string{encodedFlag, base64.RawURLEncoding.EncodeToString([]byte(command))}
 	}
 	return []string{aboveFlag, command}
 }
@@ -47,9 +47,9 @@ func Above(args []string) (command string, rest []string) {
 	if len(args) >= 2 && args[0] == aboveFlag {
 		return args[1], args[2:]
 	}
-	if len(args) >= 2 && args[0] == escapedFlag {
-		if command, err := url.QueryUnescape(args[1]); err == nil {
-			return command, args[2:]
+	if len(args) >= 2 && args[0] == encodedFlag {
+		if command, err := base64.RawURLEncoding.DecodeString(args[1]); err == nil {
+			return string(command), args[2:]
 		}
 	}
 	return "", args

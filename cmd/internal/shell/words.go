@@ -27,7 +27,7 @@ func Join(program string, args ...string) string {
 
 func quote(word string) string {
 	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-+%", r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
 	}
 	if word != "" && !strings.ContainsFunc(word, special) {
 		return word
