@@ -50,6 +50,7 @@ func Scan(files []File) iter.Seq[Batch] {
 		)
 		send := func(batch Batch) bool {
 			batches <- batch
+			runtime.Gosched() // with every core reading, the taker would wait for a time slice to end
 			return !stopped.Load()
 		}
 		for range min(runtime.GOMAXPROCS(0), maxReaders, len(files)) {

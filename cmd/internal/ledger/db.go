@@ -90,10 +90,12 @@ func (d *db) version() int64 {
 }
 
 func (d *db) prepareToWrite() {
-	d.exec("PRAGMA synchronous = NORMAL") // a power cut costs the last commits, which are then read again
 	if d.version() == 0 && d.err == nil {
-		d.fail(d.conn.Exec(fmt.Sprintf("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; %s PRAGMA user_version = %d; COMMIT", schema, schemaVersion)))
+		d.fail(d.conn.Exec(fmt.Sprintf(`PRAGMA synchronous = OFF; -- there is nothing to lose yet
+			PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; %s PRAGMA user_version = %d; COMMIT`, schema, schemaVersion)))
 	}
+	d.exec("PRAGMA synchronous = NORMAL")       // a power cut costs the last commits, which are then read again
+	d.exec("PRAGMA wal_autocheckpoint = 16000") // pages: a long scan waits for the disk every 64 MB, not every 4
 }
 
 // each runs a statement and calls row for every row of its result.
