@@ -32,7 +32,10 @@ func (s screen) nowView(width, height int) []string {
 		left := stack(s.gauges(each, ""), s.credits(each), s.allowances(each))
 		below := s.sessions(width)
 		if upper := room - 1 - min(len(below), fewSessions); upper >= max(len(left), lowestChart) {
-			return stack(top, beside(each, left, s.burnUp(chosen, rest, upper)), below)
+			page := stack(top, beside(each, left, s.burnUp(chosen, rest, upper)), below)
+			room = height - len(page) - 1
+			_, traced := s.spendLimits()
+			return stack(page, beside(each, s.projects(traced, each, room), s.lastDecisions(rest, room)))
 		}
 		sessions := s.sessions(rest)
 		chart := s.burnUp(chosen, rest, room-1-min(len(sessions), fewSessions))
@@ -51,7 +54,8 @@ func (s screen) nowView(width, height int) []string {
 	if room(above) < lowestChart && len(s.live.Sessions) > 0 { // one of the two is scrolled to
 		return stack(above, sessions, chart)
 	}
-	return stack(above, chart, sessions)
+	page := stack(above, chart, sessions)
+	return stack(page, s.lastDecisions(width, height-len(page)-1))
 }
 
 // gallery gives each limit a column, over the sessions, the spend and the gate's last words.
@@ -72,18 +76,34 @@ func (s screen) gallery(width, each, height int) []string {
 	}
 	upper := beside(each, cards...)
 	lower = height - len(upper) - 1
-	if traced, _ := s.spendLimits(); len(traced) > 0 && lower-len(sessions)-2 >= 3 {
-		n, half := columns(left, len(traced))
-		var spent [][]string
-		for _, l := range traced[:n] {
-			b := s.breakdown(l.Key)
-			b = Breakdown{Projects: b.Projects, ByPrice: b.ByPrice}
-			spent = append(spent, s.shares(half, lower-len(sessions)-2, l.Key.Label()+" by project", b, b.Projects))
-		}
-		sessions = stack(sessions, beside(half, spent...))
+	traced, _ := s.spendLimits()
+	n, half := columns(left, len(traced))
+	var spent [][]string
+	for _, l := range traced[:min(n, len(traced))] {
+		spent = append(spent, s.projects(l, half, lower-len(sessions)-1))
 	}
 	credits := s.credits(right)
-	return stack(upper, beside(left, sessions, stack(credits, s.decisions(right, lower-2*len(credits)))))
+	return stack(upper, beside(left, stack(sessions, beside(half, spent...)), stack(credits, s.lastDecisions(right, lower-2*len(credits)))))
+}
+
+// leastFiller is the height below which room that is left over stays empty.
+const leastFiller = 4
+
+// projects fills such room with who took a limit's points.
+func (s screen) projects(l usage.Limit, width, height int) []string {
+	if height < leastFiller {
+		return nil
+	}
+	b := s.breakdown(l.Key)
+	return s.shares(width, height-1, l.Key.Label()+" by project", Breakdown{Projects: b.Projects, ByPrice: b.ByPrice}, b.Projects)
+}
+
+// lastDecisions fills it with what the gate has done.
+func (s screen) lastDecisions(width, height int) []string {
+	if rows := s.decisions(width, height); height >= leastFiller && len(rows) > 1 && len(s.live.Gate.Decisions) > 0 {
+		return rows
+	}
+	return nil
 }
 
 // verdict says in a sentence where the binding limit is heading.

@@ -93,5 +93,5 @@ func (s *source) Allow(live tui.Live) (string, error) {
 	case !gate.OpenUntil(s.env).IsZero():
 		return "the gate is back on duty", gate.Close(s.env)
 	}
-	return "gate open for " + text.Span(gate.DefaultOpening) + "; a ends that", gate.Allow(s.env, gate.DefaultOpening)
+	return "open for " + text.Span(gate.DefaultOpening) + "; press a to close", gate.Allow(s.env, gate.DefaultOpening)
 }

@@ -1,0 +1,137 @@
+//go:build e2e
+
+package screenshots
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/testkit/lab"
+	"github.com/glidepath/glidepath/internal/testkit/shot"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// The views, each with a word that shows once its data has come.
+func views() [][2]string {
+	return [][2]string{{"now", "43.6"}, {"spend", "Explore"}, {"history", "busiest"}, {"gate", "Zones"}}
+}
+
+func demoLab(t *testing.T, columns, rows int) *lab.Lab {
+	t.Helper()
+	l := lab.New(t)
+	l.Columns, l.Rows = columns, rows
+	l.Setenv("GLIDEPATH_NOW", "2026-12-18T12:20:00Z")
+	return l
+}
+
+func TestDashboard(t *testing.T) {
+	d := demoLab(t, 136, 44).Open("glidepath", "--demo")
+	d.Await("DEMO")
+	for i, view := range views() {
+		d.Key(strconv.Itoa(i + 1))
+		d.Await(view[1], "q quit")
+		save(t, "dashboard-"+view[0], d.Colored())
+	}
+}
+
+func TestDashboardNarrow(t *testing.T) {
+	l := demoLab(t, 4*37-1, 46)
+	first := l.Open("glidepath", "--demo")
+	for range 3 {
+		l.Tmux("split-window", "-h", "-d", "-l", "36", "-t", first.Pane, "glidepath", "--demo")
+	}
+	for i, id := range strings.Fields(l.Tmux("list-panes", "-t", first.Pane, "-F", "#{pane_id}")) {
+		pane := l.Pane(id)
+		pane.Await("DEMO")
+		pane.Key(strconv.Itoa(i + 1))
+	}
+	save(t, "dashboard-narrow", window(l, first, views()[0][1], views()[1][1], views()[2][1], views()[3][1]))
+}
+
+// window returns a terminal's whole tmux window, once it shows some patterns.
+func window(l *lab.Lab, terminal *lab.Terminal, patterns ...string) string {
+	l.Tmux("set", "-g", "pane-border-style", "fg=colour244", ";", "set", "-g", "pane-active-border-style", "fg=colour244")
+	whole := terminal.Window()
+	whole.Await(patterns...)
+	return whole.Colored()
+}
+
+// TestPane is the real client and the real dashboard, after a morning's work that the test makes up.
+func TestPane(t *testing.T) {
+	const session = "7c1f0a52-3d9e-4b68-a1c4-5e2f8d7b9a30"
+	for _, scheme := range shot.Schemes() {
+		t.Run(scheme.Name, func(t *testing.T) {
+			l := clientLab(t, scheme)
+			l.Columns, l.Rows = 136, 40
+			l.Setenv("TZ", fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12))
+			five := lab.FiveHour(80, 2*time.Hour)
+			l.API.SetLimits(five, lab.Week(41, 91*time.Hour), lab.ModelWeek("Fable", 23, 91*time.Hour))
+			morning(l, five.Resets, session)
+			l.Glidepath("refresh")
+
+			const prompt = "Add rate limiting to all 14 endpoints, with tests"
+			l.API.On(prompt, lab.Reply{
+				Text: "The 5-hour limit is at 80% with two hours to go, so I won't start an agent for each endpoint. " +
+					"One middleware covers all 14, and I can write it inline.",
+				Tools: []lab.Tool{{Name: "Write", Input: map[string]any{"file_path": l.Project + "/limit.go", "content": limiter}}},
+			})
+			l.API.On("File created successfully", lab.Reply{Context: 124_000,
+				Text: "The middleware is in. I'll add one table test now, and leave the load test until the window resets."})
+			s := l.Start("--session-id", session, "--permission-mode", "acceptEdits")
+			l.Run("env", "TMUX="+strings.TrimSpace(l.Tmux("display", "-p", "#{socket_path}"))+",0,0", "TMUX_PANE="+s.Pane, "glidepath", "pane")
+			s.Say(prompt)
+			s.Await("load test", "ctx.*31%")
+			s.AwaitIdle()
+			saveOn(t, scheme, "pane", window(l, s.Terminal, `▸ api +Opus +31% +\d`, "burn-up", "ORANGE 5h"))
+		})
+	}
+}
+
+const limiter = `package api
+
+// Limit answers 429 to a client that is over its rate.
+func Limit(buckets *Buckets, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !buckets.Take(clientID(r)) {
+			http.Error(w, "slow down", http.StatusTooManyRequests)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+`
+
+// morning writes three hours of readings, and the requests of three sessions behind them.
+func morning(l *lab.Lab, resets time.Time, own string) {
+	sessions := []struct{ id, project, model, file string }{
+		{own, "api", "claude-opus-5-6", own + "/subagents/agent-a"},
+		{"session-web", "web", "claude-sonnet-5-6", "session-web"},
+		{"session-docs", "docs", "claude-fable-5-1", "session-docs"},
+	}
+	var history string
+	transcripts := make([]string, len(sessions))
+	used := 0.0
+	for i, rise := range []float64{0, 2, 2, 1, 0, 0, 1, 3, 4, 4, 3, 1, 0, 0, 0, 1, 2, 3, 2, 2, 4, 5, 5, 4, 2, 1, 1, 2, 3, 3, 3, 4, 3, 3, 3, 3} {
+		at, who := resets.Add(time.Duration(5*i+1-300)*time.Minute), [...]int{0, 0, 1, 0, 2}[i%5]
+		used += rise
+		reading, _ := json.Marshal(usage.Reading{Key: usage.FiveHour, Used: used, ResetsAt: resets, At: at, Source: usage.FromSession})
+		history += `{"v":1,` + string(reading[1:]) + "\n"
+		s := sessions[who]
+		transcripts[who] += fmt.Sprintf(`{"type":"assistant","sessionId":%q,"cwd":%q,"timestamp":%q,"message":{"id":"msg_m%d","model":%q,"usage":{"input_tokens":%d}}}`+"\n",
+			s.id, l.Path(s.project), at.Add(-time.Second).Format(time.RFC3339), i, s.model, 4000*(i+1)*who+1000)
+	}
+	const stateDir, login = ".local/state/glidepath/", "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222"
+	l.Write(stateDir+"accounts/"+state.Hash(login)+"/history.jsonl", history)
+	for i, s := range sessions {
+		l.Write(".claude/projects/"+strings.ReplaceAll(l.Path(s.project), "/", "-")+"/"+s.file+".jsonl", transcripts[i])
+		if s.id != own { // process 1 stands in for their clients
+			l.Write(".claude/sessions/"+s.id+".json", fmt.Sprintf(`{"pid": 1, "sessionId": %q, "cwd": %q}`, s.id, l.Path(s.project)))
+			l.Write(stateDir+"sessions/"+s.id+".status.json", `{"v": 1, "window": 400000}`)
+		}
+	}
+}
