@@ -12,6 +12,7 @@ import (
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -52,8 +53,8 @@ func (s *source) open(account string) (config.Config, []*usage.Store, *usage.Sto
 
 func (s *source) Live(account string) tui.Live {
 	cfg, stores, store := s.open(account)
-	// A login in a Keychain shows only as the name that the client keeps beside it.
-	loggedIn := stores[0].Account.Label != stores[0].Account.ConfigDir || stampOf(client.CredentialsFile(s.env)) != stamp{}
+	// A login in a Keychain shows only as the account that the client names, whose key is not the folder's.
+	loggedIn := stores[0].Account.Key != state.Hash(stores[0].Account.ConfigDir) || stampOf(client.CredentialsFile(s.env)) != stamp{}
 	snap := store.Snapshot(usage.Query{Passive: !loggedIn})
 	if !loggedIn && store == stores[0] {
 		if len(stores) == 1 && len(snap.Limits) == 0 && snap.Credits == nil && stampOf(store.File("history.jsonl")) == (stamp{}) {
