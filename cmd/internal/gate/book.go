@@ -123,23 +123,23 @@ func (b *Book) seat(agent Agent) {
 			best, bestScore = i, score
 		}
 	}
-	if best < 0 {
-		b.Agents = append(b.Agents, agent)
-		return
+	if best >= 0 {
+		place := b.Agents[best]
+		place.ID, place.Start, place.End = agent.ID, agent.Start, agent.End
+		agent, b.Agents = place, slices.Delete(b.Agents, best, best+1)
 	}
-	place := &b.Agents[best]
-	place.ID, place.Start, place.End = agent.ID, agent.Start, agent.End
+	b.Agents = append(b.Agents, agent) // an agent's newest run is its last
 }
 
 // start records that an agent has begun to run, for the first time or again.
 func (b *Book) start(agent Agent) {
-	switch i := b.byID(agent.ID); {
-	case i < 0:
-		b.seat(agent)
-	case !b.Agents[i].running():
+	if i := b.byID(agent.ID); i >= 0 {
+		if b.Agents[i].running() {
+			return
+		}
 		agent.Name, agent.Model = b.Agents[i].Name, b.Agents[i].Model
-		b.Agents = append(b.Agents, agent)
 	}
+	b.seat(agent)
 }
 
 // stop records the end of an agent, even of one whose start went unseen.

@@ -83,7 +83,7 @@ func findAgent(store *usage.Store, session, address string) (found Agent) {
 	book := readBook(store) // first: an agent that has left it is in the log by then
 	retired, _ := state.Records[Agent](store.SessionFile(session, "agents"))
 	for _, agent := range append(retired, book.Agents...) {
-		if agent.Session == session && address != "" && (agent.ID == address || agent.Name == address || !agent.waiting() && agent.ID == found.ID) {
+		if agent.Session == session && !agent.waiting() && address != "" && (agent.ID == address || agent.Name == address || agent.ID == found.ID) {
 			found = agent
 		}
 	}

@@ -71,6 +71,8 @@ func (h *handler) update(query usage.Query, change func(*State) []Record) error 
 type spawn struct {
 	Call
 	place Agent
+	// wakes is the id of the agent that a message is for.
+	wakes string
 }
 
 // spawn reads a tool call. starts is false for one that starts no agent.
@@ -93,7 +95,7 @@ func (h *handler) spawn() (sp spawn, starts bool) {
 	case "SendMessage":
 		// A message to an agent that may be running is never held up: it can be the order to stop.
 		to := findAgent(h.account(), h.event.SessionID, short(cmp.Or(input.Get("to").Str, input.Get("recipient").Str)))
-		sp.Type, sp.Model, sp.place.ID, sp.place.Name, starts = to.Type, to.Model, to.ID, to.Name, !to.End.IsZero()
+		sp.Type, sp.Model, sp.place.Name, sp.wakes, starts = to.Type, to.Model, to.Name, to.ID, !to.End.IsZero()
 	}
 	if sp.Model == "inherit" {
 		sp.Model = ""
@@ -177,7 +179,7 @@ func (h *handler) after() error {
 	response := h.Payload.Get("tool_response")
 	id := short(cmp.Or(response.Get("agentId").Str, response.Get("resumedAgentId").Str))
 	sp, starts := h.spawn()
-	woken := h.event.Tool == "SendMessage" && (id != "" || sp.place.ID != "")
+	woken := h.event.Tool == "SendMessage" && (id != "" || sp.wakes != "")
 	if sp.place.Call == "" || !starts && !woken && (h.event.Tool != "Skill" || id == "") {
 		return nil
 	}
@@ -185,11 +187,12 @@ func (h *handler) after() error {
 		b, asked := &s.Book, s.Book.question(sp.place.Call, 0) >= 0
 		sp.Model = cmp.Or(short(response.Get("resolvedModel").Str), sp.Model)
 		agent := sp.agent(s)
-		switch agent.ID = cmp.Or(id, agent.ID); {
+		switch agent.ID = cmp.Or(id, sp.wakes); {
 		case woken:
-			if b.byCall(agent.Call) < 0 && (asked || id != "") {
+			if i := b.byCall(agent.Call); i >= 0 && b.Agents[i].waiting() || i < 0 && (asked || id != "") {
 				b.start(agent)
 			}
+			b.release(agent.Call, 0) // another message may have woken it first
 		case sp.Workflow:
 			s.launch(agent)
 		case id == "":
