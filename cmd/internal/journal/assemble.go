@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"time"
 
@@ -27,6 +28,7 @@ type turn struct {
 	// unread is how many of the last of those are messages that no tool call
 	// followed, which is when the client hands them to the model.
 	unread        int
+	lastCall      time.Time
 	stop          entry
 	model, effort string
 	calls, agents []entry
@@ -67,7 +69,9 @@ func assemble(entries []entry) session {
 		switch {
 		case e.Kind == kindCompact && byID[e.Turn] != nil && t.stop.Kind == "":
 			t.during = slices.Insert(t.during, len(t.during)-t.unread, e)
-		case e.Kind == kindStart, e.Kind == kindEnd, e.Kind == kindCompact, e.Name == betweenTurns && e.Kind == kindFiles:
+		case e.Kind == kindFiles && e.Name == betweenTurns: // before the start or end that found them
+			s.events = slices.Insert(s.events, sort.Search(len(s.events), func(i int) bool { return !s.events[i].At.Before(e.At) }), e)
+		case e.Kind == kindStart, e.Kind == kindEnd, e.Kind == kindCompact:
 			s.events = append(s.events, e)
 		case e.Kind == kindTool && seen[e.Call]: // a question has two events
 		default:
@@ -117,7 +121,7 @@ func (t *turn) add(e entry) {
 			t.during = append(t.during, e)
 		}
 		if e.Agent == "" || e.Questions != nil {
-			t.unread = 0
+			t.unread, t.lastCall = 0, e.At
 		}
 	case kindAgent:
 		t.agents = append(t.agents, e)
@@ -139,10 +143,12 @@ func (t *turn) follow(previous *turn) {
 	kept := len(previous.during) - previous.unread
 	switch unread := previous.during[kept:]; {
 	case len(unread) == 0:
-	case t.prompt.Kind == "" || t.prompt.At.After(t.start):
+	case t.opensUnprompted(previous):
 		// They start a turn under a new id, and the client does not submit them again.
-		if t.prompt.Kind != "" {
+		if t.prompt.Kind != "" && t.lastCall.After(t.prompt.At) {
 			t.during = slices.Insert(t.during, 0, t.prompt)
+		} else if t.prompt.Kind != "" {
+			t.during, t.unread = slices.Insert(t.during, len(t.during)-t.unread, t.prompt), t.unread+1
 		}
 		t.prompt, t.during, t.before = unread[0], slices.Concat(unread[1:], t.during), previous.after
 		previous.during = previous.during[:kept]
@@ -158,6 +164,14 @@ func (t *turn) follow(previous *turn) {
 			t.before[i] = late
 		}
 	}
+}
+
+// opensUnprompted reports whether the turn was under way before any prompt of its own.
+func (t *turn) opensUnprompted(previous *turn) bool {
+	if began := t.stop.Began; t.prompt.Kind != "" && !began.IsZero() && previous.stop.Kind != "" {
+		return began.Sub(previous.stop.At).Abs() < t.prompt.At.Sub(began)
+	}
+	return t.prompt.Kind == "" || t.prompt.At.After(t.start)
 }
 
 func reading(readings []usage.Reading, key usage.Key) (usage.Reading, bool) {

@@ -4,7 +4,7 @@
 //
 // Hooks run asynchronously, so they arrive out of order and at the same moment.
 // Each therefore only appends what its own payload says, and turns are put
-// together when the journal is read. The transcript lags and is never used.
+// together when the journal is read. The transcript lags, so no text comes from it.
 package journal
 
 import (
@@ -51,6 +51,8 @@ type entry struct {
 	Project string `json:"project,omitempty"`
 	Model   string `json:"model,omitempty"`
 	Effort  string `json:"effort,omitempty"`
+	// Began is when a stop's turn began, by the transcript.
+	Began time.Time `json:"began,omitzero"`
 
 	Call      string          `json:"call,omitempty"`
 	Failed    bool            `json:"failed,omitempty"`

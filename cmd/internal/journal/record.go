@@ -43,8 +43,11 @@ func Record(call hook.Call) error {
 	}
 	// Given a model, the store would write the session's file under the status line's feet.
 	event.Model = ""
-	if e.Kind == kindPrompt {
+	switch e.Kind {
+	case kindPrompt:
 		e.Limits, e.Model = figures(call, event)
+	case kindStop:
+		e.Began = began(event.Transcript, e.Turn)
 	}
 	if err := state.Append(file, e); err != nil || !slices.Contains([]kind{kindStart, kindPrompt, kindStop, kindEnd}, e.Kind) {
 		return err

@@ -60,8 +60,15 @@ func (t tracker) pass(edge entry, tasksLeft bool, found func(entry) error) error
 	}
 
 	next := mark{At: edge.At, Turn: edge.Turn, Busy: edge.Kind == kindPrompt || tasksLeft}
+	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
+	defer cancel()
 	var changes []change
-	next.picture, changes, err = t.compare(last.picture)
+	// The signal that `claude -p` sends its hooks as it exits also ends their git, once.
+	for range 2 {
+		if next.picture, changes, err = t.compare(ctx, last.picture); err == nil && (next.Root != "" || last.Root == "") {
+			break
+		}
+	}
 	if changes != nil {
 		files := entry{At: edge.At, Kind: kindFiles, Files: changes}
 		switch {
@@ -84,9 +91,7 @@ func (t tracker) pass(edge entry, tasksLeft bool, found func(entry) error) error
 const betweenTurns = "between_turns"
 
 // compare returns a new picture, and how it differs from the one before.
-func (t tracker) compare(before picture) (picture, []change, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), gitPatience)
-	defer cancel()
+func (t tracker) compare(ctx context.Context, before picture) (picture, []change, error) {
 	repo, inGit := openRepo(ctx, t.env, t.project, t.scratch)
 	if !inGit {
 		return picture{}, nil, nil
