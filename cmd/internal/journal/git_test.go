@@ -159,3 +159,14 @@ func TestAnIgnoredFileCountsOnlyIfAToolWroteIt(t *testing.T) {
 	d.record(write("api/kept.log"), write("api/sub/c.txt"), stop("a", "A"))
 	d.expect("Turn 1 · 3s / prompt go / tools 2 Write / files sub/c.txt (new) added 1 / kept.log / answer A")
 }
+
+func TestAChangeThatBeatsTheTurnsFirstPicture(t *testing.T) {
+	d := newRepo(t)
+	d.record(event{"SessionStart", "", nil})
+	d.Write("api/users", "")
+	if err := os.Chtimes(d.Write("api/agents", ""), time.Time{}, time.Now().Add(time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	d.record(prompt("a", "go"), stop("a", "A"))
+	d.expect("Started / Between turns / files users (new) / Turn 1 · 1s / prompt go / files agents (new) / answer A")
+}

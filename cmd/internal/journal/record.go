@@ -36,8 +36,7 @@ func Record(call hook.Call) error {
 		return errors.New("the payload has no session_id")
 	}
 	e.At = call.Env.Now().UTC()
-	folder := folderFor(call.Env, call.Config, project)
-	file, err := fileFor(call.Env, folder, event.SessionID)
+	file, err := fileFor(call.Env, folderFor(call.Env, call.Config, project), event.SessionID)
 	if err != nil {
 		return err
 	}
@@ -55,8 +54,7 @@ func Record(call hook.Call) error {
 
 	// What follows takes time, so the event itself is safe first.
 	deadline := time.Now().Add(figuresPatience)
-	tracker := newTracker(call.Env, event.SessionID, project, folder)
-	err = tracker.pass(e, call.Payload.Get("background_tasks.0").Exists(), func(found entry) error { return state.Append(file, found) })
+	err = newTracker(call.Env, event.SessionID, project, file).pass(e, call.Payload.Get("background_tasks.0").Exists())
 	if e.Kind == kindStop {
 		if after := awaitFigures(call, event, e, deadline); after.Limits != nil || after.Model != "" {
 			err = errors.Join(err, state.Append(file, after))

@@ -22,8 +22,8 @@ const (
 // A tracker finds out what changed in a project, by whatever means: it takes a
 // picture at each edge of a turn and compares it with the last.
 type tracker struct {
-	env                      host.Env
-	project, folder, scratch string
+	env                       host.Env
+	project, journal, scratch string
 }
 
 // A mark is the last picture, and whose the changes after it are.
@@ -35,12 +35,13 @@ type mark struct {
 	Busy bool `json:"busy,omitempty"`
 }
 
-func newTracker(env host.Env, session, project, folder string) tracker {
-	return tracker{env, project, folder, filepath.Join(env.StateDir(), "journal-scratch", state.Name(session))}
+func newTracker(env host.Env, session, project, journal string) tracker {
+	return tracker{env, project, journal, filepath.Join(env.StateDir(), "journal-scratch", state.Name(session))}
 }
 
-// pass takes the picture at an edge, and calls found if anything has changed.
-func (t tracker) pass(edge entry, tasksLeft bool, found func(entry) error) error {
+// pass takes the picture at an edge, and adds what has changed to the journal.
+func (t tracker) pass(edge entry, tasksLeft bool) error {
+	started := time.Now()
 	if !filepath.IsAbs(t.project) {
 		return nil
 	}
@@ -69,22 +70,29 @@ func (t tracker) pass(edge entry, tasksLeft bool, found func(entry) error) error
 			break
 		}
 	}
-	if changes != nil {
-		files := entry{At: edge.At, Kind: kindFiles, Files: changes}
-		switch {
-		case edge.Kind == kindStop:
-			files.Turn = edge.Turn
-		case last.Busy:
-			files.Turn = last.Turn
-		default:
-			files.Name = betweenTurns
-		}
-		err = errors.Join(err, found(files))
+	current := entry{At: edge.At, Kind: kindFiles, Turn: edge.Turn}
+	earlier := entry{At: edge.At, Kind: kindFiles, Name: betweenTurns}
+	if last.Busy {
+		earlier.Turn, earlier.Name = last.Turn, ""
 	}
+	for _, c := range changes {
+		// In a large repository, a turn can be at work before its first picture is taken.
+		if edge.Kind == kindStop || edge.Kind == kindPrompt && t.writtenSince(c.Path, started) {
+			current.Files = append(current.Files, c)
+		} else {
+			earlier.Files = append(earlier.Files, c)
+		}
+	}
+	err = errors.Join(err, state.Append(t.journal, slices.DeleteFunc([]entry{earlier, current}, func(e entry) bool { return e.Files == nil })...))
 	if edge.Kind == kindEnd {
 		err, next.picture = errors.Join(err, os.RemoveAll(t.scratch)), picture{}
 	}
 	return errors.Join(err, state.Write(markFile, next))
+}
+
+func (t tracker) writtenSince(path string, since time.Time) bool {
+	info, err := os.Lstat(filepath.Join(t.project, path))
+	return err == nil && info.ModTime().After(since)
 }
 
 // betweenTurns names changes that were made while the agent was idle.
@@ -96,10 +104,11 @@ func (t tracker) compare(ctx context.Context, before picture) (picture, []change
 	if !inGit {
 		return picture{}, nil, nil
 	}
+	// The journals may be in the project.
 	own := func(path string) bool {
-		inside, err := filepath.Rel(t.folder, repo.locate(path))
-		_, notDay := time.Parse(time.DateOnly, filepath.Base(filepath.Dir(inside)))
-		return err == nil && filepath.IsLocal(inside) && notDay == nil
+		path = repo.locate(path)
+		_, err := time.Parse(time.DateOnly, filepath.Base(filepath.Dir(path)))
+		return err == nil && filepath.Dir(filepath.Dir(path)) == filepath.Dir(filepath.Dir(t.journal))
 	}
 	after, err := repo.picture(ctx, own)
 	if err != nil || before.Root != after.Root {
@@ -109,9 +118,6 @@ func (t tracker) compare(ctx context.Context, before picture) (picture, []change
 	changes = slices.DeleteFunc(changes, func(c change) bool { return own(c.Path) })
 	for i, c := range changes {
 		changes[i].Path = relative(t.project, repo.locate(c.Path))
-	}
-	if len(changes) == 0 {
-		return after, nil, err
 	}
 	return after, changes, err
 }
