@@ -13,6 +13,7 @@ import (
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 	"github.com/glidepath/glidepath/internal/testkit/shot"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -30,12 +31,13 @@ func demoLab(t *testing.T, columns, rows int) *lab.Lab {
 }
 
 func TestDashboard(t *testing.T) {
-	d := demoLab(t, 136, 44).Open("glidepath", "--demo")
+	l := demoLab(t, 152, 44)
+	d := l.Open("glidepath", "--demo")
 	d.Await("DEMO")
 	for i, view := range views() {
 		d.Key(strconv.Itoa(i + 1))
 		d.Await(view[1], "q quit")
-		save(t, "dashboard-"+view[0], d.Colored())
+		save(t, "dashboard-"+view[0], fullWidth(d.Colored(), l.Columns))
 	}
 }
 
@@ -58,7 +60,13 @@ func window(l *lab.Lab, terminal *lab.Terminal, patterns ...string) string {
 	l.Tmux("set", "-g", "pane-border-style", "fg=colour244", ";", "set", "-g", "pane-active-border-style", "fg=colour244")
 	whole := terminal.Window()
 	whole.Await(patterns...)
-	return whole.Colored()
+	return fullWidth(whole.Colored(), l.Columns)
+}
+
+// fullWidth keeps the right margin in the picture, which is as wide as its longest row.
+func fullWidth(screen string, columns int) string {
+	top, rest, _ := strings.Cut(screen, "\n")
+	return text.Pad(top+"\x1b[m", columns) + "\n" + rest
 }
 
 // TestPane is the real client and the real dashboard, after a morning's work that the test makes up.
@@ -76,17 +84,18 @@ func TestPane(t *testing.T) {
 
 			const prompt = "Add rate limiting to all 14 endpoints, with tests"
 			l.API.On(prompt, lab.Reply{
-				Text: "The 5-hour limit is at 80% with two hours to go, so I won't start an agent for each endpoint. " +
-					"One middleware covers all 14, and I can write it inline.",
+				Text: "The 5-hour limit is at 80% with two hours to go, so I won't start 14 agents.\n" +
+					"One middleware covers every endpoint, and I can write it inline.",
 				Tools: []lab.Tool{{Name: "Write", Input: map[string]any{"file_path": l.Project + "/limit.go", "content": limiter}}},
 			})
 			l.API.On("File created successfully", lab.Reply{Context: 124_000,
-				Text: "The middleware is in. I'll add one table test now, and leave the load test until the window resets."})
-			s := l.Start("--session-id", session, "--permission-mode", "acceptEdits")
+				Text: "The middleware is in. I'll add one table test now, and leave the load test for after the reset."})
+			s := l.Start("--session-id", session, "--allowedTools", "Write")
 			l.Run("env", "TMUX="+strings.TrimSpace(l.Tmux("display", "-p", "#{socket_path}"))+",0,0", "TMUX_PANE="+s.Pane, "glidepath", "pane")
 			s.Say(prompt)
 			s.Await("load test", "ctx.*31%")
 			s.AwaitIdle()
+			s.AwaitGone(`/effort`) // a hint that the client shows for a while
 			saveOn(t, scheme, "pane", window(l, s.Terminal, `▸ api +Opus +31% +\d`, "burn-up", "ORANGE 5h"))
 		})
 	}
@@ -113,20 +122,20 @@ func morning(l *lab.Lab, resets time.Time, own string) {
 		{"session-web", "web", "claude-sonnet-5-6", "session-web"},
 		{"session-docs", "docs", "claude-fable-5-1", "session-docs"},
 	}
-	var history string
+	var history strings.Builder
 	transcripts := make([]string, len(sessions))
 	used := 0.0
 	for i, rise := range []float64{0, 2, 2, 1, 0, 0, 1, 3, 4, 4, 3, 1, 0, 0, 0, 1, 2, 3, 2, 2, 4, 5, 5, 4, 2, 1, 1, 2, 3, 3, 3, 4, 3, 3, 3, 3} {
 		at, who := resets.Add(time.Duration(5*i+1-300)*time.Minute), [...]int{0, 0, 1, 0, 2}[i%5]
 		used += rise
 		reading, _ := json.Marshal(usage.Reading{Key: usage.FiveHour, Used: used, ResetsAt: resets, At: at, Source: usage.FromSession})
-		history += `{"v":1,` + string(reading[1:]) + "\n"
+		fmt.Fprintf(&history, `{"v":1,%s`+"\n", reading[1:])
 		s := sessions[who]
 		transcripts[who] += fmt.Sprintf(`{"type":"assistant","sessionId":%q,"cwd":%q,"timestamp":%q,"message":{"id":"msg_m%d","model":%q,"usage":{"input_tokens":%d}}}`+"\n",
 			s.id, l.Path(s.project), at.Add(-time.Second).Format(time.RFC3339), i, s.model, 4000*(i+1)*who+1000)
 	}
 	const stateDir, login = ".local/state/glidepath/", "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222"
-	l.Write(stateDir+"accounts/"+state.Hash(login)+"/history.jsonl", history)
+	l.Write(stateDir+"accounts/"+state.Hash(login)+"/history.jsonl", history.String())
 	for i, s := range sessions {
 		l.Write(".claude/projects/"+strings.ReplaceAll(l.Path(s.project), "/", "-")+"/"+s.file+".jsonl", transcripts[i])
 		if s.id != own { // process 1 stands in for their clients

@@ -73,26 +73,7 @@ func (s screen) chart(l usage.Limit, width, height int) []string {
 	ink := bar.Ink(l.Zone)
 	var rows []string
 	for y := c.height - 1; y >= 0; y-- {
-		row := s.axis(y, c.height)
-		// Cells of one layer are painted as one run.
-		var run strings.Builder
-		last := 0
-		for x := range c.width + 1 {
-			layer, glyph := -1, ""
-			if x < c.width {
-				layer, glyph = s.glyph(c.cells[y*c.width+x], x == today)
-			}
-			if layer != last {
-				paint := s.Paint
-				if last == usedArea || last == layers {
-					paint = s.Faint
-				}
-				row += paint([...]theme.Ink{ink, ink, theme.Red, ink, theme.Time, theme.Dim}[last], run.String())
-				run.Reset()
-			}
-			run.WriteString(glyph)
-			last = layer
-		}
+		row := s.axis(y, c.height) + s.paintRow(c.cells[y*c.width:][:c.width], today, ink)
 		if end := l.Forecast(l.ResetsAt); end >= 100 && y == c.height-1 {
 			row += padLeft(s.Paint(theme.Red, "out"), side)
 		} else if y == c.level(end)/4 {
@@ -118,6 +99,30 @@ func (s screen) axis(y, height int) string {
 		line = s.Glyph("│", "|")
 	}
 	return s.dim(padLeft(label, side-2)) + " " + s.Faint(theme.Dim, line)
+}
+
+// paintRow draws cells, each run of one layer in one stroke.
+func (s screen) paintRow(cells [][layers]rune, now int, ink theme.Ink) string {
+	var row, run strings.Builder
+	last := 0
+	flush := func() {
+		paint := s.Paint
+		if last == usedArea || last == layers {
+			paint = s.Faint
+		}
+		row.WriteString(paint([...]theme.Ink{ink, ink, theme.Red, ink, theme.Time, theme.Dim}[last], run.String()))
+		run.Reset()
+	}
+	for x, cell := range cells {
+		layer, glyph := s.glyph(cell, x == now)
+		if layer != last {
+			flush()
+		}
+		run.WriteString(glyph)
+		last = layer
+	}
+	flush()
+	return row.String()
 }
 
 // glyph returns what a cell shows, and of which layer.
@@ -187,7 +192,9 @@ func (s screen) timeAxis(l usage.Limit, width, now int) string {
 	if l.Key != usage.FiveHour {
 		layout = "Jan 2"
 	}
-	spell := func(t time.Time) string { return t.Round(time.Minute).In(s.live.Snapshot.Now.Location()).Format(layout) }
+	spell := func(t time.Time) string {
+		return t.Round(time.Minute).In(s.live.Snapshot.Now.Location()).Format(layout)
+	}
 	at := max(min(now-1, width-len("now")), 0)
 	start := first(at-1, spell(l.Start()))
 	room := width - at - len("now")

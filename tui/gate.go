@@ -37,7 +37,7 @@ func (s screen) gateWords() (long, short string) {
 	return s.Paint(s.gateInk(), text.Clean(g.Summary)), s.Paint(s.gateInk(), short)
 }
 
-func (s screen) gateView(width, _ int) []string {
+func (s screen) gateView(width, height int) []string {
 	g := s.live.Gate
 	top := s.prose(width, theme.Plain, g.Summary)
 	for i, row := range top {
@@ -49,7 +49,11 @@ func (s screen) gateView(width, _ int) []string {
 	if n == 1 {
 		return stack(top, s.gateFacts(width), s.zones(width), s.decisions(width, math.MaxInt))
 	}
-	return stack(top, beside(each, stack(s.gateFacts(each), s.zones(each)), s.decisions(width-each-gutter, math.MaxInt)))
+	left := stack(s.gateFacts(each), s.zones(each))
+	if l, found := s.chosenLimit(); found && height-len(top)-len(left)-2 >= lowestChart {
+		left = stack(left, s.burnUp(l, each, height-len(top)-len(left)-2))
+	}
+	return stack(top, beside(each, left, s.decisions(width-each-gutter, math.MaxInt)))
 }
 
 func (s screen) gateFacts(width int) []string {
@@ -100,7 +104,9 @@ func (s screen) zones(width int) []string {
 		notes := []string{s.Paint(theme.Red, "red")}
 		if next := l.Zone + 1; next <= pace.Red {
 			room, zone := text.Points(l.Room(next)), s.Paint(bar.Ink(next), next.String())
-			notes = []string{room + s.dim(" points to ") + zone, room + s.dim(" to ") + zone}
+			if notes[0] = room + s.dim(" to ") + zone; width >= 48 {
+				notes = slices.Insert(notes, 0, room+s.dim(" points to ")+zone)
+			}
 		}
 		rows = append(rows, spread(width, name, notes...), s.ladder(l, width))
 	}
@@ -142,7 +148,9 @@ func (s screen) decisions(width, height int) []string {
 		var entry []string
 		at := d.At.In(now.Location())
 		if date := at.Format("Mon Jan 2"); date != cmp.Or(day, now.Format("Mon Jan 2")) {
-			entry, day = []string{"", date}[1-min(len(rows)-1, 1):], date
+			if entry, day = []string{date}, date; len(rows) > 1 {
+				entry = []string{"", date}
+			}
 		}
 		subject := d.Type
 		if d.Agents > 1 {

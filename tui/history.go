@@ -96,7 +96,7 @@ func (s screen) skyline(windows []*usage.Window, width, height int) []string {
 	rows := []string{s.heading(width, "5h windows", s.tally(windows)...)}
 	windows = windows[max(len(windows)-(width-side+1)/pitch, 0):]
 	for y := height - 1; y >= 0; y-- {
-		row := s.axis(y, height)
+		var columns []string
 		for _, w := range windows {
 			ink, _, _ := s.outcome(w)
 			// Only a window that ran out reaches the top.
@@ -104,9 +104,9 @@ func (s screen) skyline(windows []*usage.Window, width, height int) []string {
 			if ink == theme.Red {
 				level = 8 * height
 			}
-			row += s.Paint(ink, strings.Repeat(string(eighths[min(max(level-8*y, 0), 8)]), pitch-1)) + " "
+			columns = append(columns, s.Paint(ink, strings.Repeat(string(eighths[min(max(level-8*y, 0), 8)]), pitch-1)))
 		}
-		rows = append(rows, strings.TrimSuffix(row, " "))
+		rows = append(rows, s.axis(y, height)+strings.Join(columns, " "))
 	}
 	var dates, last string
 	for i, w := range windows {
@@ -167,17 +167,17 @@ func (s screen) hours(width int) []string {
 	rows := []string{s.heading(width, "By hour", s.dim("busiest ")+busiest, busiest)}
 	for i := range 7 {
 		day := time.Weekday((i + 1) % 7)
-		row := s.dim(day.String()[:3]) + " "
+		var row strings.Builder
 		for hour, use := range s.history.Hours[day] {
 			level := int(math.Ceil(7 * (use / peak)))
 			step := strings.Repeat(string(eighths[level]), (hour+1)*cells/24-hour*cells/24)
 			if level > 0 {
-				row += s.Paint(theme.Accent, step)
+				row.WriteString(s.Paint(theme.Accent, step))
 			} else {
-				row += s.Faint(theme.Dim, step)
+				row.WriteString(s.Faint(theme.Dim, step))
 			}
 		}
-		rows = append(rows, row)
+		rows = append(rows, s.dim(day.String()[:3])+" "+row.String())
 	}
 	var scale string
 	for hour := 0; hour < 24; hour += 6 / min(cells/24, 2) {

@@ -108,8 +108,9 @@ func (m *model) show(v View) tea.Cmd {
 
 // choose moves on to another limit, of those that the view has something on.
 func (m *model) choose(step int) tea.Cmd {
-	limits, at := m.live.Snapshot.Limits, usage.Limit{}
-	if at, _ = m.chosenLimit(); m.view == SpendView {
+	limits := m.live.Snapshot.Limits
+	at, _ := m.chosenLimit()
+	if m.view == SpendView {
 		limits, at = m.spendLimits()
 	}
 	if i := slices.IndexFunc(limits, func(l usage.Limit) bool { return l.Key == at.Key }); i >= 0 {

@@ -146,7 +146,9 @@ func (m *model) takeLive(msg liveLoaded) tea.Cmd {
 	var next tea.Cmd
 	if msg.onBeat {
 		m.beats++
-		next = m.loadLive(beat)
+		if next = m.loadLive(beat); m.beats == 1 { // Bubble Tea misses a resize that comes while it starts
+			next = tea.Batch(next, tea.RequestWindowSize)
+		}
 	}
 	if msg.asked != m.account {
 		return next

@@ -22,7 +22,9 @@ func anyScreen(t *rapid.T, runes string) screen {
 	word := func() string { return rapid.StringOfN(rapid.RuneFrom([]rune(runes)), 0, 60, -1).Draw(t, "text") }
 	upTo := func(most int) int { return rapid.IntRange(0, most).Draw(t, "number") }
 	often := func() bool { return upTo(5) < 5 }
-	minutes := func(most time.Duration) time.Duration { return time.Duration(1+upTo(int(most.Minutes())-1)) * time.Minute }
+	minutes := func(most time.Duration) time.Duration {
+		return time.Duration(1+upTo(int(most.Minutes())-1)) * time.Minute
+	}
 
 	var readings []usage.Reading
 	history, spend := History{Trails: map[usage.Key][]usage.Reading{}}, Spend{Limits: map[usage.Key]Breakdown{}}

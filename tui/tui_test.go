@@ -41,9 +41,10 @@ func usual() Live {
 	return liveOf(reading(usage.FiveHour, 80, 2*time.Hour, 0), reading(usage.SevenDay, 41, 96*time.Hour, 0))
 }
 
-func open(live Live, width, height int) *model {
+// open starts a dashboard in a side pane.
+func open(live Live, height int) *model {
 	m := newModel(&fake{live: map[string]Live{"": live}}, theme.Look{})
-	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	m.Update(tea.WindowSizeMsg{Width: 36, Height: height})
 	return m
 }
 
@@ -78,7 +79,7 @@ func TestVerdictAndAllowance(t *testing.T) {
 		{reading(usage.SevenDay, 70, 96*time.Hour, 0), []string{"7.5% a day"}},
 		{usage.Reading{Key: usage.FiveHour, At: testkit.Noon()}, []string{"limit has not started", "starts with the next prompt", "!burn-up"}},
 	} {
-		shows(t, open(liveOf(c.Reading), 36, 50), c.want...)
+		shows(t, open(liveOf(c.Reading), 50), c.want...)
 	}
 }
 
@@ -87,7 +88,7 @@ func TestAllowanceCountsWorkingDaysOnly(t *testing.T) {
 	cfg.Week.Off[time.Saturday], cfg.Week.Off[time.Sunday] = true, true
 	// From Friday noon to Tuesday noon are two working days.
 	live := Live{Snapshot: usage.NewSnapshot(cfg, testkit.Noon(), reading(usage.SevenDay, 70, 96*time.Hour, 0))}
-	shows(t, open(live, 36, 50), "15% a day")
+	shows(t, open(live, 50), "15% a day")
 }
 
 func TestStatesSayWhatToDo(t *testing.T) {
@@ -111,12 +112,12 @@ func TestStatesSayWhatToDo(t *testing.T) {
 		"spend only":   {spendOnly, []string{"only spend", "USD 12.00"}},
 		"bad config":   {misconfigured, []string{"config.toml:3: no such key"}},
 	} {
-		t.Run(name, func(t *testing.T) { shows(t, open(c.live, 36, 50), c.want...) })
+		t.Run(name, func(t *testing.T) { shows(t, open(c.live, 50), c.want...) })
 	}
 }
 
 func TestSlowDataComesLater(t *testing.T) {
-	m := open(usual(), 36, 30)
+	m := open(usual(), 30)
 	press(m, "2")
 	shows(t, m, "Reading the ledger")
 	m.Update(spendLoaded{m.live, Spend{Err: errors.New("disk fault")}})
@@ -136,14 +137,14 @@ func TestLongListsAreSummedUp(t *testing.T) {
 	for i := range 30 {
 		list = append(list, Share{Name: fmt.Sprint("p", i), Points: new(2.0), Percent: 3})
 	}
-	m := open(usual(), 36, 20)
+	m := open(usual(), 20)
 	m.Update(spendLoaded{m.live, Spend{Limits: map[usage.Key]Breakdown{usage.FiveHour: {Projects: list}}}})
 	press(m, "2")
 	shows(t, m, "p8", "!p9", "21 more", "42.0")
 }
 
 func TestKeysChangeViewAndLimit(t *testing.T) {
-	m := open(usual(), 36, 50)
+	m := open(usual(), 50)
 	for _, step := range [][2]string{
 		{"right", "week burn-up"}, {"l", "5h burn-up"}, {"left", "week burn-up"}, {"tab", "Reading the ledger"}, {"shift+tab", "week burn-up"},
 		{"shift+tab", "Decisions"}, {"tab", "burn-up"}, {"3", "Reading the history"}, {"?", "switch account"}, {"esc", "Reading the history"},
@@ -166,7 +167,7 @@ func TestScrollingStopsAtTheEnds(t *testing.T) {
 	for i := range 20 {
 		live.Sessions = append(live.Sessions, Session{Project: fmt.Sprint("p", i)})
 	}
-	m := open(live, 36, 20)
+	m := open(live, 20)
 	top := m.View().Content
 	press(m, "k", "up")
 	if m.View().Content != top {
@@ -185,7 +186,7 @@ func TestScrollingStopsAtTheEnds(t *testing.T) {
 }
 
 func TestActionsAnswerInTheFooter(t *testing.T) {
-	m := open(usual(), 36, 30)
+	m := open(usual(), 30)
 	m.Update(press(m, "a")())
 	shows(t, m, "opened")
 	refresh := press(m, "r")
@@ -201,7 +202,7 @@ func TestAccountsNeverMix(t *testing.T) {
 	accounts := []usage.Account{{Key: "w", Label: "work@example.com"}, {Key: "h", Label: "home@example.com"}}
 	work, home := usual(), liveOf(reading(usage.FiveHour, 12, time.Hour, 0))
 	work.Account, work.Accounts, home.Account, home.Accounts = accounts[0], accounts, accounts[1], accounts
-	m := open(work, 36, 40)
+	m := open(work, 40)
 	m.source.(*fake).live["h"] = home
 	m.Update(historyLoaded{work, History{}})
 	shows(t, m, "work@example.com", "80%")

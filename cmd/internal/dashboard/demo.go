@@ -60,7 +60,7 @@ func demoReadings(now time.Time) (readings []usage.Reading) {
 				short.Used, short.ResetsAt = 0, b.at.Truncate(10*time.Minute).Add(usage.FiveHour.Length())
 			}
 			if short.Used < 100 {
-				short.Used, short.At = min(short.Used+math.Round(b.points), 100), b.at
+				short.Used, short.At = min(short.Used+b.points, 100), b.at
 				shorts, sums = append(shorts, short), append(sums, sums[len(shorts)]+b.points)
 			}
 		}
@@ -69,6 +69,7 @@ func demoReadings(now time.Time) (readings []usage.Reading) {
 			long := usage.Reading{Key: usage.SevenDay, Used: min(final*sums[i+1]/sums[len(shorts)], 100), ResetsAt: start, At: r.At, Source: r.Source}
 			capped := long
 			capped.Key, capped.Used = demoCap, long.Used*0.56
+			r.Used = math.Floor(r.Used)
 			if readings = append(readings, r, long, capped); long.Used == 100 {
 				break
 			}
@@ -146,6 +147,9 @@ func demoSpawns(now time.Time, readings []usage.Reading) (state gate.State, log 
 		minutesAgo, agents   int
 		session, kind, model string
 	}{
+		{4470, 1, "", "Plan", "opus"}, {4430, 4, "", "Explore", "haiku"}, {4385, 6, "", "general-purpose", "opus"},
+		{4290, 3, "", "general-purpose", "sonnet"}, {4195, 2, "", "general-purpose", "opus"},
+		{3020, 3, "", "Explore", "haiku"}, {2950, 2, "", "general-purpose", "sonnet"}, {2710, 1, "", "Plan", "opus"},
 		{1310, 2, "", "Explore", "haiku"}, {1265, 1, "", "Plan", "opus"}, {1190, 4, "", "general-purpose", "sonnet"},
 		{171, 1, "api", "Plan", "opus"}, {148, 3, "api", "Explore", "haiku"}, {139, 2, "docs", "general-purpose", "sonnet"},
 		{82, 5, "api", "general-purpose", "opus"}, {57, 1, "web", "Explore", "haiku"}, {38, 2, "web", "general-purpose", "sonnet"},
