@@ -36,8 +36,12 @@ func (d *drawer) limit(l usage.Limit) part {
 		switch {
 		case s >= gone:
 			return nil
-		case s >= terse && l.Stale:
-			return []string{words(label, figure, d.dim("old"))}
+		case s >= terse:
+			row := words(text.Truncate(label, 8, d.look.Ellipsis()), figure)
+			if l.Stale {
+				row = words(row, d.dim("old"))
+			}
+			return []string{row}
 		case d.layout == "line":
 			cells = min(cells, 10)
 			fallthrough

@@ -1,5 +1,9 @@
 // Command glidepath-hook is glidepath's statusline, gate and brief alone, in a
 // program that starts faster. It is optional, and needs glidepath beside it.
+//
+// It lives for a millisecond, so the runtime need not watch the CPU count.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (

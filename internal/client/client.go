@@ -5,7 +5,6 @@
 package client
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -95,7 +94,7 @@ func Attended(env host.Env) bool { return env.Getenv("CLAUDE_CODE_SESSION_ATTEND
 
 // readJSON returns a file's contents unchecked, and nothing if it cannot be read.
 func readJSON(path string) gjson.Result {
-	data, _ := os.ReadFile(path)
+	data, _ := host.ReadFile(path, 16<<20)
 	return gjson.ParseBytes(text.Decode(data))
 }
 

@@ -8,9 +8,7 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
@@ -113,12 +111,14 @@ func Default() Config {
 
 // Load returns the user's settings.
 func Load(env host.Env) Config {
-	data, err := read(env.ConfigFile())
+	data, err := host.ReadFile(env.ConfigFile(), maxFile+1)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return Default()
 	case err != nil:
 		return unusable(0, err.Error())
+	case len(data) > maxFile:
+		return unusable(0, "the file is over 1 MB")
 	}
 	return Parse(data)
 }
@@ -126,19 +126,6 @@ func Load(env host.Env) Config {
 // Look returns the colours and glyphs to draw with. NO_COLOR overrules color.
 func (c Config) Look(env host.Env, color bool) theme.Look {
 	return theme.New(c.Theme, c.ASCII, color && env.Getenv("NO_COLOR") == "")
-}
-
-func read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	if len(data) > maxFile {
-		return nil, errors.New("the file is over 1 MB")
-	}
-	return data, err
 }
 
 func unusable(line int, message string) Config {

@@ -19,9 +19,12 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/host"
 )
 
 const (
+	maxFile = 64 << 20 // bytes
 	version = 1
 	opening = `{"v":1`
 	// unfinished starts the name of a file that is still being written.
@@ -48,7 +51,7 @@ func Hash(s string) string {
 
 // Read returns the value in a file. With any error, the value is zero.
 func Read[T any](path string) (T, error) {
-	data, err := os.ReadFile(path)
+	data, err := host.ReadFile(path, maxFile)
 	if err != nil {
 		return *new(T), err
 	}
@@ -124,7 +127,7 @@ func replace(path string, data []byte, first func()) error {
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Close()); err == nil {
 		first()
-		err = os.Rename(file.Name(), path)
+		err = rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())

@@ -13,6 +13,9 @@ import (
 
 // Decode returns a file's text as UTF-8, going by its byte order mark if it has one.
 func Decode(data []byte) []byte {
+	if len(data) == 0 || data[0] <= unicode.MaxASCII {
+		return data // and spare a copy
+	}
 	decoded, _, _ := transform.Bytes(utf.BOMOverride(transform.Nop), data) // bad bytes are replaced, never an error
 	return decoded
 }

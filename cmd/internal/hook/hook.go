@@ -61,10 +61,11 @@ func readPayload(in io.Reader) (gjson.Result, error) {
 	if host.IsTerminal(in) { // run by hand
 		return gjson.Result{}, nil
 	}
-	data, err := io.ReadAll(io.LimitReader(in, maxPayload+1))
-	if err != nil {
+	buffer := bytes.NewBuffer(make([]byte, 0, 4096)) // room for most payloads
+	if _, err := buffer.ReadFrom(io.LimitReader(in, maxPayload+1)); err != nil {
 		return gjson.Result{}, fmt.Errorf("reading the payload: %w", err)
 	}
+	data := buffer.Bytes()
 	if len(data) > maxPayload {
 		return gjson.Result{}, errors.New("the payload is over 16 MB")
 	}

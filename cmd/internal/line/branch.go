@@ -2,12 +2,12 @@ package line
 
 import (
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/glidepath/glidepath/internal/host"
 )
 
 // branch returns the git branch checked out at dir, the short commit id if
@@ -51,13 +51,7 @@ func headName(head string) string {
 }
 
 func firstLine(path string) (string, error) {
-	// A repository is outside input: its files can be pipes, or of any size.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, 4096))
+	data, err := host.ReadFile(path, 4096)
 	line, _, _ := strings.Cut(string(data), "\n")
 	return strings.TrimSpace(line), err
 }
