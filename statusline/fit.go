@@ -36,7 +36,8 @@ const (
 	noBars
 	terse
 	noMarks
-	tightest = noMarks
+	noLabel
+	tightest = noLabel
 )
 
 // barCells returns a bar's width under a squeeze.

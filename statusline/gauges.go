@@ -37,7 +37,10 @@ func (d *drawer) limit(l usage.Limit) part {
 		case s >= gone:
 			return nil
 		case s >= terse:
-			row := words(text.Truncate(label, 8, d.look.Ellipsis()), figure)
+			row := figure
+			if s < noLabel {
+				row = words(label, figure)
+			}
 			if l.Stale {
 				row = words(row, d.dim("old"))
 			}

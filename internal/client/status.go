@@ -89,7 +89,7 @@ func ResetTime(value gjson.Result) (t time.Time, ok bool) {
 	} else {
 		t = epoch(value, time.Second)
 	}
-	return t.UTC(), value.Type == gjson.Null || !t.IsZero() && t.UTC().Year() < 9999
+	return t.UTC(), value.Type == gjson.Null || t.Unix() > 0 && t.Year() < 9999
 }
 
 // epoch reads a count of units since 1970, or returns the zero time.
