@@ -36,6 +36,8 @@ func shape(r rune) (svg string, ok bool) {
 		svg = block(0.45, 0.15, 0.11, 0.6) + block(0.45, 0.7, 0.55, 0.05)
 	case r == '⏸':
 		svg = block(0.15, 0.3, 0.25, 0.45) + block(0.6, 0.3, 0.25, 0.45)
+	case r == '⏵':
+		svg = `<path d="M2 6l6 4.5l-6 4.5z"/>`
 	default:
 		return "", false
 	}
