@@ -1,0 +1,51 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/glidepath/glidepath/cmd/internal/hotpath"
+	"github.com/glidepath/glidepath/internal/testkit"
+)
+
+// At 30% with two hours left, orange begins at 68.4 and red at 93.7, and an agent costs one point.
+func TestEightyGatesAtOnce(t *testing.T) {
+	for attended, want := range map[string]int64{"1": 38, "0": 63} {
+		m := testkit.NewMachine(t)
+		m.Write(".config/glidepath/config.toml", "[poll]\nenabled = false\n")
+		m.Vars["GLIDEPATH_NOW"], m.Vars["CLAUDE_CODE_SESSION_ATTENDED"] = m.Now.Format(time.RFC3339), attended
+		// Run in this process, the status line cannot start a refresh that would outlive the test.
+		hotpath.Run(m.Env(testkit.Payload("s", 1, testkit.Figure{Key: "five_hour", Used: 30, ResetsAt: m.Now.Add(2 * time.Hour)})), []string{"statusline"})
+
+		var passed atomic.Int64
+		var started, ended sync.WaitGroup
+		started.Add(80)
+		for i := range 80 {
+			ended.Go(func() {
+				var reply strings.Builder
+				cmd := exec.Command("glidepath", "gate") // TestMain has put this test's program on the PATH
+				cmd.Env, cmd.Stdout = m.Env().Environ(), &reply
+				stdin, _ := cmd.StdinPipe()
+				err := cmd.Start()
+				started.Done()
+				started.Wait()
+				fmt.Fprintf(stdin, `{"hook_event_name":"PreToolUse","tool_name":"Agent","session_id":"s%d","tool_use_id":"t%d"}`, i%4, i)
+				if err = errors.Join(err, stdin.Close(), cmd.Wait()); err != nil {
+					t.Error(err)
+				} else if !strings.Contains(reply.String(), "permissionDecision") {
+					passed.Add(1)
+				}
+			})
+		}
+		ended.Wait()
+		if passed.Load() != want {
+			t.Errorf("attended=%s: %d passed, want %d", attended, passed.Load(), want)
+		}
+	}
+}
