@@ -35,7 +35,7 @@ func (s screen) bindings() []binding {
 		allow = "close"
 	}
 	return []binding{
-		{[]string{"tab", "shift+tab"}, "tab", "views", 5, "next view", func(m *model, key int) tea.Cmd {
+		{[]string{"tab", "shift+tab"}, "tab", "views", 6, "next view", func(m *model, key int) tea.Cmd {
 			return m.show((m.view + [...]View{1, views - 1}[key]) % views)
 		}},
 		{[]string{"1", "2", "3", "4"}, "1-4", "", 0, "that view", func(m *model, key int) tea.Cmd { return m.show(View(key)) }},
@@ -49,10 +49,10 @@ func (s screen) bindings() []binding {
 			const all = 1 << 16
 			return m.scrollBy(0, [...]int{-1, 1, -all, all}[key])
 		}},
-		{[]string{"a"}, "a", allow, 4, "allow agents for a while, or end that", func(m *model, _ int) tea.Cmd { return m.act("", m.source.Allow) }},
+		{[]string{"a"}, "a", allow, 5, "allow agents for a while, or end that", func(m *model, _ int) tea.Cmd { return m.act("", m.source.Allow) }},
 		{[]string{"r"}, "r", "refresh", 1, "refresh, if a poll is due", func(m *model, _ int) tea.Cmd { return m.act("refreshing", m.source.Refresh) }},
-		{[]string{"s"}, "s", account, 3, "switch account", func(m *model, _ int) tea.Cmd { return m.nextAccount() }},
-		{[]string{"?", "esc"}, "?", "help", 6, "this list", func(m *model, key int) tea.Cmd {
+		{[]string{"s"}, "s", account, 4, "switch account", func(m *model, _ int) tea.Cmd { return m.nextAccount() }},
+		{[]string{"?", "esc"}, "?", "help", 7, "this list", func(m *model, key int) tea.Cmd {
 			m.help, m.scroll = !m.help && key == 0, 0
 			return nil
 		}},

@@ -133,7 +133,7 @@ func (s screen) notices(width int) []string {
 	snap := s.live.Snapshot
 	var rows []string
 	add := func(ink theme.Ink, what, advice string) {
-		rows = slices.Concat(rows, s.prose(width, ink, what), s.prose(width, theme.Dim, advice))
+		rows = stack(rows, slices.Concat(s.prose(width, ink, what), s.prose(width, theme.Dim, advice)))
 	}
 	const send = "send a prompt in Claude Code"
 	trouble, advice := snap.Poll.Trouble()

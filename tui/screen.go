@@ -178,9 +178,10 @@ func (s screen) footer(below int) []string {
 	width := s.inner()
 	var more string
 	if below > 0 {
-		more = s.Paint(theme.Accent, s.Glyph("↓", "v")+strconv.Itoa(below))
+		more = "  " + s.Paint(theme.Accent, s.Glyph("↓", "v")+strconv.Itoa(below))
 	}
-	rows := []string{spread(width, s.hints(width-text.Width(more)-2), more)}
+	room := width - text.Width(more)
+	rows := []string{text.Pad(s.hints(room), room) + more}
 	if s.height >= 16 {
 		rows = slices.Insert(rows, 0, s.status(width))
 	}

@@ -39,7 +39,7 @@ func (s screen) spendView(width, height int) []string {
 	limits, _ := s.spendLimits()
 	switch {
 	case len(limits) == 0:
-		return slices.Concat(s.prose(width, theme.Plain, "With no limit to share out, there are no points."),
+		return slices.Concat(s.prose(width, theme.Plain, "With no reading of a limit, there are no points."),
 			s.prose(width, theme.Dim, "`glidepath report` has tokens and list prices"))
 	case s.spend == nil:
 		return []string{s.dim("Reading the ledger" + s.Glyph("…", "..."))}
