@@ -19,7 +19,7 @@ import (
 
 // The views, each with a word that shows once its data has come.
 func views() [][2]string {
-	return [][2]string{{"now", "43.6"}, {"spend", "Explore"}, {"history", "busiest"}, {"gate", "Zones"}}
+	return [][2]string{{"now", "43.6"}, {"spend", "are an estimate"}, {"history", "busiest"}, {"gate", "Zones"}}
 }
 
 func demoLab(t *testing.T, columns, rows int) *lab.Lab {

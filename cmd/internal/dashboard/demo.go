@@ -55,7 +55,7 @@ func demoReadings(now time.Time) (readings []usage.Reading) {
 		// The 5-hour readings come first, since a window that is spent stops the work.
 		var shorts []usage.Reading
 		sums := []float64{0}
-		for _, b := range demoWork(dice, start, now, final/75) {
+		for _, b := range demoWork(dice, start, now, final/68) {
 			if !b.at.Before(short.ResetsAt) {
 				short.Used, short.ResetsAt = 0, b.at.Truncate(10*time.Minute).Add(usage.FiveHour.Length())
 			}
