@@ -39,8 +39,8 @@ func pointEach(l *lab.Lab) {
 func holdAgents(l *lab.Lab) { l.API.On("CHORE", lab.Reply{Hold: make(chan struct{})}) }
 
 // warm starts a session, and waits until glidepath has its figures.
-func warm(l *lab.Lab, used string, args ...string) *lab.Session {
-	s := l.Start(args...)
+func warm(l *lab.Lab, used string) *lab.Session {
+	s := l.Start()
 	s.Chat()
 	s.Await(used)
 	return s

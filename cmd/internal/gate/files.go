@@ -25,9 +25,10 @@ const (
 	// lockPatience and the wait for a poll together stay under the hook's timeout.
 	lockPatience = 3 * time.Second
 
-	// DefaultOpening is how long `allow` opens the gate for, and MaxOpening how long it can.
+	// DefaultOpening is how long `allow` opens the gate for.
 	DefaultOpening = 30 * time.Minute
-	MaxOpening     = 7 * 24 * time.Hour
+	// MaxOpening is how long it can.
+	MaxOpening = 7 * 24 * time.Hour
 )
 
 // Load returns the gate's state on an account, around a snapshot of it.

@@ -22,14 +22,14 @@ func points(n float64) string { return strconv.FormatFloat(round(n), 'f', -1, 64
 // Summary says in a few words what the gate does with the next agent.
 func (s State) Summary() string {
 	d := s.Decide(Call{})
-	switch {
-	case d.Cause == causeOff:
+	switch d.Cause {
+	case causeOff:
 		return "gate is off"
-	case d.Cause == causeOpen:
+	case causeOpen:
 		return "gate is open for " + text.Span(s.OpenUntil.Sub(s.Snapshot.Now))
-	case d.Cause == causeNoReading:
+	case causeNoReading:
 		return "gate passes all: no reading"
-	case d.Cause == causeApproved:
+	case causeApproved:
 		return "gate passes agents on your yes"
 	}
 	return map[Verdict]string{
@@ -95,12 +95,13 @@ func (d Decision) figures() string {
 		}
 		s += " With " + this + ", that comes to about " + text.Percent(after.Used) + "."
 	}
+	sentences := []string{s}
 	for _, other := range d.Sums[1:] {
 		if other.After().Zone >= pace.Orange {
-			s += fmt.Sprintf(" The %s is %s too, at %s.", other.Limit.Key.Name(), other.After().Zone, text.Percent(other.Limit.Used))
+			sentences = append(sentences, fmt.Sprintf("The %s is %s too, at %s.", other.Limit.Key.Name(), other.After().Zone, text.Percent(other.Limit.Used)))
 		}
 	}
-	return s
+	return strings.Join(sentences, " ")
 }
 
 // instead says what else can be done, going by all the limits that are tight.
