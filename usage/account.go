@@ -69,11 +69,14 @@ func (s *Store) Others() []*Store {
 
 // Plan returns the account's plan, or "" if nothing names it.
 func (s *Store) Plan() client.Plan {
-	polled := s.read().Poll.Plan // all there is where the login is in a Keychain
-	if s.login == nil {
+	if s.login != nil && s.login.Plan != "" {
+		return s.login.Plan
+	}
+	// The last poll's word is all there is where the login is in a Keychain.
+	if polled := s.read().Poll.Plan; polled != "" || s.login == nil {
 		return polled
 	}
-	return cmp.Or(s.login.Plan, polled, client.CredentialsPlan(s.env))
+	return client.CredentialsPlan(s.env)
 }
 
 func currentLogin(env host.Env) client.Login {
