@@ -26,8 +26,7 @@ func gated(t *testing.T, used float64, config string) *lab.Lab {
 	return l
 }
 
-// hooksOnly stands for a client that cannot load the plugin.
-func hooksOnly(l *lab.Lab) { l.Run("rm", "-r", l.Path(pluginDir)) }
+func hooksOnly(l *lab.Lab) { l.Run("claude", "plugin", "disable", "glidepath@skills-dir") }
 
 // pointEach hides the plan's tier. An agent then costs a whole point, and a few of them cross a line.
 func pointEach(l *lab.Lab) {
@@ -190,6 +189,15 @@ func TestUnattended(t *testing.T) {
 			}
 		})
 	}
+}
+
+// It is the plugin that makes TestUnattended work.
+func TestHooksAloneHaveNoReadingUnattended(t *testing.T) {
+	l := gated(t, 95, "")
+	hooksOnly(l)
+	l.API.On("FAN-OUT", fanOut(1))
+	l.Print("FAN-OUT")
+	wantAgents(t, l, 1)
 }
 
 func TestDowngradeReachesTheAPI(t *testing.T) {

@@ -102,7 +102,7 @@ func (s State) arithmetic(sum Sum, call Call, look theme.Look) string {
 	fmt.Fprintln(&b, l)
 	row("  used", l.Used, "")
 	row("+ reserved", sum.Reserved, text.Count(s.reserving(l), "agent")+" that the reading cannot show yet")
-	row("+ new", sum.Cost, fmt.Sprintf("%s at %s, %s", text.Count(call.Agents, "agent"), points(sum.Each.Points), s.origin(sum.Each)))
+	row("+ new", sum.Cost, fmt.Sprintf("%s at %.3g, %s", text.Count(call.Agents, "agent"), sum.Each.Points, s.origin(sum.Each)))
 	empty := l.Plus(-l.Used)
 	line := func(zone pace.Zone) string { return fmt.Sprintf("%s at %.1f", zone, empty.Room(zone)) }
 	row("= sum", after.Used, fmt.Sprintf("is %s (%s, %s, %s)",
