@@ -4,17 +4,15 @@ package screenshots
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 
+	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 	"github.com/glidepath/glidepath/internal/testkit/shot"
 )
-
-var update = flag.Bool("update", false, "replace the pictures; without it they are made and thrown away")
 
 func TestMain(m *testing.M) { os.Exit(lab.Main(m)) }
 
@@ -30,7 +28,7 @@ func save(t *testing.T, name, screen string) {
 func saveOn(t *testing.T, scheme shot.Scheme, name, screen string) {
 	t.Helper()
 	path := name + "-" + scheme.Name + ".png"
-	if !*update {
+	if !*testkit.Update {
 		path = filepath.Join(t.TempDir(), path)
 	}
 	resvg := exec.Command("resvg", "--zoom", "2", "--resources-dir", ".", "-", path)

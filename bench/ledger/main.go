@@ -18,7 +18,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"text/tabwriter"
@@ -26,11 +25,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/bench/internal/rig"
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
-	"github.com/glidepath/glidepath/usage"
 )
 
 const (
@@ -43,10 +40,7 @@ func main() {
 	rounds := flag.Int("rounds", 5, "how often each program runs")
 	peer := flag.String("ccusage", "", "the native ccusage `program`, instead of installing it")
 	flag.Parse()
-	if err := run(*gb, max(*rounds, 1), *peer); err != nil {
-		fmt.Fprintln(os.Stderr, "error:", err)
-		os.Exit(1)
-	}
+	rig.Main(func(home string) error { return run(home, *gb, max(*rounds, 1), *peer) })
 }
 
 // A contestant is one command, and what each of its runs took.
@@ -59,14 +53,10 @@ type contestant struct {
 	wall, cpu, memory []float64
 }
 
-func run(gb float64, rounds int, peer string) error {
-	home, err := os.MkdirTemp("", "glidepath-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(home)
+func run(home string, gb float64, rounds int, peer string) error {
 	program := filepath.Join(home, "glidepath")
-	if err := tool("go", "build", "-o", program, "github.com/glidepath/glidepath/cmd/glidepath"); err != nil {
+	err := rig.Build(home, "cmd/glidepath")
+	if err != nil {
 		return err
 	}
 	if peer == "" {
@@ -74,11 +64,11 @@ func run(gb float64, rounds int, peer string) error {
 			return err
 		}
 	}
-	env := host.Env{Now: time.Now, LookupEnv: func(name string) (string, bool) { return map[string]string{"HOME": home}[name], name == "HOME" }}
+	env := rig.Env(home)
 	truth, err := gen.Write(filepath.Join(home, ".claude"), gen.Options{
 		Bytes: int64(gb * 840e6), Sessions: int(gb * 300), Agents: 3, Span: month, End: time.Now(), Seed: 1,
 	})
-	if err = errors.Join(err, writeReadings(env)); err != nil {
+	if err = errors.Join(err, rig.History(env, month)); err != nil {
 		return err
 	}
 	syscall.Sync() // or the first run's own sync would wait for the generator's writes
@@ -105,8 +95,8 @@ func run(gb float64, rounds int, peer string) error {
 	fmt.Fprintln(table, "\ttime\tratio\tCPU time\tratio\tpeak memory\tratio")
 	for _, c := range field {
 		fmt.Fprintf(table, "%s\t%.3f s\t%.3f\t%.3f s\t%.3f\t%.0f MB\t%.2f\n", c.name,
-			median(c.wall), median(c.wall)/median(field[0].wall), median(c.cpu), median(c.cpu)/median(field[0].cpu),
-			median(c.memory), median(c.memory)/median(field[0].memory))
+			rig.Median(c.wall), rig.Median(c.wall)/rig.Median(field[0].wall), rig.Median(c.cpu), rig.Median(c.cpu)/rig.Median(field[0].cpu),
+			rig.Median(c.memory), rig.Median(c.memory)/rig.Median(field[0].memory))
 	}
 	return table.Flush()
 }
@@ -124,39 +114,17 @@ func (c *contestant) run(env host.Env, truth gen.Truth) error {
 	if err != nil {
 		return err
 	}
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" { // which alone counts bytes
-		peak *= 1024
-	}
 	c.wall = append(c.wall, time.Since(start).Seconds())
 	c.cpu = append(c.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
-	c.memory = append(c.memory, peak/(1<<20))
+	c.memory = append(c.memory, rig.Megabytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
 	if got, want := gjson.GetBytes(out, c.totals).Raw, fmt.Sprintf("[%d,%d,%d,%d]", truth.Input, truth.Output, truth.CacheWrite, truth.CacheRead); got != want {
 		return fmt.Errorf("totals are %s, want %s", got, want)
 	}
 	return nil
 }
 
-// writeReadings stores a month in which both limits rise evenly to 90%, so that
-// the report has points to share out.
-func writeReadings(env host.Env) error {
-	const steps = 90
-	var readings []usage.Reading
-	now := env.Now()
-	for _, key := range []usage.Key{usage.FiveHour, usage.SevenDay} {
-		for start := now.Add(-month); start.Before(now); start = start.Add(key.Length()) {
-			for used := range steps + 1 {
-				if at := start.Add(key.Length() / (steps + 1) * time.Duration(used)); at.Before(now) {
-					readings = append(readings, usage.Reading{Key: key, Used: float64(used), At: at, ResetsAt: start.Add(key.Length()), Source: usage.FromSession})
-				}
-			}
-		}
-	}
-	return state.Append(usage.Open(env, config.Default()).File("history.jsonl"), readings...)
-}
-
 func installPeer(dir string) (string, error) {
-	if err := tool("npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "ccusage@"+peerVersion); err != nil {
+	if err := rig.Install(dir, "ccusage@"+peerVersion); err != nil {
 		return "", err
 	}
 	// The native program, without the start-up of Node.
@@ -164,12 +132,3 @@ func installPeer(dir string) (string, error) {
 	program := filepath.Join(dir, "node_modules", "@ccusage", native, "bin", "ccusage")
 	return program, os.Chmod(program, 0o700)
 }
-
-func tool(name string, args ...string) error {
-	if out, err := exec.Command(name, args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", name, err, out)
-	}
-	return nil
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -21,8 +20,6 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files inside scripts")
-
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"glidepath": main})
 }
@@ -38,7 +35,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
-		UpdateScripts:       *update,
+		UpdateScripts:       *testkit.Update,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			for name, value := range testkit.HomeVars(home) {

@@ -10,12 +10,14 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Golden compares got with the file testdata/NAME.golden. With UPDATE=1 in the
-// environment, it rewrites the file instead.
+// Update is the flag that makes tests rewrite their golden files and pictures.
+var Update = flag.Bool("update", false, "rewrite golden files and pictures")
+
+// Golden compares got with the file testdata/NAME.golden.
 func Golden(t *testing.T, name, got string) {
 	t.Helper()
 	path := filepath.Join("testdata", name+".golden")
-	if os.Getenv("UPDATE") != "" {
+	if *Update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -25,7 +27,7 @@ func Golden(t *testing.T, name, got string) {
 		t.Fatal(err)
 	}
 	if string(want) != got {
-		t.Errorf("%s\nif that is meant, run: UPDATE=1 go test -run '^%s$'", udiff.Unified(path, "got", string(want), got), t.Name())
+		t.Errorf("%s\nif that is meant, run: go test -run '^%s$' -update", udiff.Unified(path, "got", string(want), got), t.Name())
 	}
 }
 
