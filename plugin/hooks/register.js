@@ -49,8 +49,8 @@ async function judge($, spawn) {
   return reply
 }
 
-/** @type {import("claude-code").Register} */
-export const register = (on) => {
+/** @param {import("claude-code").On} on */
+export function register(on) {
   on("session.measure", async ($, e, next) => {
     if (e.changed.includes("rateLimits")) await tell($, {})
     return next(e)

@@ -22,11 +22,9 @@ declare module "claude-code" {
 
   type Hook<Input, Result> = ($: EngineInterface, e: Input, next: (e: Input) => Promise<Result>) => Promise<Result>
 
-  interface On {
+  export interface On {
     (event: "session.measure", hook: Hook<{ changed: string[] }, object>): void
     (event: "tool.call", matcher: { tool: RegExp }, hook: Hook<object, object>): void
     (event: "agent.spawn", hook: Hook<Spawn, { model: string } | { deny: string }>): void
   }
-
-  export type Register = (on: On) => void
 }
