@@ -95,6 +95,22 @@ func TestCreditsThatCanPay(t *testing.T) {
 	}
 }
 
+func TestOldCreditsAreUnknown(t *testing.T) {
+	const day = 24 * time.Hour
+	w := newWorld(t)
+	w.reply(string(testkit.Sample(t, "usage/08-credits-eur.json")))
+	w.later(3 * day)
+	w.want("week 52, EUR 18.75 of 50.00")
+	w.later(day) // past the week's reset, they must not read as a plan with spend alone
+	w.want("")
+
+	w.reply(string(testkit.Sample(t, "usage/12-enterprise-spend-only.json")))
+	w.later(7 * day)
+	w.want("USD 482.50 of 500.00")
+	w.later(time.Minute)
+	w.want("")
+}
+
 func FuzzReply(f *testing.F) {
 	for _, seed := range testkit.Samples(f, "usage") {
 		f.Add(seed)

@@ -16,7 +16,8 @@ type Snapshot struct {
 	Limits []Limit
 	// Model is the one whose cap can bind, or "" for none.
 	Model string
-	// Credits is nil unless they are on or some were spent.
+	// Credits is nil unless they are on or some were spent. With no Limits
+	// beside them, they are those of a plan that has none.
 	Credits *Credits
 	Context Context
 	Poll    Poll
@@ -53,12 +54,16 @@ func (r *Replay) Snapshot(now time.Time) Snapshot { return r.snapshot(r.cfg, now
 
 func (m *meter) snapshot(cfg config.Config, now time.Time) Snapshot {
 	snap := Snapshot{Now: now}
+	limited := false
 	for _, r := range m.Limits {
+		limited = limited || !r.Absent && !r.Key.IsCap()
 		if !r.Absent && r.plausible(now) {
 			snap.Limits = append(snap.Limits, m.judge(cfg, now, r))
 		}
 	}
-	if m.Credits.shown() {
+	// Credits have no reset to end them, and alone they would pass for a plan with no limit.
+	lapsed := limited && len(snap.Limits) == 0
+	if m.Credits.shown() && !lapsed && now.Sub(m.Credits.At) <= SevenDay.Length() {
 		snap.Credits = m.Credits
 	}
 	return snap
