@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/glidepath/glidepath/internal/client"
@@ -75,7 +76,12 @@ func (s *Store) Snapshot(q Query) Snapshot {
 	if q.Context {
 		snap.Context = after.context(q.Status, lastReply)
 	}
-	return snap.For(cmp.Or(event.Model, after.Model))
+	model := cmp.Or(event.Model, after.Model)
+	// Older clients name no model in a hook, and `claude -p` has no status line to do it.
+	if model == "" && q.Event != nil && slices.ContainsFunc(snap.Limits, func(l Limit) bool { return l.Key.IsCap() }) {
+		model = lastReply().Model
+	}
+	return snap.For(model)
 }
 
 func (s *Store) current(q Query, asker session, news report) (Snapshot, error) {

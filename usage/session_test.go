@@ -136,3 +136,15 @@ func TestContextIsOfTheWindowThatTheStatusLineImplied(t *testing.T) {
 		}
 	}
 }
+
+func TestACapBindsWhereOnlyTheTranscriptNamesTheModel(t *testing.T) {
+	w := newWorld(t)
+	w.reply(string(testkit.Sample(t, "usage/01-legacy-opus.json")))
+	w.transcript("s1", w.Now)
+	for model, want := range map[string]Key{"": "seven_day_opus", "claude-sonnet-5-6": SevenDay} {
+		event := client.Event{SessionID: "session" + model, Transcript: w.transcripts["s1"], Model: model}
+		if binding, _ := w.store().Snapshot(Query{Event: &event, Passive: true}).Binding(); binding.Key != want {
+			t.Errorf("with model %q in the hook, %s binds, want %s", model, binding.Key, want)
+		}
+	}
+}
