@@ -18,7 +18,7 @@ func configCommand(env host.Env) *cobra.Command {
 		Long:    "Print the settings in force as a commented TOML file that can be saved as it is.",
 		Example: `  glidepath config
   $EDITOR "$(glidepath config --path)"`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if path {
 				_, err := fmt.Fprintln(env.Out, env.ConfigFile())

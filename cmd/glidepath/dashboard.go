@@ -25,7 +25,7 @@ func paneCommand(env host.Env) *cobra.Command {
 		Long:    "Open the dashboard at the right of this tmux window, and leave the focus where it is.\nRun again, it closes that pane.",
 		Example: `  glidepath pane
   tmux bind-key g run-shell 'glidepath pane'`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error { return dashboard.TogglePane(env, width, demo) },
 	}
 	cmd.Flags().IntVar(&width, "width", dashboard.PaneWidth, "the pane's width in `COLUMNS`")

@@ -20,7 +20,7 @@ stores no reading. The exit status is 1 if a check failed.
 
 The output is safe to paste into a bug report.`,
 		Example: "  glidepath doctor",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			dir, _ := os.Getwd() // without it, the user's settings are still checked
 			return doctor.Run(env, dir)

@@ -23,7 +23,7 @@ func explainCommand(env host.Env) *cobra.Command {
 		Long: `Say what the gate would answer now, with the arithmetic behind it, and how many
 more agents fit before it asks. It reserves nothing.`,
 		Example: "  glidepath explain\n  glidepath explain --model opus --agents 30",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if call.Agents < 1 || call.Agents > gate.MaxAgents {
 				return host.Usagef("--agents is %d, want 1 to %d", call.Agents, gate.MaxAgents)

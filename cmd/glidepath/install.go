@@ -43,7 +43,7 @@ back the status line that was there. The program and its history are kept.`,
 
 // settingsCommand completes a command that edits a settings file.
 func settingsCommand(env host.Env, options *install.Options, run func(host.Env, install.Options) error, cmd *cobra.Command) *cobra.Command {
-	cmd.GroupID, cmd.Args = groupSetUp, cobra.NoArgs
+	cmd.GroupID, cmd.Args = groupSetUp, noArgs
 	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolVar(&options.Project, "project", false, "edit this folder's .claude/settings.local.json instead of your own settings")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show the change as a diff, and make none")

@@ -37,7 +37,7 @@ after ` + "`glidepath install --journal`.",
 		Use:     "list",
 		Short:   "List the sessions, the latest first",
 		Example: "  glidepath journal list | head",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			look, folder := open()
 			return journal.List(env, look, folder)

@@ -26,7 +26,7 @@ status is 1 if the poll failed or there is no login to make it with.
 Other commands start this one in the background, so it is seldom needed by hand.
 After /login it takes up the new login at once.`,
 		Example: "  glidepath refresh && glidepath status",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE:    func(*cobra.Command, []string) error { return refresh(env) },
 	}
 }

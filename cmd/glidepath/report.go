@@ -19,7 +19,7 @@ By week, month or window, or with --until, it goes back as far as it can.`,
 		Example: `  glidepath report
   glidepath report --by agent --limit five_hour
   glidepath report --by day --since 30d --format csv`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error { return report.Run(env, loadConfig(env), opts) },
 	}
 	choiceFlag(cmd, &opts.By, "by", "what a row is", "day", "week", "month", "window", "project", "session", "model", "agent")
@@ -40,7 +40,7 @@ func historyCommand(env host.Env) *cobra.Command {
 As CSV it prints every reading instead, in the form that backtest reads.`,
 		Example: `  glidepath history
   glidepath history --format csv > readings.csv`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error { return report.History(env, loadConfig(env), format) },
 	}
 	choiceFlag(cmd, &format, "format", "the output's form", report.Formats()...)

@@ -64,7 +64,27 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		configCommand(env),
 	)
 	root.AddCommand(hotCommands()...)
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes wrong usage of the commands that cobra adds fail
+// too. Left alone they print help and succeed, also into a completion file.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, unknown, _ := root.Find(args)
+				return knownCommand(root, unknown)
+			}
+		case "completion":
+			cmd.Args = knownCommand
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 }
 
 // execute runs a command line. envErr is what was wrong with the environment,
@@ -103,4 +123,12 @@ func knownCommand(cmd *cobra.Command, args []string) error {
 		return host.Hint(err, "did you mean "+strings.Join(near, " or ")+"?")
 	}
 	return err
+}
+
+// noArgs is cobra.NoArgs, which would call the stray word an unknown command.
+func noArgs(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return host.Usagef("%s takes no argument, but got %q", cmd.Name(), args[0])
+	}
+	return nil
 }

@@ -19,7 +19,7 @@ func statusCommand(env host.Env) *cobra.Command {
 		Short:   "Print the figures once",
 		Example: `  glidepath status
   glidepath status --model fable --format json | jq -r .zone`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if _, err := os.Stat(transcript); transcript != "" && err != nil {
 				return host.Hint(err, "a session's transcript is under projects/ in Claude Code's config folder, once it has had a reply")

@@ -22,7 +22,7 @@ func waitCommand(env host.Env) *cobra.Command {
 timeout. With no reading there is nothing to wait for, and it is 0.`,
 		Example: `  glidepath wait && claude -p "fix the failing tests"
   glidepath wait --zone green --model opus --timeout 8h`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if timeout < 0 {
 				return host.Usagef("--timeout is %s, want 0 or more", timeout)
