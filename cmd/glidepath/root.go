@@ -2,11 +2,13 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
 )
 
 // The sections of the help.
@@ -104,6 +106,10 @@ func execute(env host.Env, envErr error, args []string) error {
 		return nil
 	}
 	if !started { // cobra refused the flags or the arguments
+		if name, found := hookIn(root, args); found {
+			state.LogFault(env, name, err)
+			return nil
+		}
 		_, hint := host.Explain(err)
 		err = host.Hint(host.Usagef("%w", err), hint)
 	}
@@ -111,6 +117,12 @@ func execute(env host.Env, envErr error, args []string) error {
 		return host.Hint(err, cmp.Or(hint, "see `"+cmd.CommandPath()+" --help`"))
 	}
 	return err
+}
+
+// hookIn finds a command that Claude Code starts, whatever flags stand before its name.
+func hookIn(root *cobra.Command, args []string) (name string, found bool) {
+	cmd, _, _ := root.Find(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-") }))
+	return cmd.Name(), cmd.GroupID == groupHooks || cmd.DisableFlagParsing
 }
 
 func knownCommand(cmd *cobra.Command, args []string) error {
