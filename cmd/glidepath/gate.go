@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,9 +78,9 @@ func opening(args []string) (time.Duration, error) {
 	if len(args) == 0 {
 		return gate.DefaultOpening, nil
 	}
-	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(args[0], " ", "")))
-	if err != nil || d <= 0 || d > gate.MaxOpening {
-		return 0, host.Hint(host.Usagef("the duration is %q, want minutes or hours like 45m or 2h, up to 168h", args[0]),
+	d, ok := parseSpan(args[0])
+	if !ok || d == 0 || d > gate.MaxOpening {
+		return 0, host.Hint(host.Usagef("the duration is %q, want one like 45m or 2h, up to 7d", args[0]),
 			`to open the gate for good, set mode = "off" under [gate] in the config`)
 	}
 	return d, nil

@@ -11,7 +11,7 @@ import (
 )
 
 func waitCommand(env host.Env) *cobra.Command {
-	var timeout time.Duration
+	var timeout string
 	zone := "yellow"
 	options := wait.Options{Countdown: host.IsTerminal(env.Err)}
 	cmd := &cobra.Command{
@@ -24,16 +24,17 @@ timeout. With no reading there is nothing to wait for, and it is 0.`,
   glidepath wait --zone green --model opus --timeout 8h`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if timeout < 0 {
-				return host.Usagef("--timeout is %s, want 0 or more", timeout)
-			}
 			if err := options.Zone.UnmarshalText([]byte(zone)); err != nil {
 				return err
 			}
 			ctx := cmd.Context()
 			if cmd.Flags().Changed("timeout") {
+				span, ok := parseSpan(timeout)
+				if !ok {
+					return host.Usagef("--timeout is %q, want a duration like 90m, 8h or 2d", timeout)
+				}
 				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeout(ctx, timeout)
+				ctx, cancel = context.WithTimeout(ctx, span)
 				defer cancel()
 			}
 			options.Tick = time.Tick(time.Second)
@@ -42,6 +43,6 @@ timeout. With no reading there is nothing to wait for, and it is 0.`,
 	}
 	choiceFlag(cmd, &zone, "zone", "the tightest zone that will do", "green", "yellow", "orange", "red")
 	cmd.Flags().StringVar(&options.Model, "model", "", "let this model's own cap bind, by `ID` or alias")
-	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long, such as 90m or 8h; 0 only checks (default never)")
+	cmd.Flags().StringVar(&timeout, "timeout", "", "give up after this `DURATION`, such as 90m, 8h or 2d; 0 only checks (default never)")
 	return cmd
 }
