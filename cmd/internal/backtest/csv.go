@@ -35,6 +35,9 @@ func ReadCSV(name string, in io.Reader, zone *time.Location) ([]usage.Reading, e
 		return nil, host.Hint(fmt.Errorf("%s is over 100 MB", name), "replay a shorter span")
 	}
 	data = text.Decode(data)
+	if !bytes.Contains(data, []byte("\n")) { // a spreadsheet's "CSV (Macintosh)"
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	readings, err := parse(name, data, &clock{zone: zone, slashed: monthFirst})
 	if bytes.Contains(data, []byte("/")) {
 		switch other, otherErr := parse(name, data, &clock{zone: zone, slashed: dayFirst}); {
@@ -93,7 +96,7 @@ func header(row []string) ([]int, error) {
 	for _, name := range []string{"at", "limit", "used", "resets_at"} {
 		i := slices.IndexFunc(row, func(cell string) bool { return plain(cell) == name })
 		if i < 0 {
-			return nil, fmt.Errorf("the header has no column %q", name)
+			return nil, fmt.Errorf("the header has no column %q; it must be the first row", name)
 		}
 		columns = append(columns, i)
 	}
