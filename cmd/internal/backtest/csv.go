@@ -60,11 +60,12 @@ func parse(name string, data []byte, times *clock) ([]usage.Reading, error) {
 	var columns []int
 	for {
 		row, err := rows.Read()
-		if errors.Is(err, io.EOF) && columns == nil {
+		switch {
+		case errors.Is(err, io.EOF) && columns == nil:
 			return nil, fmt.Errorf("%s is empty", name)
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return readings, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		for i, cell := range row {
