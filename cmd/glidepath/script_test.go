@@ -26,9 +26,10 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/script. Each script starts at testkit.Noon in UTC,
 // with an empty $HOME, its own usage endpoint, $STATE and $CONFIG naming
-// glidepath's folder and file, and $SAMPLES naming testkit's samples.
+// glidepath's folder and file, and $TESTDATA and $SAMPLES naming this package's
+// files and testkit's.
 func TestScripts(t *testing.T) {
-	samples, err := filepath.Abs("../../internal/testkit/samples")
+	here, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +52,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("USER", "glidepath-test") // no real Keychain item has this account
 			env.Setenv("STATE", filepath.Join(home, ".local", "state", "glidepath"))
 			env.Setenv("CONFIG", filepath.Join(home, ".config", "glidepath", "config.toml"))
-			env.Setenv("SAMPLES", samples)
+			env.Setenv("TESTDATA", filepath.Join(here, "testdata"))
+			env.Setenv("SAMPLES", filepath.Join(here, "..", "..", "internal", "testkit", "samples"))
 			return errors.Join(os.MkdirAll(filepath.Join(home, ".claude"), 0o700), os.MkdirAll(filepath.Dir(env.Getenv("CONFIG")), 0o700))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
