@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/glidepath/glidepath/internal/testkit"
 )
 
 const (
@@ -128,7 +130,7 @@ func TestTypeCutByTheHeadIsNotRuledOut(t *testing.T) {
 }
 
 func TestBackwardsFindsLinesAcrossBlocks(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Check(t, func(t *rapid.T) {
 		size := rapid.OneOf(rapid.IntRange(0, 600), rapid.IntRange(blockSize-600, blockSize+600), rapid.IntRange(0, 3*blockSize))
 		var lines []string
 		for i, n := range rapid.SliceOfN(size, 2, 8).Draw(t, "sizes") {

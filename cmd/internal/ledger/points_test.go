@@ -11,6 +11,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/cost"
 	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -75,7 +76,7 @@ func TestARequestWrittenLateTakesItsPointsFromElsewhere(t *testing.T) {
 }
 
 func TestPointsAddUpToTheRiseHoweverTheyAreCut(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	testkit.Check(t, func(rt *rapid.T) {
 		r := newRig(t)
 		var lines []string
 		for i, at := range rapid.SliceOfN(rapid.IntRange(1, 900), 0, 30).Draw(rt, "requests") {

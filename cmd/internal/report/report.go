@@ -57,7 +57,7 @@ func Run(env host.Env, cfg config.Config, opts Options) error {
 	case "csv":
 		return reportCSV(env.Out, table)
 	}
-	v := view{newPage(env, cfg), query, table, snap, env.Home(), store.Account.ConfigDir}
+	v := view{newPage(env, cfg), query, table, snap, store.Account.ConfigDir, env.Tilde}
 	_, err = io.WriteString(env.Out, v.draw())
 	return err
 }

@@ -58,7 +58,7 @@ func TestTablesFitEveryWidth(t *testing.T) {
 	windows := []window{{Window: usage.Window{Reading: usage.Reading{Key: usage.FiveHour, Used: 103, ResetsAt: now}, RanOutAt: now.Add(-time.Hour)}}}
 	for width := 1; width <= 200; width++ {
 		blank := func() *page { return &page{look: theme.New("default", width%2 == 0, true), width: width} }
-		v := view{page: blank(), Query: ledger.Query{By: ledger.ByProject, Limit: usage.SevenDay}, Table: table, snap: usage.Snapshot{Now: now}}
+		v := view{page: blank(), Query: ledger.Query{By: ledger.ByProject, Limit: usage.SevenDay}, Table: table, snap: usage.Snapshot{Now: now}, tilde: testkit.NewMachine(t).Env().Tilde}
 		out := v.draw() + historyTable(blank(), windows, now)
 		for line := range strings.Lines(out) {
 			if text.Width(strings.TrimSuffix(line, "\n")) > width {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -23,8 +22,9 @@ type view struct {
 	*page
 	ledger.Query
 	ledger.Table
-	snap            usage.Snapshot
-	home, configDir string
+	snap      usage.Snapshot
+	configDir string
+	tilde     func(path string) string
 }
 
 func (v view) draw() string {
@@ -32,7 +32,7 @@ func (v view) draw() string {
 	v.say(theme.Dim, v.period())
 	v.line("")
 	if len(v.Rows) == 0 {
-		advice := "Claude Code's transcripts are read from " + v.short(v.configDir) + "."
+		advice := "Claude Code's transcripts are read from " + v.tilde(v.configDir) + "."
 		if !v.Since.IsZero() || !v.Until.IsZero() {
 			advice = "Try --since all."
 		}
@@ -119,7 +119,7 @@ func (v view) name(r ledger.Row) string {
 	switch {
 	case r.First.IsZero(): // the total, or elsewhere
 	case v.By == ledger.ByProject:
-		return text.Clean(v.short(r.Key))
+		return text.Clean(v.tilde(r.Key))
 	case v.By == ledger.BySession:
 		folder := path.Base(strings.ReplaceAll(r.Project, `\`, "/"))
 		return text.Truncate(text.Clean(r.Key), 8, "") + " " + r.First.Format("Jan 02") + " " + text.Clean(folder)
@@ -131,14 +131,6 @@ func (v view) name(r ledger.Row) string {
 		}
 	}
 	return text.Clean(r.Key)
-}
-
-// short writes a folder under the home with a tilde.
-func (v view) short(folder string) string {
-	if rest, found := strings.CutPrefix(folder, v.home); found && v.home != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return "~" + rest
-	}
-	return folder
 }
 
 // bar scales the rows to the largest, so that thirty days differ as much as three projects.
