@@ -44,18 +44,19 @@ type contestant struct {
 func main() {
 	rounds := flag.Int("rounds", 500, "how often each program runs")
 	peers := flag.Bool("peers", true, "measure the other status lines too")
+	ccline := flag.String("ccline", "", "the CCometixLine `program`, instead of installing it")
 	flag.Parse()
-	rig.Main(func(dir string) error { return run(dir, max(*rounds, 1), *peers) })
+	rig.Main(func(dir string) error { return run(dir, max(*rounds, 1), *peers, *ccline) })
 }
 
-func run(dir string, rounds int, withPeers bool) error {
+func run(dir string, rounds int, withPeers bool, ccline string) error {
 	if err := rig.Build(dir, "cmd/glidepath", "cmd/glidepath-hook", "bench/hooks/testdata/empty", "bench/hooks/testdata/peak"); err != nil {
 		return err
 	}
 	var peers map[string][]string
 	if withPeers {
 		var err error
-		if peers, err = findPeers(dir); err != nil {
+		if peers, err = findPeers(dir, ccline); err != nil {
 			return err
 		}
 	}
@@ -110,11 +111,13 @@ func contestants(dir string, h *home, peers map[string][]string) []*contestant {
 	return field
 }
 
-func findPeers(dir string) (map[string][]string, error) {
+func findPeers(dir, ccline string) (map[string][]string, error) {
 	posh, err := exec.LookPath("oh-my-posh")
-	pkg := "@cometix/ccline-" + runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	ccline := filepath.Join(dir, "node_modules", pkg, "ccline")
-	err = errors.Join(err, rig.Install(dir, pkg+"@"+cclineVersion), os.Chmod(ccline, 0o700))
+	if ccline == "" {
+		pkg := "@cometix/ccline-" + runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+		ccline = filepath.Join(dir, "node_modules", pkg, "ccline")
+		err = errors.Join(err, rig.Install(dir, pkg+"@"+cclineVersion), os.Chmod(ccline, 0o700))
+	}
 	return map[string][]string{"oh-my-posh": {posh, "claude"}, "CCometixLine": {ccline}}, err
 }
 
