@@ -12,6 +12,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/line"
+	_ "github.com/glidepath/glidepath/cmd/internal/stack" // for a quicker, smaller start
 	"github.com/glidepath/glidepath/internal/host"
 )
 
