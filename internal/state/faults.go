@@ -18,6 +18,7 @@ type Fault struct {
 	At      time.Time `json:"at"`
 	Command string    `json:"command"`
 	Message string    `json:"message"`
+	Hint    string    `json:"hint,omitempty"`
 }
 
 // LogFault records err, if there is one, for doctor to show.
@@ -26,7 +27,8 @@ func LogFault(env host.Env, command string, err error) {
 		return
 	}
 	message := []rune(text.Clean(err.Error()))
-	fault := Fault{env.Now().UTC(), command, string(message[:min(len(message), maxFaultMessage)])}
+	_, hint := host.Explain(err)
+	fault := Fault{env.Now().UTC(), command, string(message[:min(len(message), maxFaultMessage)]), hint}
 	// There is nowhere left to report a log that cannot be written.
 	if Append(faultLog(env), fault) == nil {
 		_ = Trim(faultLog(env), maxFaultLog)

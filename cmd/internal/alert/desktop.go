@@ -42,7 +42,7 @@ func watch(env host.Env, cfg config.Config, show func(title, body string) error)
 	if err != nil || title == "" {
 		return err
 	}
-	return show(title, body)
+	return host.Hint(show(title, body), "try `glidepath alert --test`; with no desktop, set `desktop = false` under [alerts] in the config")
 }
 
 // claim returns the news, if any, to one caller only.

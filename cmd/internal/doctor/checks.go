@@ -50,7 +50,7 @@ func (e *exam) checkPoll(obstacle error) {
 	schedule, now := e.store.Schedule(), e.env.Now()
 	times := "none made yet"
 	if !schedule.LastAt.IsZero() {
-		times = "last at " + text.Clock(schedule.LastAt, now) + " (" + e.ago(schedule.LastAt) + ")"
+		times = "last at " + text.Clock(schedule.LastAt.Truncate(time.Minute), now) + " (" + e.ago(schedule.LastAt) + ")"
 	}
 	if schedule.Due(now) {
 		times += ", next is due"
@@ -145,7 +145,7 @@ func (e *exam) checkFaults() {
 	for _, f := range latest[:min(len(latest), most)] {
 		what := fmt.Sprintf("%s (%s, last %s)", kind(f), text.Count(counts[kind(f)], "time"), e.ago(f.At))
 		if e.env.Now().Sub(f.At).Abs() <= fresh {
-			e.fail("faults", what, "if nothing above explains it and it comes again, report it with this output")
+			e.fail("faults", what, cmp.Or(e.scrub(f.Hint), "if nothing above explains it and it comes again, report it with this output"))
 		} else {
 			e.note("faults", what)
 		}
