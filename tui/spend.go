@@ -98,7 +98,7 @@ func (s screen) windowHead(l usage.Limit, other string, width int) []string {
 	var caveat string
 	switch b := s.breakdown(l.Key); {
 	case len(b.Projects) == 0:
-		caveat = "No request in this window yet. New ones show within a few minutes."
+		caveat = "No request counted yet. New ones show within a few minutes."
 	case b.ByPrice:
 		caveat = "Too few readings for points: these are shares of the list price."
 	case b.Unseen > 0:

@@ -123,7 +123,7 @@ func TestSlowDataComesLater(t *testing.T) {
 	m.Update(spendLoaded{m.live, Spend{Err: errors.New("disk fault")}})
 	shows(t, m, "disk fault", "glidepath doctor")
 	m.Update(spendLoaded{m.live, Spend{}})
-	shows(t, m, "No request in this window yet")
+	shows(t, m, "No request counted yet")
 	m.Update(spendLoaded{m.live, Spend{Limits: map[usage.Key]Breakdown{usage.FiveHour: {ByPrice: true, Projects: []Share{{Name: "api", Percent: 100}}}}}})
 	shows(t, m, "shares of the list price", "100%", "!0.0")
 	press(m, "3")

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -46,7 +45,7 @@ func addGate(live *tui.Live, state gate.State, log []tui.Decision) {
 }
 
 func decision(r gate.Record) tui.Decision {
-	return tui.Decision{At: r.At, Verdict: string(r.Verdict), Zone: r.Zone, Reason: r.Reason, Agents: r.Agents, Type: cmp.Or(r.Type, r.Tool), Model: r.Model}
+	return tui.Decision{At: r.At, Verdict: string(r.Verdict), Zone: r.Zone, Reason: r.Reason, Agents: r.Agents, Type: r.Subject(), Model: r.Model}
 }
 
 // decisions returns the end of a log, newest first. A swarm's calls count as

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/cost"
 	"github.com/glidepath/glidepath/internal/text"
@@ -41,8 +42,8 @@ func (s State) Explain(call Call, recent []Record, look theme.Look) string {
 		b.WriteString("\nLast decisions\n")
 	}
 	for _, r := range recent[max(len(recent)-shown, 0):] {
-		fmt.Fprintf(&b, "  %s  %s\n", look.Paint(theme.Time, text.Clock(r.At, s.Snapshot.Now)),
-			text.Clean(fmt.Sprintf("%-4s  %s: %s", r.Verdict, r.Tool, r.Reason)))
+		fmt.Fprintf(&b, "  %s  %s\n", look.Paint(theme.Time, text.Clock(r.At.Truncate(time.Minute), s.Snapshot.Now)),
+			text.Clean(fmt.Sprintf("%-4s  %s: %s", r.Verdict, r.Subject(), r.Reason)))
 	}
 	return b.String()
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -111,6 +112,9 @@ type Record struct {
 	Reserved float64   `json:"reserved,omitempty"`
 	Cost     float64   `json:"cost,omitempty"`
 }
+
+// Subject names what was to start: the type of agent, or else the tool.
+func (r Record) Subject() string { return cmp.Or(r.Type, r.Tool) }
 
 // LogFile returns the file that Recent reads.
 func LogFile(store *usage.Store) string { return store.File(logFile) }

@@ -200,7 +200,7 @@ func (v view) notes() (notes []string) {
 		notes = append(notes, "Elsewhere is what rose with no request here: chat, or another machine.")
 	}
 	if v.Before.Used > 0 {
-		notes = append(notes, fmt.Sprintf("The first reading, %s, was %s; no row has those points.", date(v.Before.At, v.snap.Now), text.Percent(v.Before.Used)))
+		notes = append(notes, fmt.Sprintf("The first reading, %s, was %s; no row has those points.", date(v.Before.At.Truncate(time.Minute), v.snap.Now), text.Percent(v.Before.Used)))
 	}
 	if v.Total.HasPoints() && v.Total.Unmetered > 0 {
 		notes = append(notes, fmt.Sprintf("Requests with no readings around them have no points: %s of %s.", thousands(v.Total.Unmetered), thousands(v.Total.Requests)))
