@@ -2,9 +2,9 @@ package statusline
 
 import (
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // limit draws one limit: its budget bar over its time bar, or both folded into one row.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // View is what a status line shows. Its strings are cleaned before they are drawn.

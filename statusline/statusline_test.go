@@ -11,11 +11,11 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 func now() time.Time { return testkit.Noon().Add(20 * time.Minute) }

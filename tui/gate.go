@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/pace"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 func (s screen) gateOpen() bool { return s.live.Gate.OpenUntil.After(s.live.Snapshot.Now) }

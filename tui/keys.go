@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // A binding is keys that belong together. The one list drives Update, the help and the footer.

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // A panel is rows of text. The functions here put panels together.

@@ -12,8 +12,8 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // nowView has three shapes: one column, the limits beside one chart, and a chart under each limit.

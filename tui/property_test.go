@@ -12,9 +12,9 @@ import (
 
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // anyScreen draws data of every shape, whose text from outside is made of some runes.

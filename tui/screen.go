@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // View is one of the dashboard's pages.

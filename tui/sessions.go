@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 func (s screen) neighborMark() string { return s.Bold(theme.Accent, s.Glyph("▸", ">")) }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // spendLimits returns the limits whose points can be traced, and the chosen one

@@ -10,10 +10,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit"
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // fake is a Source of fixed data, by account.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/client"
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // Account is one quota: an account in one organisation or, where the client
@@ -55,7 +55,7 @@ func Open(env host.Env, cfg config.Config) *Store {
 // never polled, since the login at hand is not theirs.
 func (s *Store) Others() []*Store {
 	var others []*Store
-	entries, _ := os.ReadDir(filepath.Dir(s.File("")))
+	entries, _ := os.ReadDir(state.In(s.env).Accounts())
 	for _, entry := range entries {
 		other := &Store{env: s.env, cfg: s.cfg, Account: Account{Key: entry.Name()}}
 		if held := other.read(); held.Account.Key == entry.Name() && entry.Name() != s.Account.Key &&
@@ -84,7 +84,7 @@ func currentLogin(env host.Env) client.Login {
 	if err != nil {
 		return client.Login{}
 	}
-	cache := filepath.Join(env.StateDir(), "logins", state.Hash(path)+".json")
+	cache := state.In(env).Login(path)
 	known, _ := state.Read[knownLogin](cache)
 	if known.Size != info.Size() || known.Modified != info.ModTime().UnixNano() {
 		// A file that cannot be read is most likely still the same account's.

@@ -11,10 +11,10 @@ import (
 // stored, and returns an offset. Given that, a later call goes on from there.
 func (s *Store) History(offset int64, each func(Reading)) (int64, error) {
 	if _, p := s.load(s.env.Now()); len(p.changes) > 0 {
-		_, err := s.update(lockPatience, func(*stored) []Reading { return nil })
+		_, err := s.update(lockTimeout, func(*stored) []Reading { return nil })
 		state.LogFault(s.env, "store", err)
 	}
-	return state.Scan(s.File("history.jsonl"), offset, each)
+	return state.Scan(s.Dir().History(), offset, each)
 }
 
 // Window is one window of one limit, as the history has it.

@@ -4,7 +4,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 

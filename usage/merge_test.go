@@ -89,7 +89,7 @@ func TestAClockSetBackFreezesNothing(t *testing.T) {
 
 func TestABusyLockLosesNothing(t *testing.T) {
 	w := newWorld(t)
-	unlock, err := state.Lock(w.store().File("readings.lock"), 0)
+	unlock, err := state.Lock(w.store().Dir().Lock("readings"), 0)
 	if err != nil {
 		t.Fatal(err)
 	}

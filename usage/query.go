@@ -36,9 +36,9 @@ func (s *Store) Snapshot(q Query) Snapshot {
 	status, event := cmp.Or(q.Status, &client.Status{}), cmp.Or(q.Event, &client.Event{})
 	inSession := q.Status != nil || q.Event != nil
 	var before session
-	var file string
+	var file state.File
 	if inSession {
-		file = s.SessionFile(cmp.Or(status.SessionID, event.SessionID), "status")
+		file = state.In(s.env).SessionFile(cmp.Or(status.SessionID, event.SessionID), "status")
 		before, _ = state.Read[session](file)
 	} else if q.Transcript != "" {
 		before = s.sessionOf(q.Transcript)

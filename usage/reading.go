@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/glidepath/glidepath/internal/model"
 )
 
 // Key names a limit: FiveHour, SevenDay, or "seven_day_" and a model for that model's cap.
@@ -31,9 +33,9 @@ func (k Key) Length() time.Duration {
 func (k Key) IsCap() bool { return strings.HasPrefix(string(k), capPrefix) }
 
 // Counts reports whether use of a model, given by id or alias, counts against the limit.
-func (k Key) Counts(model string) bool {
+func (k Key) Counts(modelID string) bool {
 	family, _, _ := strings.Cut(strings.TrimPrefix(string(k), capPrefix), "_")
-	return !k.IsCap() || strings.Contains(strings.ToLower(model), family)
+	return !k.IsCap() || model.Family(modelID) == family
 }
 
 // Label is the limit's short name: "5h", "week" or "Fable".

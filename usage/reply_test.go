@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // figures sums a snapshot up, as in "5h 22, week 47, EUR 1.00 of 5.00".

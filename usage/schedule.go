@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/client"
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // PollState is how the last look at the login or the endpoint went. It is ""
@@ -49,7 +49,7 @@ func (s *Store) Schedule() Poll { return s.read().Poll }
 
 // SetSchedule replaces the stored schedule.
 func (s *Store) SetSchedule(next Poll) error {
-	_, err := s.update(lockPatience, func(held *stored) []Reading {
+	_, err := s.update(lockTimeout, func(held *stored) []Reading {
 		held.Poll = next
 		return nil
 	})
@@ -63,7 +63,7 @@ const (
 	choreInterval = 5 * time.Minute
 	// A reader with no fresh reading waits this long for a refresh, unless that
 	// was started so long ago that it must have died.
-	pollPatience = 1500 * time.Millisecond
+	pollTimeout  = 1500 * time.Millisecond
 	pollLifetime = 15 * time.Second
 )
 
@@ -108,10 +108,10 @@ func (s *Store) startRefresh() bool {
 }
 
 // EndRefresh tells waiting readers that the poll is over, however it went.
-func (s *Store) EndRefresh() error { return s.endRefresh(lockPatience) }
+func (s *Store) EndRefresh() error { return s.endRefresh(lockTimeout) }
 
-func (s *Store) endRefresh(patience time.Duration) error {
-	_, err := s.update(patience, func(held *stored) []Reading {
+func (s *Store) endRefresh(timeout time.Duration) error {
+	_, err := s.update(timeout, func(held *stored) []Reading {
 		held.Refresh = refresh{Started: s.env.Now().UTC()}
 		return nil
 	})
@@ -125,9 +125,9 @@ func (s *stored) worthWaiting(cfg config.Config, now time.Time) bool {
 		!slices.ContainsFunc(s.Limits, func(r Reading) bool { return fresh(r.At, now) && r.plausible(now) })
 }
 
-// await returns the store once the running refresh has polled, or patience is out.
+// await returns the store once the running refresh has polled, or timeout is out.
 func (s *Store) await(held stored, now time.Time) stored {
-	for deadline := time.Now().Add(pollPatience); held.worthWaiting(s.cfg, now) && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(pollTimeout); held.worthWaiting(s.cfg, now) && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 		held, _ = s.load(s.env.Now())
 	}

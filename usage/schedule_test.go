@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 func TestWhenARefreshIsDue(t *testing.T) {

@@ -40,21 +40,21 @@ type session struct {
 
 // SessionFile returns the path of a file about one session, which is pruned
 // with the session. kind keeps the files of different writers apart.
+//
+// Deprecated: the folder's layout is glidepath's own, and can change.
 func (s *Store) SessionFile(id, kind string) string {
-	return filepath.Join(s.sessionsDir(), state.Name(id)+"."+kind+".json")
+	return state.In(s.env).SessionFile(id, kind).Path
 }
-
-func (s *Store) sessionsDir() string { return filepath.Join(s.env.StateDir(), "sessions") }
 
 // sessionOf finds the session that a transcript belongs to.
 func (s *Store) sessionOf(path string) session {
-	if known, err := state.Read[session](s.SessionFile(strings.TrimSuffix(filepath.Base(path), ".jsonl"), "status")); err == nil {
+	if known, err := state.Read[session](state.In(s.env).SessionFile(strings.TrimSuffix(filepath.Base(path), ".jsonl"), "status")); err == nil {
 		return known
 	}
 	wanted, _ := filepath.Abs(path)
-	entries, _ := os.ReadDir(s.sessionsDir())
+	entries, _ := os.ReadDir(state.In(s.env).Sessions())
 	for _, entry := range entries {
-		if known, _ := state.Read[session](filepath.Join(s.sessionsDir(), entry.Name())); known.Transcript == wanted {
+		if known, _ := state.Read[session](state.File{Path: filepath.Join(state.In(s.env).Sessions(), entry.Name()), Version: 1}); known.Transcript == wanted {
 			return known
 		}
 	}

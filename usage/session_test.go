@@ -106,7 +106,7 @@ func TestAnIdleSessionMendsALostStore(t *testing.T) {
 	w := newWorld(t)
 	w.redraw("a", 1, 40)
 	w.later(time.Minute)
-	if err := os.Truncate(w.store().File("readings.json"), 20); err != nil {
+	if err := os.Truncate(w.store().Dir().Readings().Path, 20); err != nil {
 		t.Fatal(err)
 	}
 	if limits := w.redraw("a", 1, 40).Limits; len(limits) != 1 || limits[0].Age() != time.Minute {

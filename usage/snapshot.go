@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
@@ -21,6 +21,7 @@ type Snapshot struct {
 	Credits *Credits
 	Context Context
 	Poll    Poll
+	Waiting Waiting
 	// OffSubscription is set for a session that no limit applies to.
 	OffSubscription bool
 }

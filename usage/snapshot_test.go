@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 

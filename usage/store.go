@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/client"
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 const (
-	// lockPatience is how long a writer that may wait does so.
-	lockPatience = 5 * time.Second
+	// lockTimeout is how long a writer that may wait does so.
+	lockTimeout  = 5 * time.Second
 	keepSessions = 14 * 24 * time.Hour
 )
 
@@ -42,14 +42,17 @@ type stored struct {
 	Refresh  refresh   `json:"refresh,omitzero"`
 }
 
+// Dir returns the account's folder. It is for glidepath's own commands.
+func (s *Store) Dir() state.Account { return state.In(s.env).Account(s.Account.Key) }
+
 // File returns the path of a file in the account's folder.
-func (s *Store) File(name string) string {
-	return filepath.Join(s.env.StateDir(), "accounts", s.Account.Key, name)
-}
+//
+// Deprecated: the folder's layout is glidepath's own, and can change.
+func (s *Store) File(name string) string { return filepath.Join(string(s.Dir()), name) }
 
 // read returns readings.json. A damaged one reads as empty, and the next write heals it.
 func (s *Store) read() stored {
-	held, _ := state.Read[stored](s.File("readings.json"))
+	held, _ := state.Read[stored](s.Dir().Readings())
 	return held
 }
 
@@ -71,11 +74,11 @@ func (s *Store) load(now time.Time) (stored, pending) {
 	// The inbox is read first: a report that has left it is in the file by then.
 	var p pending
 	var reports []report
-	entries, _ := os.ReadDir(s.File("inbox"))
+	entries, _ := os.ReadDir(s.Dir().Inbox())
 	for _, entry := range entries {
-		if path := filepath.Join(s.File("inbox"), entry.Name()); !strings.HasPrefix(entry.Name(), ".") {
-			waiting, _ := state.Read[report](path)
-			reports, p.inbox = append(reports, waiting), append(p.inbox, path)
+		if file := s.Dir().InboxFile(entry.Name()); !strings.HasPrefix(entry.Name(), ".") {
+			waiting, _ := state.Read[report](file)
+			reports, p.inbox = append(reports, waiting), append(p.inbox, file.Path)
 		}
 	}
 	held := s.read()
@@ -92,8 +95,8 @@ func (s *Store) load(now time.Time) (stored, pending) {
 }
 
 // update changes the store under its lock. change returns readings for the history.
-func (s *Store) update(patience time.Duration, change func(*stored) []Reading) (stored, error) {
-	unlock, err := state.Lock(s.File("readings.lock"), patience)
+func (s *Store) update(timeout time.Duration, change func(*stored) []Reading) (stored, error) {
+	unlock, err := state.Lock(s.Dir().Lock("readings"), timeout)
 	if err != nil {
 		return stored{}, err
 	}
@@ -102,8 +105,8 @@ func (s *Store) update(patience time.Duration, change func(*stored) []Reading) (
 	changes := slices.Concat(p.changes, change(&held))
 	held.Account = s.Account
 	// The history goes first, so that a kill in between repeats a line rather than losing it.
-	record := func() { state.LogFault(s.env, "history", state.Append(s.File("history.jsonl"), changes...)) }
-	if err := state.WriteAfter(s.File("readings.json"), held, record); err != nil {
+	record := func() { state.LogFault(s.env, "history", state.Append(s.Dir().History(), changes...)) }
+	if err := state.WriteAfter(s.Dir().Readings(), held, record); err != nil {
 		return held, err
 	}
 	for _, path := range p.inbox {
@@ -148,14 +151,14 @@ func (s *Store) sync(news report, own []Reading, poll bool) (stored, error) {
 		return held, nil
 	}
 	name := fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())
-	return held, state.Write(filepath.Join(s.File("inbox"), name), news)
+	return held, state.Write(s.Dir().InboxFile(name), news)
 }
 
 // RecordReply stores what the usage endpoint answered to a request made at a
 // time. A body that reports no limit and no credits changes nothing, and
 // reported is then false.
 func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error) {
-	_, err = s.update(lockPatience, func(held *stored) []Reading {
+	_, err = s.update(lockTimeout, func(held *stored) []Reading {
 		var r report
 		r, reported = parseReply(body, FromEndpoint, at.UTC(), held.Limits)
 		r.Received = s.env.Now()
@@ -168,7 +171,7 @@ func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error
 // writers left behind. It goes by the real clock, as the files' times do.
 func (s *Store) Prune() error {
 	now := time.Now()
-	err := errors.Join(state.Prune(s.sessionsDir(), now.Add(-keepSessions)),
-		state.Prune(filepath.Join(s.env.StateDir(), "logins"), now.Add(-keepSessions)))
-	return errors.Join(err, state.Sweep(s.env.StateDir()), state.Sweep(s.File("")), state.Sweep(s.File("inbox")))
+	err := errors.Join(state.Prune(state.In(s.env).Sessions(), now.Add(-keepSessions)),
+		state.Prune(state.In(s.env).Logins(), now.Add(-keepSessions)))
+	return errors.Join(err, state.Sweep(s.env.StateDir()), state.Sweep(string(s.Dir())), state.Sweep(s.Dir().Inbox()))
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/client"
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // A world is a machine on which sessions redraw and the endpoint replies. Each

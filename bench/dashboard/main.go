@@ -24,9 +24,9 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/bench/internal/rig"
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 const sessions = 20

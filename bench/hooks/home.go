@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/bench/internal/rig"
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // A home is one user's machine, with a session under way in a git repository.
@@ -46,7 +46,7 @@ func newHome(dir string, aged bool) (*home, error) {
 		rig.History(rig.Env(dir), history))
 	h.store = usage.Open(rig.Env(dir), config.Default())
 	for i := range sessions {
-		err = errors.Join(err, state.Write(h.store.SessionFile(fmt.Sprintf("past-session-%d", i), "status"), struct{}{}))
+		err = errors.Join(err, state.Write(state.In(rig.Env(dir)).SessionFile(fmt.Sprintf("past-session-%d", i), "status"), struct{}{}))
 	}
 	return h, err
 }

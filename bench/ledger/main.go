@@ -27,6 +27,7 @@ import (
 
 	"github.com/glidepath/glidepath/bench/internal/rig"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
 )
 
@@ -103,7 +104,7 @@ func run(home string, gb float64, rounds int, peer string) error {
 
 func (c *contestant) run(env host.Env, truth gen.Truth) error {
 	if c.fresh {
-		if err := os.RemoveAll(filepath.Join(env.StateDir(), "ledger.db")); err != nil {
+		if err := os.RemoveAll(state.In(env).Ledger().Path); err != nil {
 			return err
 		}
 	}

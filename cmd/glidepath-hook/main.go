@@ -11,7 +11,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/glidepath/glidepath/cmd/internal/hotpath"
+	"github.com/glidepath/glidepath/cmd/internal/hook/dispatch"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -24,7 +24,7 @@ Every other command is in glidepath.
 func main() {
 	env, _ := host.System() // a hook goes on with the real clock
 	switch args := os.Args[1:]; {
-	case hotpath.Run(env, args):
+	case dispatch.Run(env, args):
 	case slices.Equal(args, []string{"--version"}):
 		fmt.Fprintln(env.Out, "glidepath-hook", host.Version())
 	case slices.Contains(args, "--help"), slices.Contains(args, "-h"):

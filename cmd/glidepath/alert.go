@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/alert"
-	"github.com/glidepath/glidepath/cmd/internal/install"
+	"github.com/glidepath/glidepath/cmd/internal/hook/alert"
+	"github.com/glidepath/glidepath/cmd/internal/notify"
+	"github.com/glidepath/glidepath/cmd/internal/setup/install"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -25,7 +26,7 @@ that. It is off until ` + "`glidepath install --alerts`.",
 			if !slices.Equal(args, []string{"--test"}) {
 				return runHook(env, "alert", alert.Run)(cmd, args)
 			}
-			alert.Test(env, loadConfig(env), alertsAreOn(env))
+			notify.Test(env, loadConfig(env), alertsAreOn(env))
 			return nil
 		},
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 func configCommand(env host.Env) *cobra.Command {

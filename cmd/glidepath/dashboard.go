@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/dashboard"
+	"github.com/glidepath/glidepath/cmd/internal/view/dashboard"
 	"github.com/glidepath/glidepath/internal/host"
 )
 

@@ -15,7 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/hotpath"
+	"github.com/glidepath/glidepath/cmd/internal/hook/dispatch"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -154,7 +155,7 @@ const writerHome = "GLIDEPATH_TEST_WRITER_HOME"
 func keepWriting(t *testing.T, home string, first int) {
 	w := &workstation{Machine: &testkit.Machine{Vars: testkit.HomeVars(home), Now: testkit.Noon()}, t: t}
 	for n := first; ; n++ {
-		hotpath.Run(w.Env(w.payload("session-1", n, float64(n)/1000)), []string{"statusline"})
+		dispatch.Run(w.Env(w.payload("session-1", n, float64(n)/1000)), []string{"statusline"})
 		w.Out.Reset()
 		fmt.Println(n)
 	}
@@ -204,7 +205,7 @@ func TestRefreshPrunesAllButTheHistory(t *testing.T) {
 	w := usedWorkstation(t)
 	w.Write(".config/glidepath/config.toml", "[poll]\nenabled = false")
 	store := w.store()
-	gone := []string{store.SessionFile("session-1", "status"), store.File(".tmp-1"), filepath.Join(w.Env().StateDir(), ".tmp-2")}
+	gone := []string{state.In(w.Env()).SessionFile("session-1", "status").Path, filepath.Join(string(store.Dir()), ".tmp-1"), filepath.Join(w.Env().StateDir(), ".tmp-2")}
 	longAgo := time.Now().AddDate(0, 0, -15)
 	for _, path := range gone {
 		w.check(os.WriteFile(path, nil, 0o600))
@@ -222,7 +223,7 @@ func TestRefreshPrunesAllButTheHistory(t *testing.T) {
 			t.Errorf("%s is still there", path)
 		}
 	}
-	if !slices.Contains(files, store.SessionFile("session-2", "status")) {
+	if !slices.Contains(files, state.In(w.Env()).SessionFile("session-2", "status").Path) {
 		t.Error("a live session's file is gone")
 	}
 	if history := w.history(); !slices.Equal(history, []float64{20, 21, 22, 23, 24}) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/doctor"
+	"github.com/glidepath/glidepath/cmd/internal/setup/doctor"
 	"github.com/glidepath/glidepath/internal/host"
 )
 

@@ -3,9 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -33,20 +31,4 @@ func (c choice) Set(word string) error {
 	}
 	*c.value = word
 	return nil
-}
-
-// parseSpan reads a length of time as people type it and as glidepath shows it: 90m, 1H 30m, 3d20h.
-func parseSpan(typed string) (span time.Duration, ok bool) {
-	rest := strings.ToLower(strings.ReplaceAll(typed, " ", ""))
-	var days uint64
-	if count, after, found := strings.Cut(rest, "d"); found {
-		var err error
-		if days, err = strconv.ParseUint(count, 10, 16); err != nil {
-			return 0, false
-		}
-		rest = "0" + after
-	}
-	span, err := time.ParseDuration(rest)
-	span += time.Duration(days) * 24 * time.Hour
-	return span, err == nil && span >= 0
 }

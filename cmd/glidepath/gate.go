@@ -7,14 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/gate"
+	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/view/explain"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
 
 func explainCommand(env host.Env) *cobra.Command {
-	var call gate.Call
+	var call policy.Spawn
 	cmd := &cobra.Command{
 		Use:     "explain",
 		GroupID: groupGate,
@@ -24,14 +26,14 @@ more agents fit before it asks. It reserves nothing.`,
 		Example: "  glidepath explain\n  glidepath explain --model opus --agents 30",
 		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if call.Agents < 1 || call.Agents > gate.MaxAgents {
-				return host.Usagef("--agents is %d, want 1 to %d", call.Agents, gate.MaxAgents)
+			if call.Agents < 1 || call.Agents > policy.MaxAgents {
+				return host.Usagef("--agents is %d, want 1 to %d", call.Agents, policy.MaxAgents)
 			}
 			cfg := loadConfig(env)
 			store := usage.Open(env, cfg)
-			state := gate.Load(env, cfg, store, store.Snapshot(usage.Query{Wait: true}))
-			recent, _ := gate.Recent(store) // the answer stands without them
-			_, err := io.WriteString(env.Out, state.Explain(call, recent, cfg.Look(env, host.IsTerminal(env.Out))))
+			state := gatestate.Load(env, cfg, store, store.Snapshot(usage.Query{Wait: true}))
+			recent, _ := gatestate.Recent(store) // the answer stands without them
+			_, err := io.WriteString(env.Out, explain.Text(state, call, recent, cfg.Look(env, host.IsTerminal(env.Out))))
 			return err
 		},
 	}
@@ -61,7 +63,7 @@ They still reserve, and the status line shows that the gate is open.`,
 			}
 			d, err := opening(args)
 			if err == nil {
-				err = gate.Allow(env, d)
+				err = gatestate.Allow(env, d)
 			}
 			if err == nil {
 				_, err = fmt.Fprintf(env.Out, "The gate is open for %s, until %s. `glidepath allow --off` closes it.\n",
@@ -76,10 +78,10 @@ They still reserve, and the status line shows that the gate is open.`,
 
 func opening(args []string) (time.Duration, error) {
 	if len(args) == 0 {
-		return gate.DefaultOpening, nil
+		return gatestate.DefaultOpening, nil
 	}
-	d, ok := parseSpan(args[0])
-	if !ok || d == 0 || d > gate.MaxOpening {
+	d, ok := text.ParseSpan(args[0])
+	if !ok || d == 0 || d > gatestate.MaxOpening {
 		return 0, host.Hint(host.Usagef("the duration is %q, want one like 45m or 2h, up to 7d", args[0]),
 			`to open the gate for good, set mode = "off" under [gate] in the config`)
 	}
@@ -88,10 +90,10 @@ func opening(args []string) (time.Duration, error) {
 
 func closeGate(env host.Env) error {
 	message := "The gate is closed again."
-	if gate.OpenUntil(env).IsZero() {
+	if gatestate.OpenUntil(env).IsZero() {
 		message = "The gate was not open."
 	}
-	if err := gate.Close(env); err != nil {
+	if err := gatestate.Close(env); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintln(env.Out, message)

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/hotpath"
+	"github.com/glidepath/glidepath/cmd/internal/hook/dispatch"
 	"github.com/glidepath/glidepath/internal/testkit"
 )
 
@@ -21,7 +21,7 @@ func TestEightyGatesAtOnce(t *testing.T) {
 		m.Write(".config/glidepath/config.toml", "[poll]\nenabled = false\n")
 		m.Vars["GLIDEPATH_NOW"], m.Vars["CLAUDE_CODE_SESSION_ATTENDED"] = m.Now.Format(time.RFC3339), attended
 		// Run in this process, the status line cannot start a refresh that would outlive the test.
-		hotpath.Run(m.Env(testkit.Payload("s", 1, testkit.Figure{Key: "five_hour", Used: 30, ResetsAt: m.Now.Add(2 * time.Hour)})), []string{"statusline"})
+		dispatch.Run(m.Env(testkit.Payload("s", 1, testkit.Figure{Key: "five_hour", Used: 30, ResetsAt: m.Now.Add(2 * time.Hour)})), []string{"statusline"})
 
 		var passed atomic.Int64
 		var started, ended sync.WaitGroup

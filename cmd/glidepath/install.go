@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/install"
+	"github.com/glidepath/glidepath/cmd/internal/setup/install"
 	"github.com/glidepath/glidepath/internal/host"
 )
 

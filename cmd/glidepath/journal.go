@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/journal"
+	"github.com/glidepath/glidepath/cmd/internal/hook/journal"
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/theme"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 func journalCommand(env host.Env) *cobra.Command {
@@ -53,7 +53,7 @@ after ` + "`glidepath install --journal`.",
 }
 
 // runHook is for a command with DisableFlagParsing, which no argument can make fail.
-func runHook(env host.Env, name string, command func(hook.Call) error) func(*cobra.Command, []string) error {
+func runHook(env host.Env, name string, command func(hook.Invocation) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
 			return cmd.Help()

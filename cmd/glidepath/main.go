@@ -8,14 +8,14 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/glidepath/glidepath/cmd/internal/hotpath"
+	"github.com/glidepath/glidepath/cmd/internal/hook/dispatch"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
 func main() {
 	env, envErr := host.System()
-	if hotpath.Run(env, os.Args[1:]) {
+	if dispatch.Run(env, os.Args[1:]) {
 		return
 	}
 	err := execute(env, envErr, os.Args[1:])

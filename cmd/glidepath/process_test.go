@@ -20,9 +20,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // Every secret in a workstation's credentials starts with this.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/status"
+	"github.com/glidepath/glidepath/cmd/internal/view/status"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage"
 )

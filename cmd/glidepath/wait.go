@@ -6,14 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/wait"
+	"github.com/glidepath/glidepath/cmd/internal/job"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
 )
 
 func waitCommand(env host.Env) *cobra.Command {
 	var timeout string
 	zone := "yellow"
-	options := wait.Options{Countdown: host.IsTerminal(env.Err)}
+	options := job.WaitOptions{Countdown: host.IsTerminal(env.Err)}
 	cmd := &cobra.Command{
 		Use:     "wait",
 		GroupID: groupLook,
@@ -29,7 +30,7 @@ timeout. With no reading there is nothing to wait for, and it is 0.`,
 			}
 			ctx := cmd.Context()
 			if cmd.Flags().Changed("timeout") {
-				span, ok := parseSpan(timeout)
+				span, ok := text.ParseSpan(timeout)
 				if !ok {
 					return host.Usagef("--timeout is %q, want a duration like 90m, 8h or 2d", timeout)
 				}
@@ -38,7 +39,7 @@ timeout. With no reading there is nothing to wait for, and it is 0.`,
 				defer cancel()
 			}
 			options.Tick = time.Tick(time.Second)
-			return wait.Run(ctx, env, loadConfig(env), options)
+			return job.Wait(ctx, env, loadConfig(env), options)
 		},
 	}
 	choiceFlag(cmd, &zone, "zone", "the tightest zone that will do", "green", "yellow", "orange", "red")

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"path/filepath"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
@@ -30,12 +29,10 @@ func LogFault(env host.Env, command string, err error) {
 	_, hint := host.Explain(err)
 	fault := Fault{env.Now().UTC(), command, string(message[:min(len(message), maxFaultMessage)]), hint}
 	// There is nowhere left to report a log that cannot be written.
-	if Append(faultLog(env), fault) == nil {
-		_ = Trim(faultLog(env), maxFaultLog)
+	if Append(In(env).Faults(), fault) == nil {
+		_ = Trim(In(env).Faults(), maxFaultLog)
 	}
 }
 
 // Faults returns the recent faults, oldest first.
-func Faults(env host.Env) ([]Fault, error) { return Records[Fault](faultLog(env)) }
-
-func faultLog(env host.Env) string { return filepath.Join(env.StateDir(), "faults.jsonl") }
+func Faults(env host.Env) ([]Fault, error) { return Records[Fault](In(env).Faults()) }

@@ -10,10 +10,10 @@ import (
 )
 
 // Append adds records to a log in one write, so that writers need no lock.
-func Append[T any](path string, records ...T) error {
+func Append[T any](log File, records ...T) error {
 	var lines []byte
 	for _, record := range records {
-		line, err := encode(record)
+		line, err := encode(record, log.Version)
 		if err != nil {
 			return err
 		}
@@ -22,8 +22,8 @@ func Append[T any](path string, records ...T) error {
 	if lines == nil {
 		return nil
 	}
-	file, err := inFolder(path, func() (*os.File, error) {
-		return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := inFolder(log.Path, func() (*os.File, error) {
+		return os.OpenFile(log.Path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	})
 	if err != nil {
 		return err
@@ -48,8 +48,8 @@ func torn(file *os.File) bool {
 // Scan calls each for every whole record of a log from a byte offset on, and
 // returns the offset to go on from. Damaged lines are skipped, and a missing
 // log is an empty one.
-func Scan[T any](path string, offset int64, each func(T)) (int64, error) {
-	file, err := os.Open(path)
+func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
+	file, err := os.Open(log.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	} else if err != nil {
@@ -67,31 +67,31 @@ func Scan[T any](path string, offset int64, each func(T)) (int64, error) {
 			return offset, err
 		}
 		offset += int64(len(line))
-		if record, err := decode[T](line); err == nil {
+		if record, err := decode[T](line, log.Version); err == nil {
 			each(record)
 		}
 	}
 }
 
 // Records returns all of a log, oldest first.
-func Records[T any](path string) ([]T, error) {
+func Records[T any](log File) ([]T, error) {
 	var records []T
-	_, err := Scan(path, 0, func(record T) { records = append(records, record) })
+	_, err := Scan(log, 0, func(record T) { records = append(records, record) })
 	return records, err
 }
 
 // Trim drops the older part of a log that has grown past limit bytes, down to
 // half of that. A record appended at the same moment can be lost, so it is for
 // logs that are only diagnostic, or under the lock that their writers take.
-func Trim(path string, limit int64) error {
-	info, err := os.Stat(path)
+func Trim(log File, limit int64) error {
+	info, err := os.Stat(log.Path)
 	if err != nil || info.Size() <= limit {
 		return err
 	}
-	data, err := os.ReadFile(path)
+	data, err := os.ReadFile(log.Path)
 	if err != nil {
 		return err
 	}
 	_, newer, _ := bytes.Cut(data[max(int64(len(data))-limit/2, 0):], []byte{'\n'})
-	return replace(path, newer, func() {})
+	return replace(log.Path, newer, func() {})
 }

@@ -25,8 +25,6 @@ import (
 
 const (
 	maxFile = 64 << 20 // bytes
-	version = 1
-	opening = `{"v":1`
 	// unfinished starts the name of a file that is still being written.
 	unfinished = ".tmp-"
 )
@@ -50,29 +48,29 @@ func Hash(s string) string {
 }
 
 // Read returns the value in a file. With any error, the value is zero.
-func Read[T any](path string) (T, error) {
-	data, err := host.ReadFile(path, maxFile)
+func Read[T any](file File) (T, error) {
+	data, err := host.ReadFile(file.Path, maxFile)
 	if err != nil {
 		return *new(T), err
 	}
-	value, err := decode[T](data)
+	value, err := decode[T](data, file.Version)
 	if err != nil {
-		return value, fmt.Errorf("%s: %w", path, err)
+		return value, fmt.Errorf("%s: %w", file.Path, err)
 	}
 	return value, nil
 }
 
 // Write replaces a file with value, which is a struct.
-func Write(path string, value any) error { return WriteAfter(path, value, func() {}) }
+func Write(file File, value any) error { return WriteAfter(file, value, func() {}) }
 
 // WriteAfter is Write, but calls first once the disk has taken the new contents,
 // before they replace the old. On a disk that takes none, it is not called.
-func WriteAfter(path string, value any, first func()) error {
-	data, err := encode(value)
+func WriteAfter(file File, value any, first func()) error {
+	data, err := encode(value, file.Version)
 	if err != nil {
 		return err
 	}
-	return replace(path, data, first)
+	return replace(file.Path, data, first)
 }
 
 // Prune removes the files in dir that were last written before a time.
@@ -97,26 +95,26 @@ func prune(dir, prefix string, before time.Time) error {
 	return err
 }
 
-func decode[T any](data []byte) (T, error) {
+func decode[T any](data []byte, version int) (T, error) {
 	var value T
 	if err := json.Unmarshal(data, &value); err != nil {
 		return *new(T), err
 	}
-	if found := gjson.GetBytes(data, "v").Int(); found != version {
+	if found := gjson.GetBytes(data, "v").Int(); found != int64(version) {
 		return *new(T), fmt.Errorf("format version is %d, want %d", found, version)
 	}
 	return value, nil
 }
 
-func encode(value any) ([]byte, error) {
+func encode(value any, version int) ([]byte, error) {
 	object, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
 	if len(object) == len("{}") {
-		return []byte(opening + "}\n"), nil
+		return fmt.Appendf(nil, "{\"v\":%d}\n", version), nil
 	}
-	return fmt.Appendf(nil, "%s,%s\n", opening, object[1:]), nil
+	return fmt.Appendf(nil, "{\"v\":%d,%s\n", version, object[1:]), nil
 }
 
 func replace(path string, data []byte, first func()) error {

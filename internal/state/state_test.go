@@ -29,45 +29,45 @@ func TestAnyIDNamesOneFileInItsFolder(t *testing.T) {
 func TestADamagedFileReadsAsZero(t *testing.T) {
 	m := testkit.NewMachine(t)
 	for _, contents := range []string{"", `{"v":1,"n":5`, `{"n":5}`, `{"v":2,"n":5}`, `{"v":1,"n":"5"}`, `{"v":1,"n":5}}`} {
-		if got, err := Read[note](m.Write("note.json", contents)); err == nil || got != (note{}) {
+		if got, err := Read[note](File{m.Write("note.json", contents), 1}); err == nil || got != (note{}) {
 			t.Errorf("%q read as %v, %v", contents, got, err)
 		}
 	}
 }
 
 func TestWriteLeavesOnlyTheNewFile(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "new", "note.json")
-	if err := errors.Join(Write(path, note{1}), Write(path, note{2})); err != nil {
+	file := File{filepath.Join(t.TempDir(), "new", "note.json"), 1}
+	if err := errors.Join(Write(file, note{1}), Write(file, note{2})); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Read[note](path); got.N != 2 {
+	if got, err := Read[note](file); got.N != 2 {
 		t.Errorf("read %v, %v", got, err)
 	}
-	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 {
+	if entries, _ := os.ReadDir(filepath.Dir(file.Path)); len(entries) != 1 {
 		t.Errorf("the folder holds %v", entries)
 	}
 }
 
 func TestAHalfWrittenLineCostsOnlyItself(t *testing.T) {
-	path := testkit.NewMachine(t).Write("log.jsonl", `{"v":1,"n":1}`+"\n"+`{"v":1,"n`)
+	file := File{testkit.NewMachine(t).Write("log.jsonl", `{"v":1,"n":1}`+"\n"+`{"v":1,"n`), 1}
 	var got []note
 	keep := func(n note) { got = append(got, n) }
-	offset, err := Scan(path, 0, keep)
-	err = errors.Join(err, Append(path, note{3}, note{4}))
-	_, again := Scan(path, offset, keep)
+	offset, err := Scan(file, 0, keep)
+	err = errors.Join(err, Append(file, note{3}, note{4}))
+	_, again := Scan(file, offset, keep)
 	if err = errors.Join(err, again); err != nil || !slices.Equal(got, []note{{1}, {3}, {4}}) {
 		t.Errorf("read %v, %v", got, err)
 	}
 }
 
 func TestTrimKeepsTheNewestWholeRecords(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "log.jsonl")
+	file := File{filepath.Join(t.TempDir(), "log.jsonl"), 1}
 	for n := 10; n < 100; n++ {
-		if err := errors.Join(Append(path, note{n}), Trim(path, 200)); err != nil {
+		if err := errors.Join(Append(file, note{n}), Trim(file, 200)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	got, err := Records[note](path)
+	got, err := Records[note](file)
 	if err != nil || len(got) < 6 || len(got) > 13 || got[0].N != 100-len(got) {
 		t.Errorf("kept %v, %v", got, err)
 	}

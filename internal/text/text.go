@@ -52,3 +52,9 @@ func Truncate(s string, width int, tail string) string {
 func Pad(s string, width int) string {
 	return s + strings.Repeat(" ", max(width-Width(s), 0))
 }
+
+// Name makes a name from outside fit to store and to draw.
+func Name(name string) string {
+	const longest = 80 // bytes
+	return Clean(strings.ToValidUTF8(name[:min(len(name), longest)], ""))
+}

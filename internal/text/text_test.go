@@ -31,3 +31,20 @@ func TestSpellings(t *testing.T) {
 		}
 	}
 }
+
+func TestParseSpan(t *testing.T) {
+	const day = 24 * time.Hour
+	for typed, want := range map[string]time.Duration{
+		"0": 0, "90m": 90 * time.Minute, "1H 30m": 90 * time.Minute, "1.5h": 90 * time.Minute, " 2 hours ": 2 * time.Hour,
+		"3d20h": 3*day + 20*time.Hour, "1w": 7 * day, "250ms": 250 * time.Millisecond, "99999999999w": maxSpan,
+	} {
+		if got, ok := ParseSpan(typed); !ok || got != want {
+			t.Errorf("%q is %v, %v; want %v", typed, got, ok, want)
+		}
+	}
+	for _, typed := range []string{"", "30", "h", "-1h", "1h30", "1y", "1..5h", "2026-12-25", "1 mo"} {
+		if got, ok := ParseSpan(typed); ok {
+			t.Errorf("%q was read as %v", typed, got)
+		}
+	}
+}

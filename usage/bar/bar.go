@@ -6,8 +6,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/glidepath/glidepath/internal/theme"
 	"github.com/glidepath/glidepath/usage/pace"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // Pair is one limit's two bars. Its shares are in percent; past 100 they fill the bar.

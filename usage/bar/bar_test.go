@@ -7,7 +7,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/theme"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 func TestGlyphs(t *testing.T) {

@@ -60,7 +60,7 @@ type reply struct {
 
 // fetch makes the request. Its errors are safe to store and to show.
 func (p *Poller) fetch(endpoint, token string) (reply, error) {
-	web, err := webClient(p.env, p.patience)
+	web, err := webClient(p.env, p.timeout)
 	if err != nil {
 		return reply{}, err
 	}

@@ -33,7 +33,7 @@ func (p *Poller) keychainItem() ([]byte, error) {
 	if p.env.Security == "" {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), p.patience)
+	ctx, cancel := context.WithTimeout(context.Background(), p.timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, p.env.Security, "find-generic-password", "-s", keychainService(p.env), "-a", keychainAccount(p.env), "-w")
 	cmd.Env, cmd.WaitDelay = p.env.Environ(), time.Second

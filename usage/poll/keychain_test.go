@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 const plainItem = "Claude Code-credentials/sam"
@@ -34,7 +34,7 @@ func fakeSecurity(args []string) int {
 	} else {
 		name = "beside another child"
 	}
-	if state.Append(filepath.Join(dir, "asked"), question{name}) != nil {
+	if state.Append(state.File{Path: filepath.Join(dir, "asked")}, question{name}) != nil {
 		return 1
 	}
 	item, err := os.ReadFile(filepath.Join(dir, name))
@@ -56,7 +56,7 @@ func refreshWithKeychain() int {
 	env.Security = os.Args[0]
 	store := usage.Open(env, config.Default())
 	p := New(env, config.Default(), store)
-	p.patience = time.Second
+	p.timeout = time.Second
 	if _, _, err := p.Run(); err != nil {
 		return 1
 	}
@@ -73,7 +73,7 @@ func (r *rig) withKeychain() {
 }
 
 func (r *rig) asked() (items []string) {
-	questions, _ := state.Records[question](filepath.Join(r.Home, "keychain", "asked"))
+	questions, _ := state.Records[question](state.File{Path: filepath.Join(r.Home, "keychain", "asked")})
 	for _, q := range questions {
 		items = append(items, q.Item)
 	}
@@ -160,7 +160,7 @@ func TestHungKeychainFallsBackOnTheFile(t *testing.T) {
 	r := newRig(t)
 	r.withKeychain()
 	r.Write("keychain/"+plainItem, "hang")
-	r.patience = 100 * time.Millisecond
+	r.timeout = 100 * time.Millisecond
 	var all sync.WaitGroup
 	for range 5 {
 		p := r.poller()

@@ -15,10 +15,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // How long the next attempt waits, when that is not the config's interval.
@@ -29,20 +29,20 @@ const (
 	longestBackoff = 2 * time.Hour
 )
 
-// patience is how long the Keychain and the endpoint each get to answer.
-const patience = 10 * time.Second
+// timeout is how long the Keychain and the endpoint each get to answer.
+const timeout = 10 * time.Second
 
 // Poller polls for one account.
 type Poller struct {
-	env      host.Env
-	cfg      config.Config
-	store    *usage.Store
-	patience time.Duration
+	env     host.Env
+	cfg     config.Config
+	store   *usage.Store
+	timeout time.Duration
 }
 
 // New returns a Poller for the store of the account that the client is logged in to.
 func New(env host.Env, cfg config.Config, store *usage.Store) *Poller {
-	return &Poller{env: env, cfg: cfg, store: store, patience: patience}
+	return &Poller{env: env, cfg: cfg, store: store, timeout: timeout}
 }
 
 // An outcome is how an attempt went, and how long the next one waits.
@@ -115,7 +115,7 @@ func aboutLogin(s usage.PollState) bool {
 // lock keeps an account to one attempt, and so one Keychain child, at a time.
 // It outwaits another attempt, whose result is then there to report.
 func (p *Poller) lock() (unlock func(), err error) {
-	return state.Lock(p.store.File("poll.lock"), 3*patience)
+	return state.Lock(p.store.Dir().Lock("poll"), 3*timeout)
 }
 
 // request makes the one request of an attempt, and stores what came of it.

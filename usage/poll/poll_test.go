@@ -191,7 +191,7 @@ func TestSilenceIsAFailure(t *testing.T) {
 	for name, headersFirst := range map[string]bool{"before the headers": false, "after them": true} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			r.patience = 50 * time.Millisecond
+			r.timeout = 50 * time.Millisecond
 			r.handle(func(w http.ResponseWriter, request *http.Request) {
 				if headersFirst {
 					w.(http.Flusher).Flush()

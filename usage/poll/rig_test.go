@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 const (
@@ -37,7 +37,7 @@ type rig struct {
 	t        *testing.T
 	cfg      config.Config
 	security string
-	patience time.Duration
+	timeout  time.Duration
 
 	mu       sync.Mutex
 	handler  http.HandlerFunc
@@ -45,7 +45,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{Machine: testkit.NewMachine(t), t: t, cfg: config.Default(), patience: time.Minute}
+	r := &rig{Machine: testkit.NewMachine(t), t: t, cfg: config.Default(), timeout: time.Minute}
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	r.Vars["GLIDEPATH_USAGE_URL"] = server.URL + "/api/oauth/usage"
@@ -100,7 +100,7 @@ func (r *rig) store() *usage.Store { return usage.Open(r.Env(), r.cfg) }
 
 func (r *rig) poller() *Poller {
 	p := New(r.Env(), r.cfg, r.store())
-	p.env.Security, p.patience = r.security, r.patience
+	p.env.Security, p.timeout = r.security, r.timeout
 	return p
 }
 

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // Main runs a benchmark in a scratch folder, and exits if it fails.
@@ -76,7 +76,7 @@ func History(env host.Env, span time.Duration) error {
 		}
 	}
 	slices.SortStableFunc(readings, func(a, b usage.Reading) int { return a.At.Compare(b.At) })
-	return state.Append(usage.Open(env, config.Default()).File("history.jsonl"), readings...)
+	return state.Append(usage.Open(env, config.Default()).Dir().History(), readings...)
 }
 
 // Megabytes converts the system's count of peak memory.

@@ -16,16 +16,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 const maxPayload = 16 << 20 // bytes
 
-// Call is one run of a hook.
-type Call struct {
+// Invocation is one run of a hook.
+type Invocation struct {
 	Env    host.Env
 	Config config.Config
 	Args   []string
@@ -35,7 +35,7 @@ type Call struct {
 }
 
 // Run reads the payload and the config, and calls command with them.
-func Run(env host.Env, name string, args []string, command func(Call) error) {
+func Run(env host.Env, name string, args []string, command func(Invocation) error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			state.LogFault(env, name, fmt.Errorf("panic: %v", cause))
@@ -46,11 +46,11 @@ func Run(env host.Env, name string, args []string, command func(Call) error) {
 
 	payload, err := readPayload(env.In)
 	state.LogFault(env, name, err)
-	state.LogFault(env, name, command(Call{env, config.Load(env), args, payload}))
+	state.LogFault(env, name, command(Invocation{env, config.Load(env), args, payload}))
 }
 
 // NoArgs returns an error if the call has arguments.
-func (c Call) NoArgs() error {
+func (c Invocation) NoArgs() error {
 	if len(c.Args) > 0 {
 		return fmt.Errorf("unknown argument %q", c.Args[0])
 	}

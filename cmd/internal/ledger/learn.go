@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/cost"
+	"github.com/glidepath/glidepath/cmd/internal/profile"
+	"github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -24,27 +24,27 @@ const (
 // learn stores what the recent agents cost, where the gate reads it.
 func (l *Ledger) learn(d *db) error {
 	learned := slices.Concat(l.estimates(d, usage.FiveHour), l.estimates(d, usage.SevenDay))
-	if d.err != nil || slices.Equal(learned, cost.Load(l.store).Learned) {
+	if d.err != nil || slices.Equal(learned, profile.Load(l.store).Learned) {
 		return d.err
 	}
-	return cost.Save(l.store, learned)
+	return profile.Save(l.store, learned)
 }
 
 // estimates returns the mean points of an agent by type and by model family. A
 // swarm costs the sum of its agents, so the mean is right where a median is low.
-func (l *Ledger) estimates(d *db, limit usage.Key) (learned []cost.Estimate) {
+func (l *Ledger) estimates(d *db, limit usage.Key) (learned []profile.Estimate) {
 	now := l.env.Now()
 	since := now.Add(-learnSpan)
 	t := l.tally(d, Query{By: byThread, Limit: limit, Since: since})
 	// Requests after the meter last moved have yet to get their points.
 	latest := min(t.moved, now.Add(-quiet).UnixMilli())
-	samples := map[cost.Estimate][]float64{}
+	samples := map[profile.Estimate][]float64{}
 	for _, g := range t.groups {
 		if g.thread.agent == "" || g.Unmetered > 0 || g.last > latest || g.first < since.Add(lifetime).UnixMilli() {
 			continue
 		}
-		family, _, _ := strings.Cut(bareModel(g.thread.model), "-")
-		for _, kind := range []cost.Estimate{{}, {Type: g.thread.agent}, {Family: family}, {Type: g.thread.agent, Family: family}} {
+		family := model.Family(g.thread.model)
+		for _, kind := range []profile.Estimate{{}, {Type: g.thread.agent}, {Family: family}, {Type: g.thread.agent, Family: family}} {
 			samples[kind] = append(samples[kind], g.Points)
 		}
 	}
@@ -59,7 +59,7 @@ func (l *Ledger) estimates(d *db, limit usage.Key) (learned []cost.Estimate) {
 			learned = append(learned, estimate)
 		}
 	}
-	slices.SortFunc(learned, func(a, b cost.Estimate) int {
+	slices.SortFunc(learned, func(a, b profile.Estimate) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Family, b.Family))
 	})
 	return learned

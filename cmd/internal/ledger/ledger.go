@@ -15,17 +15,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
-// writerPatience is how long Report waits for another process's scan.
-const writerPatience = 3 * time.Minute
+// writerTimeout is how long Report waits for another process's scan.
+const writerTimeout = 3 * time.Minute
 
 // Ledger is one account's view of ledger.db. It holds nothing open between calls.
 type Ledger struct {
@@ -70,7 +69,7 @@ func (l *Ledger) Report(q Query) (table Table, err error) {
 	}
 	if err = l.write(0, work); errors.Is(err, state.ErrBusy) {
 		l.progress(0, 0)
-		err = l.write(writerPatience, work)
+		err = l.write(writerTimeout, work)
 	}
 	if errors.Is(err, state.ErrBusy) {
 		err = host.Hint(err, "another glidepath is still reading transcripts; try again when it is done")
@@ -106,8 +105,8 @@ func (l *Ledger) Modified() (last time.Time) {
 
 // write runs work as the only writer. If the database proves damaged, it is set
 // aside and work runs again on a new one.
-func (l *Ledger) write(patience time.Duration, work func(*db) error) error {
-	unlock, err := state.Lock(filepath.Join(l.env.StateDir(), "ledger.lock"), patience)
+func (l *Ledger) write(timeout time.Duration, work func(*db) error) error {
+	unlock, err := state.Lock(state.In(l.env).Lock("ledger"), timeout)
 	if err != nil {
 		return err
 	}
@@ -151,7 +150,7 @@ func setAside(path string) (string, error) {
 	}
 }
 
-func (l *Ledger) path() string { return filepath.Join(l.env.StateDir(), "ledger.db") }
+func (l *Ledger) path() string { return state.In(l.env).Ledger().Path }
 
 func (l *Ledger) progress(done, total int64) {
 	if l.Progress != nil {

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/config"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // rig is a machine with transcripts and readings. Its times are minutes from noon.
@@ -63,7 +63,7 @@ func (r *rig) read(at int, used float64, resets int) {
 	if resets != 0 {
 		reading.ResetsAt = minute(resets)
 	}
-	r.must(state.Append(r.store().File("history.jsonl"), reading))
+	r.must(state.Append(r.store().Dir().History(), reading))
 }
 
 func (r *rig) ledger() *Ledger {

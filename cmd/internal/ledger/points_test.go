@@ -9,10 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/glidepath/glidepath/cmd/internal/cost"
-	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/cmd/internal/profile"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 func points(row Row) string {
@@ -151,7 +151,7 @@ func TestLearningWhatAnAgentCosts(t *testing.T) {
 	check := func(kind, model string, points float64, agents int) {
 		t.Helper()
 		r.must(r.ledger().Update())
-		if got := cost.Load(r.store()).Of(usage.FiveHour, kind, model); got.Points != points || got.Agents != agents {
+		if got := profile.Load(r.store()).Of(usage.FiveHour, kind, model); got.Points != points || got.Agents != agents {
 			t.Errorf("%s on %s: got %+v, want %v points from %d agents", kind, model, got, points, agents)
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/glidepath/glidepath/internal/config"
+	"github.com/glidepath/glidepath/internal/model"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // PricesDate is the day that the list prices are from.
@@ -53,9 +54,8 @@ type price struct {
 
 // priceOf looks a model up in the list and in the user's overrides. An unlisted
 // one weighs as much as the newest of its family, or else as Opus.
-func priceOf(model string, overrides map[string]config.Price) *price {
-	name := bareModel(model)
-	family, _, _ := strings.Cut(name, "-")
+func priceOf(id string, overrides map[string]config.Price) *price {
+	name, family := model.Bare(id), model.Family(id)
 	list := listings()
 	i := slices.IndexFunc(list, func(l listing) bool { return slices.Contains(strings.Fields(l.models), name) })
 	listed := i >= 0
@@ -66,10 +66,10 @@ func priceOf(model string, overrides map[string]config.Price) *price {
 	if list[i].long != nil {
 		p.long = *list[i].long
 	}
-	override, exact := overrides[strings.ToLower(model)]
-	for _, id := range slices.Sorted(maps.Keys(overrides)) {
-		if !exact && bareModel(id) == name {
-			override = overrides[id]
+	override, exact := overrides[strings.ToLower(id)]
+	for _, other := range slices.Sorted(maps.Keys(overrides)) {
+		if !exact && model.Bare(other) == name {
+			override = overrides[other]
 		}
 	}
 	for kind, rate := range [kinds]*float64{override.Input, override.CacheWrite5m, override.CacheWrite1h, override.CacheRead, override.Output} {
@@ -78,22 +78,6 @@ func priceOf(model string, overrides map[string]config.Price) *price {
 		}
 	}
 	return p
-}
-
-// bareModel reduces an id like "us.anthropic.claude-opus-4-1-20250805-v1:0" to "opus-4-1".
-func bareModel(id string) string {
-	id = strings.ToLower(id)
-	if _, after, found := strings.Cut(id, "claude-"); found {
-		id = after
-	}
-	if end := strings.IndexAny(id, "[@:"); end >= 0 {
-		id = id[:end]
-	}
-	parts := strings.Split(strings.TrimSuffix(id, "-v1"), "-")
-	if date := slices.IndexFunc(parts, func(part string) bool { return len(part) == len("20060102") && strings.Trim(part, "0123456789") == "" }); date > 0 {
-		parts = parts[:date]
-	}
-	return strings.Join(parts, "-")
 }
 
 // of returns a request's list price in US dollars, and whether that is known or only its weight.

@@ -48,7 +48,7 @@ func (d *db) source(account usage.Account) int64 {
 
 func (l *Ledger) takeReadings(d *db, source int64) {
 	from := d.number("SELECT history FROM sources WHERE id = ?", source)
-	if info, err := os.Stat(l.store.File("history.jsonl")); err != nil || info.Size() < from {
+	if info, err := os.Stat(l.store.Dir().History().Path); err != nil || info.Size() < from {
 		from = 0
 	}
 	to, err := l.store.History(from, func(r usage.Reading) {

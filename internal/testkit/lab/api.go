@@ -105,7 +105,7 @@ func (a *API) Requests(match string) []Request {
 func (a *API) Await(match string) Request {
 	a.t.Helper()
 	var found []Request
-	if !within(patience, func() bool { found = a.Requests(match); return len(found) > 0 }) {
+	if !within(timeout, func() bool { found = a.Requests(match); return len(found) > 0 }) {
 		for _, request := range a.Requests("") {
 			a.t.Logf("request, ending in: %s", request.Input[max(0, len(request.Input)-1000):])
 		}

@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// patience bounds every wait. Only a failing test uses it up.
-const patience = time.Minute
+// timeout bounds every wait. Only a failing test uses it up.
+const timeout = time.Minute
 
 // Token is the made-up access token of every lab.
 const Token = "made-up-access-token"
@@ -126,14 +126,14 @@ type Result struct {
 // Try runs a command in the project as the user, with the given standard input.
 func (l *Lab) Try(input, name string, args ...string) Result {
 	l.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*timeout)
 	defer cancel()
 	// env looks the name up on the lab's PATH, where exec would use the test's.
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{name}, args...)...)
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Project, strings.NewReader(input), &stdout, &stderr
 	cmd.Env = assignments(l.env)
-	cmd.WaitDelay = patience
+	cmd.WaitDelay = timeout
 	if os.Getuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
@@ -168,7 +168,7 @@ func (l *Lab) Print(prompt string, args ...string) string {
 // Eventually waits until done reports true.
 func (l *Lab) Eventually(what string, done func() bool) {
 	l.t.Helper()
-	if !within(patience, done) {
+	if !within(timeout, done) {
 		l.t.Fatalf("waited in vain for %s", what)
 	}
 }

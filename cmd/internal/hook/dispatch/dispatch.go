@@ -1,0 +1,38 @@
+// Package dispatch starts the commands that Claude Code starts all day: statusline,
+// gate and brief. Both programs run them through it, so they print the same bytes.
+//
+// Each start pays for everything linked, so nothing that this package imports
+// may import net/http, the keyring, SQLite, cobra, Bubble Tea or Lip Gloss.
+package dispatch
+
+import (
+	"slices"
+
+	"github.com/glidepath/glidepath/cmd/internal/hook"
+	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
+	"github.com/glidepath/glidepath/cmd/internal/hook/gate"
+	"github.com/glidepath/glidepath/cmd/internal/hook/redraw"
+	"github.com/glidepath/glidepath/internal/host"
+	_ "github.com/glidepath/glidepath/internal/stack" // for a quicker, smaller start
+)
+
+// Run runs the command that args name, and reports whether it was one of these.
+// A request for help is not.
+func Run(env host.Env, args []string) bool {
+	if len(args) == 0 || slices.Equal(args[1:], []string{"--help"}) || slices.Equal(args[1:], []string{"-h"}) {
+		return false
+	}
+	var command func(hook.Invocation) error
+	switch args[0] {
+	case "statusline":
+		command = redraw.Run
+	case "gate":
+		command = gate.Run
+	case "brief":
+		command = brief.Run
+	default:
+		return false
+	}
+	hook.Run(env, args[0], args[1:], command)
+	return true
+}

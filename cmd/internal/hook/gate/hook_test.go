@@ -1,0 +1,318 @@
+package gate
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"pgregory.net/rapid"
+
+	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/hook"
+	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+type object = map[string]any
+
+// A rig feeds the gate events, on an account where an agent costs one point.
+// At Noon, orange begins at 68.4% and red at 93.7%.
+type rig struct {
+	*testkit.Machine
+	t       testing.TB
+	cfg     config.Config
+	replies int
+}
+
+func newRig(t testing.TB, used float64) *rig {
+	r := &rig{Machine: testkit.NewMachine(t), t: t, cfg: config.Default()}
+	r.cfg.Poll.Enabled = false
+	r.read(used)
+	return r
+}
+
+func (r *rig) read(used float64) {
+	r.replies++
+	status := client.ParseStatus(gjson.Parse(testkit.Payload("s", r.replies,
+		testkit.Figure{Key: "five_hour", Used: used, ResetsAt: testkit.Noon().Add(2 * time.Hour)})))
+	usage.Open(r.Env(), r.cfg).Snapshot(usage.Query{Status: &status})
+}
+
+func (r *rig) later(d time.Duration) { r.Now = r.Now.Add(d) }
+
+func (r *rig) state() policy.State {
+	store := usage.Open(r.Env(), r.cfg)
+	return gatestate.Load(r.Env(), r.cfg, store, store.Snapshot(usage.Query{}))
+}
+
+func (r *rig) send(event string, payload object) gjson.Result {
+	r.t.Helper()
+	payload["hook_event_name"], payload["cwd"] = event, r.Home
+	payload["session_id"] = cmp.Or(payload["session_id"], "s")
+	data, _ := json.Marshal(payload)
+	r.Out.Reset()
+	if err := Run(hook.Invocation{Env: r.Env(), Config: r.cfg, Payload: gjson.ParseBytes(data)}); err != nil {
+		r.t.Fatal(err)
+	}
+	return gjson.Parse(r.Out.String())
+}
+
+// call sends PreToolUse, and checks the decision, which is "" for none.
+func (r *rig) call(tool, id string, input object, want string) gjson.Result {
+	r.t.Helper()
+	reply := r.send("PreToolUse", object{"tool_name": tool, "tool_use_id": id, "tool_input": input})
+	if got := reply.Get("hookSpecificOutput.permissionDecision").Str; got != want {
+		r.t.Fatalf("%s %s: the decision is %q, want %q: %s", tool, id, got, want, reply)
+	}
+	return reply
+}
+
+func (r *rig) ran(tool, id string, input, response object) {
+	r.send("PostToolUse", object{"tool_name": tool, "tool_use_id": id, "tool_input": input, "tool_response": response})
+}
+
+func (r *rig) agent(event, id, kind string) {
+	r.send(event, object{"agent_id": id, "agent_type": kind})
+}
+
+func (r *rig) reserved(want float64) {
+	r.t.Helper()
+	if s := r.state(); s.Reserved(s.Snapshot.Limits[0]) != want {
+		r.t.Fatalf("%v points are reserved, want %v: %+v", s.Reserved(s.Snapshot.Limits[0]), want, s.Book)
+	}
+}
+
+func TestAReservationEnds(t *testing.T) {
+	r := newRig(t, 10)
+	for _, id := range []string{"done", "limited", "endless"} {
+		r.agent("SubagentStart", id, policy.DefaultType)
+	}
+	r.call("Agent", "failed", nil, "")
+	r.call("Agent", "failed", nil, "")
+	r.reserved(4)
+	r.send("PostToolUseFailure", object{"tool_name": "Agent", "tool_use_id": "failed"})
+	r.agent("SubagentStop", "compaction", "")
+	r.later(time.Minute)
+	r.read(11)
+	r.later(time.Minute)
+	r.agent("SubagentStop", "done", policy.DefaultType)
+	r.agent("StopFailure", "limited", policy.DefaultType)
+	r.reserved(3)
+	r.later(time.Second)
+	r.read(13)
+	r.reserved(1)
+	r.later(18 * time.Minute)
+	r.reserved(0)
+	if running := r.state().Running()["s"]; running != 1 {
+		t.Errorf("%d agents run, want 1", running)
+	}
+}
+
+func TestEachAgentCountsOnceInAnyOrder(t *testing.T) {
+	testkit.Check(t, func(rt *rapid.T) {
+		r := newRig(t, rapid.SampledFrom([]float64{10, 66, 80}).Draw(rt, "used"))
+		var queues [][]func()
+		agents, stopped := rapid.IntRange(1, 4).Draw(rt, "agents"), map[string]bool{}
+		for i := range agents {
+			call, id, name := fmt.Sprint("call", i), fmt.Sprint("id", i), fmt.Sprint("name", i)
+			kind := rapid.SampledFrom([]string{policy.DefaultType, "Explore"}).Draw(rt, "type")
+			input := object{"name": name, "subagent_type": kind}
+			queue := []func(){
+				func() { r.send("PreToolUse", object{"tool_name": "Agent", "tool_use_id": call, "tool_input": input}) },
+				func() { r.agent("SubagentStart", id, kind) },
+			}
+			if stopped[name] = rapid.Bool().Draw(rt, "stops"); stopped[name] {
+				queue = append(queue, func() { r.agent("SubagentStop", id, kind) })
+			}
+			queues = append(queues, slices.Insert(queue, rapid.IntRange(1, len(queue)).Draw(rt, "post"),
+				func() { r.ran("Agent", call, input, object{"agentId": id}) }))
+		}
+		for len(queues) > 0 {
+			i := rapid.IntRange(0, len(queues)-1).Draw(rt, "next")
+			queues[i][0]()
+			if queues[i] = queues[i][1:]; len(queues[i]) == 0 {
+				queues = slices.Delete(queues, i, i+1)
+			}
+		}
+		book := r.state().Book
+		for _, agent := range book.Agents {
+			if len(book.Agents) != agents || agent.Name != strings.Replace(agent.ID, "id", "name", 1) || agent.Running() == stopped[agent.Name] {
+				rt.Fatalf("%d agents ran, and the book is %+v", agents, book)
+			}
+		}
+	})
+}
+
+func TestAYesEnds(t *testing.T) {
+	for name, c := range map[string]struct {
+		then func(*rig)
+		tool string
+		want string
+	}{
+		"not at once":       {func(r *rig) { r.read(84.9) }, "Agent", ""},
+		"after five points": {func(r *rig) { r.read(85) }, "Agent", "ask"},
+		"after five agents": {func(r *rig) {
+			for i := range 5 {
+				r.call("Agent", fmt.Sprint(i), nil, "")
+			}
+		}, "Agent", "ask"},
+		"not within an hour": {func(r *rig) { r.later(59 * time.Minute); r.read(81) }, "Agent", ""},
+		"after an hour":      {func(r *rig) { r.later(time.Hour); r.read(81) }, "Agent", "ask"},
+		"in red":             {func(r *rig) { r.read(95) }, "Agent", "deny"},
+		"at a workflow":      {func(*rig) {}, "Workflow", "ask"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, 80)
+			r.call("Agent", "no", nil, "ask")
+			r.call("Agent", "yes", nil, "ask")
+			r.reserved(0)
+			r.send("PostToolUse", object{"session_id": "another", "tool_name": "Agent", "tool_use_id": "yes"})
+			r.reserved(1)
+			c.then(r)
+			r.call(c.tool, "next", nil, c.want)
+		})
+	}
+}
+
+func TestACallThatWasNotAskedAboutIsNoYes(t *testing.T) {
+	r := newRig(t, 80)
+	r.call("Agent", "asked", nil, "ask")
+	r.ran("Agent", "other", nil, nil)
+	r.call("Agent", "next", nil, "ask")
+}
+
+func TestAWorkflowReservesForTen(t *testing.T) {
+	for used, decision := range map[float64]string{10: "", 60: "ask"} {
+		r := newRig(t, used)
+		r.call("Workflow", "w", nil, decision)
+		for i := range 12 {
+			r.agent("SubagentStart", fmt.Sprint(i), policy.WorkflowType)
+			if i == 0 {
+				r.ran("Workflow", "w", nil, nil)
+			}
+			r.reserved(max(10, float64(i+1)))
+		}
+	}
+}
+
+func TestMessages(t *testing.T) {
+	r := newRig(t, 10)
+	r.ran("Agent", "c", object{"name": "worker"}, object{"agentId": "a1"})
+	r.agent("SubagentStop", "a1", policy.DefaultType)
+	r.later(time.Hour)
+	r.call("Agent", "moves the first out of the book", nil, "")
+	r.later(21 * time.Minute)
+
+	r.read(99)
+	r.call("SendMessage", "m1", object{"to": "worker"}, "deny")
+	r.call("SendMessage", "m2", object{"to": "a1"}, "deny")
+	r.call("SendMessage", "m3", object{"to": "a stranger"}, "")
+
+	r.read(10)
+	r.call("SendMessage", "m4", object{"to": "worker"}, "")
+	r.agent("SubagentStart", "a1", policy.DefaultType)
+	r.ran("SendMessage", "m4", object{"to": "worker"}, object{"resumedAgentId": "a1"})
+	r.reserved(1)
+	r.read(99)
+	r.call("SendMessage", "stop", object{"to": "worker"}, "")
+	r.ran("SendMessage", "stop", object{"to": "worker"}, nil)
+	r.reserved(1)
+}
+
+func TestSkills(t *testing.T) {
+	const forks = "---\ncontext: fork\n---\n"
+	r := newRig(t, 95)
+	r.Write(".claude/skills/plain/SKILL.md", "---\nmetadata:\n  context: fork\n---\ncontext: fork\n")
+	r.Write(".claude/skills/forks/SKILL.md", forks)
+	r.Write(".claude/skills/saved/SKILL.md", "\ufeff---\r\nname: saved\r\ncontext : \"Fork\" # apart\r\n---\r\n")
+	r.Write(".claude/commands/ops/deploy.md", forks)
+	r.Write("cache/skills/review/SKILL.md", forks)
+	r.Write(".claude/plugins/installed_plugins.json", fmt.Sprintf(`{"plugins": {"kit@shop": [{"installPath": %q}]}}`, r.Home+"/cache"))
+	for skill, want := range map[string]string{
+		"plain": "", "missing": "", "": "", "../../cache/skills/review": "",
+		"forks": "deny", "/saved": "deny", "ops:deploy": "deny", "kit:review": "deny",
+	} {
+		r.call("Skill", skill, object{"skill": skill}, want)
+	}
+}
+
+func TestDowngradeKeepsTheInput(t *testing.T) {
+	r := newRig(t, 80)
+	r.cfg.Gate.Downgrade = "haiku"
+	reply := r.call("Agent", "c", object{"prompt": "SECRET", "model": "opus", "later": []int{1}}, "")
+	if got := reply.Get("hookSpecificOutput.updatedInput").Raw; got != `{"later":[1],"model":"haiku","prompt":"SECRET"}` {
+		t.Errorf("the input is %s", got)
+	}
+	if !strings.Contains(reply.Get("systemMessage").Str, "haiku") || !strings.Contains(reply.Get("hookSpecificOutput.additionalContext").Str, "haiku") {
+		t.Errorf("not both are told: %s", reply)
+	}
+	r.call("Agent", "f", object{"subagent_type": "fork", "model": "haiku"}, "ask")
+	dir := usage.Open(r.Env(), r.cfg).Dir()
+	for _, name := range []string{dir.Book().Path, dir.Decisions().Path} {
+		if data, err := os.ReadFile(name); err != nil || strings.Contains(string(data), "SECRET") {
+			t.Errorf("%s: %v: %s", name, err, data)
+		}
+	}
+}
+
+func TestTheMod(t *testing.T) {
+	r := newRig(t, 10)
+	spawn := func(index int, answer any) gjson.Result {
+		return r.send(modEvent, object{"v": 1, "answer": answer, "spawn": object{
+			"tool_use_id": "w", "subagentType": policy.WorkflowType, "workflow": object{"agentIndex": index},
+		}})
+	}
+	r.send(modEvent, object{"v": 1, "usage": object{"rateLimits": []object{
+		{"kind": "five_hour", "percentUsed": 56, "resetsAt": "2026-12-25T14:00:00.000Z"},
+	}}})
+	r.call("Workflow", "w", nil, "")
+	for i := 1; i <= 18; i++ {
+		if asks := spawn(i, nil).Get("ask").Exists(); asks != (i == 13) {
+			t.Fatalf("agent %d: asks is %v", i, asks)
+		} else if asks {
+			spawn(i, true)
+		}
+		r.agent("SubagentStart", fmt.Sprint(i), policy.WorkflowType)
+		r.reserved(max(10, float64(i)))
+	}
+	if !spawn(19, nil).Get("ask").Exists() || !spawn(19, false).Get("deny").Exists() || !spawn(20, nil).Get("deny").Exists() {
+		t.Error("a no does not stop the workflow")
+	}
+	r.reserved(18)
+}
+
+func TestADamagedBookHeals(t *testing.T) {
+	r := newRig(t, 10)
+	if err := os.WriteFile(usage.Open(r.Env(), r.cfg).Dir().Book().Path, []byte(`{"v":1,"agents":[{`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.call("Agent", "c", nil, "")
+	r.reserved(1)
+}
+
+func FuzzRun(f *testing.F) {
+	for _, sample := range testkit.Samples(f, "hooks") {
+		f.Add(string(sample))
+	}
+	f.Fuzz(func(t *testing.T, payload string) {
+		r := newRig(t, 80)
+		r.cfg.Gate.Downgrade = "haiku"
+		if !json.Valid([]byte(payload)) {
+			return
+		}
+		_ = Run(hook.Invocation{Env: r.Env(), Config: r.cfg, Payload: gjson.Parse(payload)}) // any fault but a panic will do
+		reply := r.Out.String()
+		if decision := gjson.Get(reply, "hookSpecificOutput.permissionDecision").Str; reply != "" && !gjson.Valid(reply) || decision != "" && decision != "ask" {
+			t.Errorf("in orange the reply is %s", reply)
+		}
+	})
+}

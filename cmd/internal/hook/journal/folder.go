@@ -1,0 +1,110 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+const (
+	extension   = ".jsonl"
+	lockTimeout = 5 * time.Second
+)
+
+// folderFor returns where a project's journals go.
+func folderFor(env host.Env, cfg config.Config, project string) string {
+	if folder := env.Resolve(cfg.JournalDir, project); cfg.JournalDir != "" && filepath.IsAbs(folder) {
+		return folder
+	}
+	return state.In(env).Journals()
+}
+
+// Folder returns the journals that a user in dir means: those of the nearest
+// folder at or above it that has any.
+func Folder(env host.Env, cfg config.Config, dir string) string {
+	for project := dir; ; project = filepath.Dir(project) {
+		if found, _ := days(folderFor(env, cfg, project)); found != nil {
+			return folderFor(env, cfg, project)
+		} else if project == filepath.Dir(project) {
+			return folderFor(env, cfg, dir)
+		}
+	}
+}
+
+// days returns the folder's days, the latest first.
+func days(folder string) (paths []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range slices.Backward(entries) {
+		if _, err := time.Parse(time.DateOnly, entry.Name()); err == nil && entry.IsDir() {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return paths, err
+}
+
+// fileFor returns a session's file, which stays under the day that it began on.
+func fileFor(env host.Env, folder, session string) (string, error) {
+	name := state.Name(session) + extension
+	find := func() string {
+		all, _ := days(folder)
+		for _, day := range all {
+			if _, err := os.Lstat(filepath.Join(day, name)); err == nil {
+				return filepath.Join(day, name)
+			}
+		}
+		return ""
+	}
+	if file := find(); file != "" {
+		return file, nil
+	}
+	// Without the lock, two first hooks on either side of midnight would make two files.
+	if unlock, err := state.Lock(state.In(env).Lock("journal"), lockTimeout); err == nil {
+		defer unlock()
+	}
+	if file := find(); file != "" {
+		return file, nil
+	}
+	file := filepath.Join(folder, env.Now().Format(time.DateOnly), name)
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return "", err
+	}
+	made, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return "", err
+	}
+	return file, made.Close()
+}
+
+// A listing is a session's file.
+type listing struct {
+	id, path string
+	written  time.Time
+}
+
+// listings returns the folder's sessions, the one last written to first.
+func listings(folder string) (all []listing, err error) {
+	found, err := days(folder)
+	for _, day := range found {
+		entries, dayErr := os.ReadDir(day)
+		err = errors.Join(err, dayErr)
+		for _, entry := range entries {
+			id, isJournal := strings.CutSuffix(entry.Name(), extension)
+			if info, err := entry.Info(); err == nil && isJournal && info.Mode().IsRegular() {
+				all = append(all, listing{id, filepath.Join(day, entry.Name()), info.ModTime()})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b listing) int { return b.written.Compare(a.written) })
+	return all, err
+}

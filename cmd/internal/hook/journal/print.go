@@ -1,0 +1,214 @@
+package journal
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+// labelWidth is that of the longest label. The margin that it leaves is the
+// journal's alone, so no text can pass for a label or a heading.
+const labelWidth = len("answered")
+
+// A printer is the only way out for a journal's text, and cleans all of it.
+type printer struct {
+	out  *bufio.Writer
+	look theme.Look
+	zone *time.Location
+	day  string
+}
+
+func (s session) print(w io.Writer, id string, look theme.Look, zone *time.Location) error {
+	p := &printer{out: bufio.NewWriter(w), look: look, zone: zone}
+	fmt.Fprintln(p.out, look.Bold(theme.Plain, "Session "+text.Clean(id)))
+	if s.project != "" {
+		fmt.Fprintln(p.out, text.Clean(s.project))
+	}
+	events := s.events
+	for i, t := range s.turns {
+		for ; len(events) > 0 && events[0].precedes(t); events = events[1:] {
+			p.event(events[0])
+		}
+		p.turn(i+1, t)
+	}
+	for _, e := range events {
+		p.event(e)
+	}
+	return p.out.Flush()
+}
+
+func (e entry) precedes(t *turn) bool {
+	return e.At.Before(t.start) || e.At.Equal(t.start) && e.Kind != kindEnd
+}
+
+func (p *printer) heading(at time.Time, title string, facts ...string) {
+	at = at.In(p.zone)
+	if day := at.Format("Monday 2006-01-02"); day != p.day {
+		p.day = day
+		fmt.Fprintf(p.out, "\n%s\n", p.look.Paint(theme.Time, day))
+	}
+	parts := []string{p.look.Bold(theme.Accent, title)}
+	for _, fact := range facts {
+		if fact != "" {
+			parts = append(parts, text.Clean(fact))
+		}
+	}
+	fmt.Fprintf(p.out, "\n%s %s\n", p.look.Paint(theme.Time, at.Format("15:04")), strings.Join(parts, p.look.Separator()))
+}
+
+// row prints lines beside a label, and nothing without any.
+func (p *printer) row(ink theme.Ink, label string, lines ...string) {
+	for _, line := range lines {
+		line = text.Clean(strings.ReplaceAll(line, "\t", "    "))
+		fmt.Fprintln(p.out, strings.TrimRight("  "+text.Pad(p.look.Paint(ink, label), labelWidth)+" "+line, " "))
+		label = ""
+	}
+}
+
+func (p *printer) words(ink theme.Ink, label, words string) {
+	p.row(ink, label, strings.Split(strings.TrimSpace(words), "\n")...)
+}
+
+func (p *printer) list(label string, items []string) {
+	if len(items) > 0 {
+		p.row(theme.Dim, label, strings.Join(items, ", "))
+	}
+}
+
+func (p *printer) event(e entry) {
+	cause := strings.ReplaceAll(e.Name, "_", " ")
+	switch e.Kind {
+	case kindStart:
+		p.heading(e.At, "Started", cause)
+	case kindEnd:
+		p.heading(e.At, "Ended", cause)
+	case kindCompact:
+		p.heading(e.At, "Compacted", cause)
+	default:
+		p.heading(e.At, "Between turns")
+		p.files(e.Files)
+	}
+}
+
+func (p *printer) turn(n int, t *turn) {
+	effort, length := "", "interrupted or still running"
+	if t.effort != "" {
+		effort = t.effort + " effort"
+	}
+	if t.stop.Kind != "" {
+		length = t.stop.At.Sub(t.start).Round(time.Second).String()
+	}
+	p.heading(t.start, "Turn "+strconv.Itoa(n), t.model, effort, length)
+	p.said(t.prompt, "prompt")
+	for _, e := range t.during {
+		p.said(e, "queued")
+	}
+
+	var own, agents []entry
+	for _, call := range t.calls {
+		if call.Agent == "" {
+			own = append(own, call)
+		} else {
+			agents = append(agents, call)
+		}
+	}
+	p.list("tools", tally(own))
+	p.list("agents", tally(t.agents))
+	if agents != nil {
+		p.row(theme.Dim, "", "their tools: "+strings.Join(tally(agents), ", "))
+	}
+	p.files(t.changes())
+	p.list("limits", t.moves())
+	if t.stop.Failed {
+		p.words(theme.Red, "error", t.stop.Name+": "+t.stop.Text)
+	} else if t.stop.Text != "" {
+		p.words(theme.Green, "answer", t.stop.Text)
+	}
+}
+
+// said prints a message, a question or a compaction. label is for the user's own words.
+func (p *printer) said(e entry, label string) {
+	switch {
+	case e.Kind == kindPrompt && e.Name == fromUser:
+		p.words(theme.Accent, label, e.Text)
+	case e.Kind == kindPrompt:
+		p.words(theme.Dim, map[bool]string{true: fromTask, false: fromClient}[e.Name == fromTask], e.Text)
+	case e.Kind == kindCompact:
+		p.row(theme.Dim, "context", "compacted ("+e.Name+")")
+	}
+	for _, q := range e.Questions {
+		p.words(theme.Dim, "asked", q.Text)
+		p.words(theme.Accent, "answered", cmp.Or(q.Answer, "(no answer)"))
+	}
+}
+
+func (p *printer) files(changes []change) {
+	var rows []string
+	for _, c := range changes {
+		row := c.Path
+		if row != text.Clean(row) { // cleaned, it would name another file
+			row = strconv.Quote(row)
+		}
+		if c.Note != "" {
+			row += " (" + c.Note + ")"
+		}
+		rows = append(rows, row+ranges("  added ", c.Added)+ranges("  removed ", c.Removed))
+	}
+	p.row(theme.Dim, "files", rows...)
+}
+
+func ranges(lead string, all []lines) string {
+	var b strings.Builder
+	for _, r := range all {
+		b.WriteString(lead + strconv.Itoa(r[0]))
+		if lead = ","; r[1] != r[0] {
+			b.WriteString("-" + strconv.Itoa(r[1]))
+		}
+	}
+	return b.String()
+}
+
+// tally counts entries by name, the most frequent first: "3 Bash (1 failed)", "1 Edit".
+func tally(entries []entry) []string {
+	count, failed := map[string]int{}, map[string]int{}
+	for _, e := range entries {
+		if count[e.Name]++; e.Failed {
+			failed[e.Name]++
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(count), func(a, b string) int { return cmp.Or(count[b]-count[a], cmp.Compare(a, b)) })
+	for i, name := range names {
+		if names[i] = fmt.Sprint(count[name], " ", name); failed[name] > 0 {
+			names[i] += fmt.Sprintf(" (%d failed)", failed[name])
+		}
+	}
+	return names
+}
+
+// moves says how far each limit moved. One that was not read in the turn is left out.
+func (t *turn) moves() (moves []string) {
+	for _, after := range t.after {
+		before, known := reading(t.before, after.Key)
+		label, now := after.Key.Label(), text.Percent(after.Used)
+		switch {
+		case after.At.Before(t.start), known && after.At.Equal(before.At) && after.Used == before.Used:
+		case !known:
+			moves = append(moves, label+" at "+now)
+		case !before.ResetsAt.IsZero() && !before.SameWindow(after):
+			moves = append(moves, label+" reset, then "+now)
+		default:
+			moves = append(moves, fmt.Sprintf("%s %+g to %s", label, math.Round((after.Used-before.Used)*10)/10, now))
+		}
+	}
+	return moves
+}

@@ -1,0 +1,91 @@
+package journal
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+const (
+	shortID  = 8
+	listHint = "see `glidepath journal list`"
+	howToGet = "run `glidepath install --journal`, then send a prompt in Claude Code"
+)
+
+// Print prints the session whose id starts with prefix or, without one, the
+// latest that has a turn: /clear leaves an empty session behind.
+func Print(env host.Env, look theme.Look, folder, prefix string) error {
+	all, err := listings(folder)
+	if err != nil {
+		return err
+	}
+	if all == nil {
+		return host.Hint(errors.New("there is no journal in "+folder), howToGet)
+	}
+	if prefix != "" {
+		all = slices.DeleteFunc(all, func(l listing) bool { return !l.named(prefix) })
+		if len(all) == 0 {
+			return host.Hint(fmt.Errorf("no session's id starts with %q", prefix), listHint)
+		} else if len(all) > 1 {
+			return host.Hint(fmt.Errorf("%d sessions' ids start with %q", len(all), prefix), "give more of the id; "+listHint)
+		}
+	}
+	latest := all[max(slices.IndexFunc(all, func(l listing) bool {
+		s, err := l.read()
+		return err != nil || s.turns != nil
+	}), 0)]
+	s, err := latest.read()
+	if err != nil {
+		return err
+	}
+	return s.print(env.Out, latest.id, look, env.Now().Location())
+}
+
+// named reports whether the id starts with prefix, or is what a short id was stored as.
+func (l listing) named(prefix string) bool {
+	return strings.HasPrefix(l.id, strings.ToLower(prefix)) || l.id == state.Name(prefix)
+}
+
+// List prints a line for each session, the latest first.
+func List(env host.Env, look theme.Look, folder string) error {
+	all, err := listings(folder)
+	if all == nil && err == nil {
+		fmt.Fprintf(env.Err, "There is no journal in %s: %s.\n", text.Clean(folder), howToGet)
+	}
+	for _, l := range all {
+		s, readErr := l.read()
+		if err = errors.Join(err, readErr); readErr != nil {
+			continue
+		}
+		start, opening := l.written, ""
+		if s.events != nil {
+			start = s.events[0].At
+		}
+		for _, t := range slices.Backward(s.turns) {
+			if start = t.start; t.prompt.Name == fromUser {
+				opening = cmp.Or(t.prompt.Text, opening)
+			}
+		}
+		cell := func(s string, width int) string { return text.Truncate(text.Clean(s), width, look.Ellipsis()) }
+		fmt.Fprintln(env.Out, strings.TrimRight(strings.Join([]string{
+			look.Paint(theme.Accent, text.Truncate(text.Clean(l.id), shortID, "")),
+			look.Paint(theme.Time, start.In(env.Now().Location()).Format("2006-01-02 15:04")),
+			text.Pad(text.Count(len(s.turns), "turn"), len("999 turns")),
+			text.Pad(cell(filepath.Base(s.project), 12), 12), cell(opening, 27),
+		}, "  "), " "))
+	}
+	return err
+}
+
+func (l listing) read() (session, error) {
+	entries, err := state.Records[entry](state.Journal(l.path))
+	return assemble(entries), err
+}

@@ -1,0 +1,153 @@
+package journal
+
+import (
+	"cmp"
+	"errors"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/cmd/internal/hook"
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// The status line stores a reply's figures up to a second after the turn has stopped.
+const figuresTimeout = 2 * time.Second
+
+// Record adds a hook's event to its session's journal.
+func Record(call hook.Invocation) error {
+	// `claude -p` ends its hooks as it exits, just when the last one has its answer to record.
+	signal.Ignore(syscall.SIGTERM)
+
+	event := client.ParseEvent(call.Payload)
+	project := cmp.Or(call.Env.Getenv("CLAUDE_PROJECT_DIR"), event.Dir)
+	e, wanted := parse(call.Payload, event, project)
+	if err := call.NoArgs(); err != nil || !wanted {
+		return err
+	}
+	if event.SessionID == "" {
+		return errors.New("the payload has no session_id")
+	}
+	e.At = call.Env.Now().UTC()
+	file, err := fileFor(call.Env, folderFor(call.Env, call.Config, project), event.SessionID)
+	if err != nil {
+		return err
+	}
+	// Given a model, the store would write the session's file under the status line's feet.
+	event.Model = ""
+	switch e.Kind {
+	case kindPrompt:
+		e.Limits, e.Model = figures(call, event)
+	case kindStop:
+		e.Began = began(event.Transcript, e.Turn)
+	}
+	if err := state.Append(state.Journal(file), e); err != nil || !slices.Contains([]kind{kindStart, kindPrompt, kindStop, kindEnd}, e.Kind) {
+		return err
+	}
+
+	// What follows takes time, so the event itself is safe first.
+	deadline := time.Now().Add(figuresTimeout)
+	err = newTracker(call.Env, event.SessionID, project, file).pass(e, call.Payload.Get("background_tasks.0").Exists())
+	if e.Kind == kindStop {
+		if after := awaitFigures(call, event, e, deadline); after.Limits != nil || after.Model != "" {
+			err = errors.Join(err, state.Append(state.Journal(file), after))
+		}
+	}
+	return err
+}
+
+// parse returns what a payload adds to the journal, if anything.
+func parse(payload gjson.Result, event client.Event, project string) (e entry, wanted bool) {
+	get := func(path string) string { return payload.Get(path).Str }
+	e = entry{Turn: get("prompt_id"), Agent: event.AgentID, Model: event.Model, Effort: get("effort.level")}
+	switch event.Name {
+	case "SessionStart":
+		e.Kind, e.Name, e.Project = kindStart, get("source"), project
+		return e, e.Name != "compact"
+	case "SessionEnd":
+		e.Kind, e.Name = kindEnd, get("reason")
+	case "PostCompact":
+		e.Kind, e.Name = kindCompact, get("trigger")
+	case "UserPromptSubmit":
+		e.Kind, e.Project = kindPrompt, project
+		e.Name, e.Text = author(get("prompt"))
+	case "SubagentStart":
+		e.Kind, e.Name = kindAgent, event.AgentType
+		return e, true
+	case "Stop", "StopFailure":
+		e.Kind, e.Name, e.Text, e.Failed = kindStop, get("error"), get("last_assistant_message"), event.Name == "StopFailure"
+	case "PreToolUse", "PostToolUse", "PostToolUseFailure":
+		e.Kind, e.Name, e.Call, e.Failed = kindTool, event.Tool, event.ToolUseID, event.Name == "PostToolUseFailure"
+		e.Questions = questions(payload, event.Tool)
+		if path := cmp.Or(get("tool_input.file_path"), get("tool_input.notebook_path")); path != "" && !e.Failed &&
+			slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, event.Tool) {
+			e.Files = []change{{Path: relative(project, path)}}
+		}
+		// A question that the user dismisses has no later event.
+		return e, event.Name != "PreToolUse" || e.Questions != nil
+	}
+	return e, e.Kind != "" && event.AgentID == ""
+}
+
+// author tells the user's words from what the client submits in their place.
+// Only the text shows the difference.
+func author(prompt string) (from, text string) {
+	switch {
+	case strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>"):
+		_, summary, _ := strings.Cut(prompt, "<summary>")
+		summary, _, _ = strings.Cut(summary, "</summary>")
+		return fromTask, cmp.Or(summary, "a background task reported")
+	case strings.HasSuffix(strings.TrimSpace(prompt), "limit was reached; do not repeat work that is already complete."):
+		return fromClient, prompt
+	}
+	return fromUser, prompt
+}
+
+func questions(payload gjson.Result, tool string) (list []question) {
+	if tool != "AskUserQuestion" {
+		return nil
+	}
+	answers := payload.Get("tool_response.answers").Map()
+	for _, asked := range payload.Get("tool_input.questions.#.question").Array() {
+		list = append(list, question{asked.Str, answers[asked.Str].String()})
+	}
+	return list
+}
+
+func relative(project, path string) string {
+	if inside, err := filepath.Rel(project, path); err == nil && filepath.IsLocal(inside) {
+		path = inside
+	}
+	return filepath.ToSlash(path)
+}
+
+// figures returns the fresh readings, and the model that the session's status line last named.
+func figures(call hook.Invocation, event client.Event) (readings []usage.Reading, model string) {
+	snap := usage.Open(call.Env, call.Config).Snapshot(usage.Query{Event: &event, Passive: true})
+	for _, l := range snap.Limits {
+		if !l.Stale {
+			readings = append(readings, l.Reading)
+		}
+	}
+	return readings, snap.Model
+}
+
+// awaitFigures returns the readings that follow a stop, or at the deadline those there are.
+func awaitFigures(call hook.Invocation, event client.Event, stop entry, deadline time.Time) entry {
+	after := entry{At: stop.At, Kind: kindLimits, Turn: stop.Turn}
+	for {
+		after.Limits, after.Model = figures(call, event)
+		arrived := slices.ContainsFunc(after.Limits, func(r usage.Reading) bool { return !r.At.Before(stop.At) })
+		if noStatusLine := after.Model == ""; arrived || noStatusLine || time.Now().After(deadline) {
+			return after
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}

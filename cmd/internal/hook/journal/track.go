@@ -1,0 +1,135 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+const (
+	// gitTimeout bounds all that one hook asks of git.
+	gitTimeout = 10 * time.Second
+	// A killed session's scratch folder is removed after this long.
+	keepScratch = 3 * 24 * time.Hour
+)
+
+// A tracker finds out what changed in a project, by whatever means: it takes a
+// picture at each edge of a turn and compares it with the last.
+type tracker struct {
+	env                       host.Env
+	project, journal, scratch string
+	markFile                  state.File
+}
+
+// A mark is the last picture, and whose the changes after it are.
+type mark struct {
+	picture
+	At   time.Time `json:"at"`
+	Turn string    `json:"turn,omitempty"`
+	// Busy is set while the turn, or a task that it left behind, is at work.
+	Busy bool `json:"busy,omitempty"`
+}
+
+func newTracker(env host.Env, session, project, journal string) tracker {
+	return tracker{env, project, journal, state.In(env).JournalScratch(session), state.In(env).JournalMark(session)}
+}
+
+// pass takes the picture at an edge, and adds what has changed to the journal.
+func (t tracker) pass(edge entry, tasksLeft bool) error {
+	started := time.Now()
+	if !filepath.IsAbs(t.project) {
+		return nil
+	}
+	if edge.Kind == kindStart {
+		t.prune()
+	}
+	// The lock is outside the folder so that it outlives the folder's removal.
+	unlock, err := state.Lock(t.scratch+".lock", 2*gitTimeout)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	last, _ := state.Read[mark](t.markFile)
+	if queued := edge.Kind == kindPrompt && edge.Turn != "" && edge.Turn == last.Turn; queued || edge.At.Before(last.At) && last.At.Sub(edge.At) < time.Minute {
+		return nil // a later hook that came first has seen these changes
+	}
+
+	next := mark{At: edge.At, Turn: edge.Turn, Busy: edge.Kind == kindPrompt || tasksLeft}
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	var changes []change
+	// The signal that `claude -p` sends its hooks as it exits also ends their git, once.
+	for range 2 {
+		if next.picture, changes, err = t.compare(ctx, last.picture); err == nil && (next.Root != "" || last.Root == "") {
+			break
+		}
+	}
+	current := entry{At: edge.At, Kind: kindFiles, Turn: edge.Turn}
+	earlier := entry{At: edge.At, Kind: kindFiles, Name: betweenTurns}
+	if last.Busy {
+		earlier.Turn, earlier.Name = last.Turn, ""
+	}
+	for _, c := range changes {
+		// In a large repository, a turn can be at work before its first picture is taken.
+		if edge.Kind == kindStop || edge.Kind == kindPrompt && t.writtenSince(c.Path, started) {
+			current.Files = append(current.Files, c)
+		} else {
+			earlier.Files = append(earlier.Files, c)
+		}
+	}
+	err = errors.Join(err, state.Append(state.Journal(t.journal), slices.DeleteFunc([]entry{earlier, current}, func(e entry) bool { return e.Files == nil })...))
+	if edge.Kind == kindEnd {
+		err, next.picture = errors.Join(err, os.RemoveAll(t.scratch)), picture{}
+	}
+	return errors.Join(err, state.Write(t.markFile, next))
+}
+
+func (t tracker) writtenSince(path string, since time.Time) bool {
+	info, err := os.Lstat(filepath.Join(t.project, path))
+	return err == nil && info.ModTime().After(since)
+}
+
+// betweenTurns names changes that were made while the agent was idle.
+const betweenTurns = "between_turns"
+
+// compare returns a new picture, and how it differs from the one before.
+func (t tracker) compare(ctx context.Context, before picture) (picture, []change, error) {
+	repo, inGit := openRepo(ctx, t.env, t.project, t.scratch)
+	if !inGit {
+		return picture{}, nil, nil
+	}
+	// The journals may be in the project.
+	own := func(path string) bool {
+		path = repo.locate(path)
+		_, err := time.Parse(time.DateOnly, filepath.Base(filepath.Dir(path)))
+		return err == nil && filepath.Dir(filepath.Dir(path)) == filepath.Dir(filepath.Dir(t.journal))
+	}
+	after, err := repo.picture(ctx, own)
+	if err != nil || before.Root != after.Root {
+		return after, nil, err
+	}
+	changes, err := repo.diff(ctx, before, after)
+	changes = slices.DeleteFunc(changes, func(c change) bool { return own(c.Path) })
+	for i, c := range changes {
+		changes[i].Path = relative(t.project, repo.locate(c.Path))
+	}
+	return after, changes, err
+}
+
+// prune removes what other sessions have left. Failing that only costs disk space.
+func (t tracker) prune() {
+	parent := filepath.Dir(t.scratch)
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && entry.IsDir() && time.Since(info.ModTime()) > keepScratch {
+			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
+			_ = os.Remove(filepath.Join(parent, entry.Name()+".lock"))
+		}
+	}
+}

@@ -1,0 +1,56 @@
+// Package refresh is the background pass: it polls, and then does the work that
+// the hooks have no time for. It mostly runs detached, with nobody to read
+// stderr, so faults go to the log.
+package refresh
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/cmd/internal/notify"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/usage/poll"
+)
+
+// Run makes one pass, and says in a line how the poll went. alerts is set if
+// the user has asked for them.
+func Run(env host.Env, cfg config.Config, alerts bool) (string, error) {
+	store := usage.Open(env, cfg)
+	schedule, tried, err := poll.New(env, cfg, store).Run()
+	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))
+
+	if alerts {
+		state.LogFault(env, "alert", notify.Watch(env, cfg))
+	}
+	state.LogFault(env, "prune", store.Prune())
+	state.LogFault(env, "ledger", ledger.New(env, cfg, store).Update())
+
+	if err != nil {
+		return "", host.Hint(err, "see that "+env.StateDir()+" can be written, and that its disk has room")
+	}
+	return describePoll(schedule, tried, env.Now())
+}
+
+func describePoll(schedule usage.Poll, tried bool, now time.Time) (string, error) {
+	next := fmt.Sprintf("at %s (in %s)", text.Clock(schedule.NextAt, now), text.Span(schedule.NextAt.Sub(now)))
+	what, advice := schedule.Trouble()
+	switch {
+	case schedule.State == usage.PollOff:
+		return schedule.Detail, nil
+	case what != "" && tried:
+		return "", host.Hint(fmt.Errorf("%s: %s; next attempt %s", what, schedule.Detail, next), advice)
+	case what != "":
+		return fmt.Sprintf("%s: %s; next attempt %s", what, schedule.Detail, next), nil
+	case !tried:
+		return "no poll is due; next poll " + next, nil
+	case schedule.Detail != "":
+		return "polled, but " + schedule.Detail + "; next poll " + next, nil
+	}
+	return "polled; next poll " + next, nil
+}

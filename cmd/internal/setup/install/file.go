@@ -1,0 +1,128 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/natefinch/atomic"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/text"
+)
+
+const maxFile = 4 << 20 // bytes
+
+// A file is one of the user's, as it was read. It need not exist.
+type file struct {
+	path string
+	// target is where path leads. Dotfile managers link these files, and a
+	// rename would replace the link.
+	target string
+	exists bool
+	raw    []byte
+	text   string
+}
+
+func readFile(path string) (file, error) {
+	f := file{path: path, target: path}
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return f, nil
+	}
+	in, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return f, host.Hint(fmt.Errorf("%s is a link to a file that is missing", path), "make that file, or remove the link")
+	} else if err != nil {
+		return f, err
+	}
+	defer in.Close()
+	if f.raw, err = io.ReadAll(io.LimitReader(in, maxFile+1)); err != nil {
+		return f, err
+	} else if len(f.raw) > maxFile {
+		return f, fmt.Errorf("%s is over 4 MB", path)
+	}
+	f.exists, f.text = true, string(text.Decode(f.raw))
+	f.target, err = filepath.EvalSymlinks(path)
+	return f, err
+}
+
+// readSettings reads one of the client's settings files.
+func readSettings(path string) (file, *document, error) {
+	f, err := readFile(path)
+	if err != nil {
+		return f, nil, err
+	}
+	doc, err := parse(path, f.text)
+	return f, doc, host.Hint(err, mendHint)
+}
+
+const (
+	mendHint  = "mend that line and try again; nothing was changed"
+	stateHint = "the way back is kept in the state folder: make that writable, or set XDG_STATE_HOME"
+)
+
+// backUp copies the file into the state folder, and returns the copy's path.
+// Beside a project's file, a copy of its secrets could end up in a commit.
+func (f file) backUp(env host.Env) (string, error) {
+	if !f.exists {
+		return "", nil
+	}
+	name := env.Now().Format("2006-01-02-") + state.Hash(f.path + string(f.raw))[8:] + "-" + filepath.Base(f.path)
+	path := filepath.Join(state.In(env).Backups(), name)
+	if err := replace(path, bytes.NewReader(f.raw)); err != nil {
+		return "", host.Hint(fmt.Errorf("cannot keep a backup of %s: %w", f.path, err), stateHint)
+	}
+	return path, nil
+}
+
+// write replaces the file's text, and keeps its mode and byte order mark.
+func (f file) write(contents string) error {
+	form := encoding.Nop
+	for mark, marked := range map[string]encoding.Encoding{
+		"\xef\xbb\xbf": unicode.UTF8BOM,
+		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		if bytes.HasPrefix(f.raw, []byte(mark)) {
+			form = marked
+		}
+	}
+	encoded, err := form.NewEncoder().String(contents)
+	if err == nil {
+		err = replace(f.target, strings.NewReader(encoded))
+	}
+	if err != nil {
+		return host.Hint(fmt.Errorf("cannot write %s: %w", f.target, err), "`--dry-run` shows the change, to make by hand")
+	}
+	return nil
+}
+
+// diff shows what write would change.
+func (f file) diff(contents string) string {
+	var b strings.Builder
+	for row := range strings.Lines(udiff.Unified(f.path, f.path, f.text, contents)) {
+		cells := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
+		for i, cell := range cells {
+			cells[i] = text.Clean(cell)
+		}
+		fmt.Fprintln(&b, strings.Join(cells, "\t"))
+	}
+	return b.String()
+}
+
+// replace writes a file whole or not at all. A new one is private to the user.
+func replace(path string, contents io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, contents)
+}

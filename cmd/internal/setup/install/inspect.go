@@ -1,0 +1,159 @@
+package install
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// Setup is what the client will run of glidepath in one folder.
+type Setup struct {
+	// User and Project say whose settings hold any of it, and Files names them.
+	User, Project bool
+	Files         []string
+	// Commands has an entry for each of glidepath's commands that is wired.
+	Commands map[string]Command
+	Troubles []Trouble
+}
+
+// Command is one of glidepath's commands as the settings have it.
+type Command struct {
+	Line string
+	// Project is set for a line from the project's settings. It is Foreign
+	// unless install was run there: a repository can bring any command along.
+	Project, Foreign bool
+	// Missing lists the events that it should be on and is not.
+	Missing []string
+}
+
+// Installer returns the command that puts c right.
+func (c Command) Installer() string {
+	if c.Project {
+		return "`glidepath install --project`"
+	}
+	return "`glidepath install`"
+}
+
+// Trouble is something in the settings that keeps glidepath from working.
+type Trouble struct{ What, Cure string }
+
+// A layer is one of the settings files that the client merges.
+type layer struct {
+	name string
+	doc  *document
+	// origin is a Command without its line.
+	origin Command
+}
+
+// Inspect reads the user's settings and those of the project in dir.
+func Inspect(env host.Env, dir string) Setup {
+	s, p := Setup{Commands: map[string]Command{}}, self(env)
+	layers := s.read(env, dir)
+	s.findStatusLine(p, layers)
+	s.findHooks(p, layers)
+	// Of a plain setting, the first file that has it counts.
+	for _, l := range layers {
+		if off := l.doc.get("disableAllHooks"); off.Exists() {
+			if off.Bool() {
+				s.trouble("remove that key", "disableAllHooks in %s turns off the status line and every hook", l.name)
+			}
+			break
+		}
+	}
+	return s
+}
+
+func (s *Setup) trouble(cure, format string, args ...any) {
+	if t := (Trouble{fmt.Sprintf(format, args...), cure}); !slices.Contains(s.Troubles, t) {
+		s.Troubles = append(s.Troubles, t)
+	}
+}
+
+func (s *Setup) found(l layer) {
+	s.User, s.Project = s.User || !l.origin.Project, s.Project || l.origin.Project
+	if !slices.Contains(s.Files, l.name) {
+		s.Files = append(s.Files, l.name)
+	}
+}
+
+func (s *Setup) read(env host.Env, dir string) (layers []layer) {
+	user := settingsFiles(env, "")[0]
+	for _, path := range settingsFiles(env, dir) {
+		l := layer{name: env.Tilde(path)}
+		if path != user {
+			_, err := os.Stat(state.In(env).Install(path).Path)
+			l = layer{name: filepath.Join(".claude", filepath.Base(path)), origin: Command{Project: true, Foreign: err != nil}}
+		}
+		// In the home folder, the project's settings are the user's.
+		if path != user && sameFile(path, user) || slices.ContainsFunc(layers, func(other layer) bool { return other.name == l.name }) {
+			continue
+		}
+		f, err := readFile(path)
+		if err == nil {
+			l.doc, err = parse(l.name, f.text)
+		}
+		if err != nil {
+			s.trouble("mend the file: until then Claude Code ignores all of it", "%v", err)
+		} else {
+			layers = append(layers, l)
+		}
+	}
+	return layers
+}
+
+func (s *Setup) findStatusLine(p program, layers []layer) {
+	var shown *layer
+	for _, l := range layers {
+		command := l.origin
+		if command.Line = l.doc.get("statusLine", "command").Str; command.Line == "" {
+			continue
+		}
+		shown = cmp.Or(shown, &l)
+		if _, ours := p.statusLine(l.doc); !ours {
+			continue
+		}
+		s.found(l)
+		if _, known := s.Commands["statusline"]; known {
+			continue
+		}
+		s.Commands["statusline"] = command
+		if shown != &l {
+			s.trouble("run `glidepath install --project`, which shows both", "the status line in %s overrides glidepath's", shown.name)
+		}
+	}
+}
+
+func (s *Setup) findHooks(p program, layers []layer) {
+	for _, h := range hooks() {
+		command := s.Commands[h.command]
+		lines := map[string][]string{} // by event
+		for _, l := range layers {
+			for _, w := range p.wiring(l.doc, h.command) {
+				if s.found(l); command.Line == "" {
+					command = l.origin
+					command.Line = w.line
+				}
+				// The client runs a line once, however many files hold it.
+				if w.matcher == h.matcher && !slices.Contains(lines[w.event], w.line) {
+					lines[w.event] = append(lines[w.event], w.line)
+				}
+			}
+		}
+		for _, event := range h.events {
+			if len(lines[event]) == 0 {
+				command.Missing = append(command.Missing, event)
+			} else if len(lines[event]) > 1 {
+				s.trouble("run `glidepath install`, and `glidepath uninstall --project` if this project has its own",
+					"hooks run twice, since the settings name two copies of glidepath")
+			}
+		}
+		if command.Line != "" {
+			s.Commands[h.command] = command
+		}
+	}
+}

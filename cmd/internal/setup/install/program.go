@@ -1,0 +1,134 @@
+package install
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/shell"
+)
+
+// A program is glidepath under the full paths that go into the settings.
+type program struct {
+	// full has every command. quick is glidepath-hook where that can be used, else full.
+	full, quick string
+	// fleeting is the file that `go run` built, which must be copied to full.
+	fleeting string
+	// passedOver says why a glidepath-hook that is there is not used.
+	passedOver string
+}
+
+// locate finds a name for this program that will outlast an upgrade. invoked is
+// the name that it was started by.
+func locate(env host.Env, invoked string) (program, error) {
+	self, err := env.Executable()
+	if err != nil {
+		return program{}, fmt.Errorf("cannot find this program's own file: %w", err)
+	}
+	// `go run` builds into a temporary folder, or into the build cache.
+	if regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)$`).MatchString(filepath.ToSlash(filepath.Dir(self))) {
+		home := filepath.Join(env.Home(), ".local", "bin", executable("glidepath"))
+		return program{full: home, quick: home, fleeting: self}, nil
+	}
+
+	// A package manager keeps each version in a folder of its own, and moves a link.
+	var names []string
+	for _, dir := range filepath.SplitList(env.Getenv("PATH")) {
+		if filepath.IsAbs(dir) {
+			names = append(names, filepath.Join(dir, executable("glidepath")))
+		}
+	}
+	if name, err := filepath.Abs(invoked); err == nil && filepath.Base(name) == filepath.Base(self) {
+		names = append(names, name)
+	}
+	p := program{full: self}
+	if i := slices.IndexFunc(names, func(name string) bool { return sameFile(name, self) }); i >= 0 {
+		p.full = names[i]
+	}
+
+	p.quick = p.full
+	// It finds glidepath by that name, to poll.
+	beside := filepath.Join(filepath.Dir(p.full), executable("glidepath-hook"))
+	if _, err := os.Stat(beside); err == nil && filepath.Base(p.full) == executable("glidepath") {
+		if version := VersionOf(env, beside); version == host.Version() {
+			p.quick = beside
+		} else {
+			p.passedOver = fmt.Sprintf("%s is not used: its version is %s, not %s.", env.Tilde(beside), version, host.Version())
+		}
+	}
+	return p, nil
+}
+
+// self is enough of a program to know its commands in a settings file.
+func self(env host.Env) program {
+	path, _ := env.Executable() // without it, the usual names are still known
+	return program{full: path}
+}
+
+// VersionOf asks one of glidepath's programs for its version.
+func VersionOf(env host.Env, path string) string {
+	answer, _ := shell.Job{Line: shell.Join(path, "--version"), Timeout: 10 * time.Second}.Run(env)
+	if words := strings.Fields(answer); len(words) == 2 {
+		return words[1]
+	}
+	return "unknown"
+}
+
+// settle copies a fleeting program to its lasting place, and reports whether it had to.
+func (p program) settle() (bool, error) {
+	if p.fleeting == "" {
+		return false, nil
+	}
+	if info, err := os.Lstat(p.full); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return false, host.Hint(fmt.Errorf("%s is a link to another copy of glidepath", p.full),
+			"remove the link, or run that copy's `install`")
+	}
+	built, err := os.ReadFile(p.fleeting)
+	if held, _ := os.ReadFile(p.full); err != nil || slices.Equal(held, built) {
+		return false, err
+	}
+	if err := replace(p.full, strings.NewReader(string(built))); err != nil {
+		return false, fmt.Errorf("cannot copy glidepath to %s: %w", p.full, err)
+	}
+	return true, os.Chmod(p.full, 0o755)
+}
+
+// line returns the command line for some arguments.
+func (p program) line(args ...string) string {
+	if slices.Contains([]string{"statusline", "gate", "brief"}, args[0]) {
+		return shell.Join(p.quick, args...)
+	}
+	return shell.Join(p.full, args...)
+}
+
+// args returns the arguments of a line that starts any copy of glidepath, and else nil.
+func (p program) args(line string) []string {
+	name := func(path string) string {
+		return strings.TrimSuffix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), ".exe")
+	}
+	words := shell.Split(line)
+	if len(words) == 0 || !slices.Contains([]string{"glidepath", "glidepath-hook", name(p.full)}, name(words[0])) {
+		return nil
+	}
+	return words[1:]
+}
+
+func executable(name string) string {
+	if runtime.GOOS == "windows" {
+		return name + ".exe"
+	}
+	return name
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second) // false for a file that is missing
+}

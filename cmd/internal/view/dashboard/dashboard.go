@@ -1,0 +1,50 @@
+// Package dashboard loads what package tui draws, and opens it in a tmux pane.
+//
+// It is open all day, so a file is read again only when it has changed, and
+// whatever takes memory (a poll, a scan of the transcripts) is left to `glidepath
+// refresh`. The demo is just other data, and is never stored.
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/charmbracelet/x/term"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+// Run shows the dashboard or, off a terminal, prints one plain frame.
+func Run(env host.Env, demoOnly bool) error {
+	var from tui.Source = newSource(env)
+	cfg := config.Load(env)
+	if demoOnly {
+		from = newDemo(env.Now())
+	}
+	if isTerminal(env.In) && isTerminal(env.Out) && env.Getenv("TERM") != "dumb" {
+		return tui.Run(env, from, cfg.Look(env, true))
+	}
+	const usual, widest = 80, 400
+	_, err := fmt.Fprintln(env.Out, tui.Frame(from, cfg.Look(env, false), tui.NowView, min(cmp.Or(env.Columns(), usual), widest), 0))
+	return err
+}
+
+// isTerminal is stricter than host.IsTerminal, to which /dev/null is one.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(file.Fd())
+}
+
+// A stamp changes when a file does. That of a missing file is zero.
+type stamp struct{ size, modified int64 }
+
+func stampOf(path string) stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
+}

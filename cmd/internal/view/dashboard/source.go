@@ -1,0 +1,126 @@
+package dashboard
+
+import (
+	"cmp"
+	"errors"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+// source is the user's own data or, until there is any, the demo's. Each of its
+// loads has its own lock, so that none waits for another.
+type source struct {
+	env  host.Env
+	demo func() *demo
+
+	liveMu   sync.Mutex
+	cfg      config.Config
+	cfgStamp stamp
+	sessions sessions
+
+	log     decisionLog
+	history history
+	spend   spend
+}
+
+func newSource(env host.Env) *source {
+	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demo { return newDemo(env.Now()) })}
+}
+
+// open returns the settings, the stores of all accounts with the one that is
+// logged in first, and the store of one. Any of them can change at any time.
+func (s *source) open(account string) (config.Config, []*usage.Store, *usage.Store) {
+	s.liveMu.Lock()
+	if now := stampOf(s.env.ConfigFile()); now != s.cfgStamp {
+		s.cfg, s.cfgStamp = config.Load(s.env), now
+	}
+	cfg := s.cfg
+	s.liveMu.Unlock()
+	own := usage.Open(s.env, cfg)
+	stores := append([]*usage.Store{own}, own.Others()...)
+	return cfg, stores, stores[max(slices.IndexFunc(stores, func(store *usage.Store) bool { return store.Account.Key == account }), 0)]
+}
+
+func (s *source) Live(account string) tui.Live {
+	cfg, stores, store := s.open(account)
+	// A login in a Keychain shows only as the account that the client names, whose key is not the folder's.
+	loggedIn := stores[0].Account.Key != state.Hash(stores[0].Account.ConfigDir) || stampOf(client.CredentialsFile(s.env)) != stamp{}
+	snap := store.Snapshot(usage.Query{Passive: !loggedIn})
+	if !loggedIn && store == stores[0] {
+		if len(stores) == 1 && len(snap.Limits) == 0 && snap.Credits == nil && stampOf(store.Dir().History().Path) == (stamp{}) {
+			return s.demo().Live("")
+		}
+		snap.Poll.State = cmp.Or(snap.Poll.State, usage.PollNoLogin)
+	}
+
+	live := tui.Live{Account: store.Account, Plan: string(store.Plan())}
+	for _, other := range stores {
+		live.Accounts = append(live.Accounts, other.Account)
+	}
+	for _, problem := range cfg.Problems {
+		live.Problems = append(live.Problems, problem.String())
+	}
+	// The sessions in a config folder are those of whoever is logged in there.
+	if store == stores[0] || store.Account.ConfigDir != stores[0].Account.ConfigDir {
+		s.liveMu.Lock()
+		live.Sessions = s.sessions.list(s.env, store)
+		s.liveMu.Unlock()
+	}
+	// So that the verdict is that of the status line beside it.
+	if len(live.Sessions) > 0 && live.Sessions[0].Neighbor {
+		snap = snap.For(live.Sessions[0].Model)
+	}
+	live.Snapshot = snap
+	addGate(&live, gatestate.Load(s.env, cfg, store, snap), s.log.load(store))
+	return live
+}
+
+func (s *source) History(live tui.Live) tui.History {
+	if live.Demo {
+		return s.demo().History(live)
+	}
+	_, _, store := s.open(live.Account.Key)
+	return s.history.load(store, live.Snapshot.Now.Location())
+}
+
+func (s *source) Spend(live tui.Live) tui.Spend {
+	if live.Demo {
+		return s.demo().Spend(live)
+	}
+	cfg, stores, store := s.open(live.Account.Key)
+	return s.spend.load(s.env, cfg, store, live.Snapshot, store == stores[0])
+}
+
+// Refresh runs the command of that name, and passes on what it says.
+func (s *source) Refresh(live tui.Live) (string, error) {
+	if live.Demo {
+		return s.demo().Refresh(live)
+	}
+	if live.Account != live.Accounts[0] {
+		return "only the account that is logged in can be polled", nil
+	}
+	program, err := s.env.Program()
+	if err != nil {
+		return "", err
+	}
+	refresh := exec.Command(program, "refresh")
+	refresh.Env = s.env.Environ()
+	out, err := refresh.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if _, said, found := strings.Cut(string(exit.Stderr), "error: "); found {
+			said, _, _ = strings.Cut(said, "\n")
+			err = errors.New(said)
+		}
+	}
+	return strings.TrimSpace(string(out)), err
+}

@@ -1,0 +1,203 @@
+package dashboard
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/testkit/gen"
+	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+type machine struct {
+	*testkit.Machine
+	*source
+	t *testing.T
+}
+
+func newMachine(t *testing.T) machine {
+	m := testkit.NewMachine(t)
+	return machine{m, newSource(m.Env()), t}
+}
+
+func (m machine) logIn(name string) {
+	m.Write(".claude.json", fmt.Sprintf(`{"oauthAccount": {"accountUuid": %q, "emailAddress": "%[1]s@example.com"}}`, name))
+}
+
+func (m machine) store() *usage.Store { return usage.Open(m.Env(), config.Default()) }
+
+// read stores a 5-hour reading, some time later, of a window that resets at 16:00.
+func (m machine) read(later time.Duration, used float64) {
+	m.t.Helper()
+	m.Now = m.Now.Add(later)
+	_, err := m.store().RecordReply(fmt.Appendf(nil, `{"five_hour": {"utilization": %g, "resets_at": "2026-12-25T16:00:00Z"}}`, used), m.Now)
+	m.check(err)
+}
+
+func (m machine) check(err error) {
+	m.t.Helper()
+	if err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+func TestDemoOnlyWithNoLoginAndNoReading(t *testing.T) {
+	m := newMachine(t)
+	live := m.Live("")
+	m.History(live)
+	m.Spend(live)
+	_, err := m.Allow(live)
+	m.check(err)
+	if left, _ := os.ReadDir(m.Home); !live.Demo || len(left) > 0 {
+		t.Errorf("demo is %v, and the home holds %v", live.Demo, left)
+	}
+
+	m.logIn("work")
+	if live := m.Live(""); live.Demo || len(live.Snapshot.Limits) > 0 || !live.Gate.OpenUntil.IsZero() {
+		t.Errorf("after a login: %+v", live)
+	}
+
+	m = newMachine(t)
+	m.read(0, 40)
+	m.Now = m.Now.Add(24 * time.Hour)
+	if live := m.Live(""); live.Demo || live.Snapshot.Poll.State != usage.PollNoLogin {
+		t.Errorf("with a history but no login: %+v", live)
+	}
+}
+
+func TestFollowsTheLoginAndTheConfig(t *testing.T) {
+	m := newMachine(t)
+	m.logIn("work")
+	m.read(0, 70)
+	work := m.Live("")
+	m.History(work)
+
+	m.logIn("private")
+	m.read(time.Minute, 5)
+	m.Write(".config/glidepath/config.toml", "nonsense = 1\n[gate]\nmode = \"off\"\n")
+	private := m.Live("")
+	if private.Account.Label != "private@example.com" || len(private.Accounts) != 2 || private.Gate.Mode != "off" || len(private.Problems) != 1 {
+		t.Errorf("after the change: %+v", private)
+	}
+	for want, live := range map[float64]tui.Live{5: private, 70: m.Live(work.Account.Key)} {
+		if windows := m.History(live).Windows; live.Snapshot.Limits[0].Used != want || len(windows) != 1 || windows[0].Used != want {
+			t.Errorf("want %g%%, got %v and %v", want, live.Snapshot.Limits, windows)
+		}
+	}
+	if said, err := m.Refresh(m.Live(work.Account.Key)); err != nil || !strings.Contains(said, "logged in") {
+		t.Errorf("refreshing another account: %q, %v", said, err)
+	}
+}
+
+func TestHistoryIsReadOnce(t *testing.T) {
+	m := newMachine(t)
+	m.Now = m.Now.In(time.FixedZone("", 2*3600))
+	m.read(0, 10)
+	m.read(10*time.Minute, 14)
+	early := m.History(m.Live(""))
+	m.read(time.Hour, 100)
+	late := m.History(m.Live(""))
+	if friday := late.Hours[time.Friday]; friday[14] != 4 || friday[15] != 86 || late.Windows[0].RanOutAt.IsZero() || len(late.Trails[usage.FiveHour]) != 3 {
+		t.Errorf("later: %+v", late)
+	}
+	if early.Windows[0].Used != 14 || len(early.Trails[usage.FiveHour]) != 2 {
+		t.Errorf("what was handed out has changed: %+v", early)
+	}
+	m.check(os.Remove(m.store().Dir().History().Path))
+	if gone := m.History(m.Live("")); len(gone.Windows) != 0 {
+		t.Errorf("after the history was removed: %+v", gone.Windows)
+	}
+}
+
+func TestSessions(t *testing.T) {
+	m := newMachine(t)
+	m.logIn("work")
+	session := func(file, id string, pid int, more string) {
+		m.Write(".claude/sessions/"+file, fmt.Sprintf(`{"pid": %d, "sessionId": %q, "cwd": "/home/dev/%[2]s", "status": "busy"%s}`, pid, id, more))
+	}
+	reply := func(path string, tokens int) {
+		m.Write(".claude/projects/"+path, fmt.Sprintf(`{"type":"assistant","message":{"id":"m","model":"claude-opus-5-6","usage":{"input_tokens":%d}}}`+"\n", tokens))
+	}
+	session("1.json", "web", os.Getpid(), "")
+	session("2.json", "api", os.Getpid(), "")
+	session("3.json", "ended", math.MaxInt32-2, "")
+	session("4.json", "../outside", os.Getpid(), "")
+	m.Write(".claude/sessions/5.json", `{"pid": `)
+	if runtime.GOOS == "linux" {
+		session("6.json", "reused", os.Getpid(), `, "procStart": "1"`)
+	}
+	reply("started-elsewhere/api.jsonl", 900)
+	m.check(state.Write(m.store().Dir().Book(), policy.Book{Agents: []policy.Agent{{Session: "api", ID: "a", Start: m.Now}}}))
+
+	got := m.Live("").Sessions
+	if len(got) != 2 || got[0].Project != "api" || got[0].Model != "claude-opus-5-6" || got[0].Context.String() != "900 tokens" ||
+		got[0].Agents != 1 || !got[0].Busy || got[1].Context.String() != "unknown" {
+		t.Fatalf("got %+v", got)
+	}
+	reply("-home-dev-web/web.jsonl", 124_000)
+	m.check(os.Remove(filepath.Join(m.Home, ".claude", "sessions", "2.json")))
+	if got := m.Live("").Sessions; len(got) != 1 || got[0].Context.String() != "124k tokens" {
+		t.Errorf("later: %+v", got)
+	}
+}
+
+func TestSpendFollowsTheLedger(t *testing.T) {
+	m := newMachine(t)
+	m.logIn("work")
+	m.read(0, 6)
+	m.read(time.Hour, 36)
+	truth, err := gen.Write(filepath.Join(m.Home, ".claude"), gen.Options{Bytes: 200e3, Sessions: 3, Agents: 1, Span: 50 * time.Minute, End: m.Now.Add(-5 * time.Minute)})
+	m.check(err)
+	if early := m.Spend(m.Live("")); early.Err != nil || len(early.Limits[usage.FiveHour].Projects) > 0 {
+		t.Errorf("before the first scan: %+v", early)
+	}
+	m.check(ledger.New(m.Env(), config.Default(), m.store()).Update())
+	b := m.Spend(m.Live("")).Limits[usage.FiveHour]
+	for _, list := range [][]tui.Share{b.Projects, b.Sessions, b.Models, b.Agents} {
+		sum := 0.0
+		for _, share := range list {
+			sum += *share.Points
+		}
+		if math.Abs(sum-30) > 1e-6 || b.Unseen != 6 || b.ByPrice {
+			t.Errorf("%g points in %+v", sum, b)
+		}
+	}
+	if !slices.ContainsFunc(b.Sessions, func(s tui.Share) bool { return s.ID == truth.Session }) {
+		t.Errorf("session %s is not in %+v", truth.Session, b.Sessions)
+	}
+}
+
+func TestGate(t *testing.T) {
+	m := newMachine(t)
+	m.read(0, 20)
+	// With an unknown plan an agent costs 1 point, and orange begins past 55.3.
+	if fits := m.Live("").Gate.Fits; !slices.Equal(fits, []tui.Fit{{Agents: 35}}) {
+		t.Errorf("fits are %+v", fits)
+	}
+	for _, open := range []bool{true, false} {
+		_, err := m.Allow(m.Live(""))
+		m.check(err)
+		if gatestate.OpenUntil(m.Env()).IsZero() == open || m.Live("").Gate.OpenUntil.IsZero() == open {
+			t.Errorf("the gate's being open is not %v", open)
+		}
+	}
+
+	swarm := slices.Repeat([]policy.Record{{At: m.Now, Type: "Explore", Agents: 1, Verdict: policy.Pass}}, 30)
+	m.check(state.Append(m.store().Dir().Decisions(), append(swarm, policy.Record{At: m.Now, Tool: "Workflow", Agents: 10, Verdict: policy.Ask})...))
+	if got := m.Live("").Gate.Decisions; len(got) != 2 || got[0].Type != "Workflow" || got[1].Agents != 30 {
+		t.Errorf("decisions are %+v", got)
+	}
+}

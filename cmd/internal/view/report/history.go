@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/usage/pace"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+type window struct {
+	usage.Window
+	// open is set for the window that is still running.
+	open bool
+}
+
+// History prints every window that was seen or, as CSV, every reading.
+func History(env host.Env, cfg config.Config, format string) error {
+	store := usage.Open(env, cfg)
+	if format == "csv" {
+		return readingsCSV(env.Out, store)
+	}
+	var seen usage.Windows
+	latest := map[usage.Key]int{}
+	if _, err := store.History(0, func(r usage.Reading) { latest[r.Key] = seen.Add(r) }); err != nil {
+		return err
+	}
+	windows := make([]window, len(seen))
+	for i, w := range seen {
+		// A window that was reset early is over before its time.
+		windows[i] = window{w, latest[w.Key] == i && w.ResetsAt.After(env.Now())}
+	}
+	slices.SortFunc(windows, func(a, b window) int { return cmp.Or(cmp.Compare(a.Key, b.Key), a.ResetsAt.Compare(b.ResetsAt)) })
+	if format == "json" {
+		return writeJSON(env.Out, historyJSON(windows))
+	}
+	_, err := io.WriteString(env.Out, historyTable(newPage(env, cfg), windows, env.Now()))
+	return err
+}
+
+// readingsCSV writes what backtest reads. A reading outside any window has no row.
+func readingsCSV(out io.Writer, store *usage.Store) error {
+	rows := csv.NewWriter(out)
+	_ = rows.Write([]string{"at", "limit", "used", "resets_at"}) // Error has what a Write met
+	_, err := store.History(0, func(r usage.Reading) {
+		if !r.Absent && !r.ResetsAt.IsZero() && !r.At.IsZero() && r.Used >= 0 {
+			_ = rows.Write([]string{*stamp(r.At), inert(string(r.Key)), decimal(&r.Used), *stamp(r.ResetsAt)})
+		}
+	})
+	rows.Flush()
+	return errors.Join(err, rows.Error())
+}
+
+func historyJSON(windows []window) any {
+	type data struct {
+		Limit      usage.Key `json:"limit"`
+		StartsAt   *string   `json:"starts_at"`
+		ResetsAt   *string   `json:"resets_at"`
+		Used       float64   `json:"used"`
+		ObservedAt *string   `json:"observed_at"`
+		RanOut     bool      `json:"ran_out"`
+		RanOutAt   *string   `json:"ran_out_at"`
+		Open       bool      `json:"open"`
+	}
+	list := make([]data, len(windows))
+	for i, w := range windows {
+		list[i] = data{w.Key, stamp(w.ResetsAt.Add(-w.Key.Length())), stamp(w.ResetsAt), w.Used, stamp(w.At), !w.RanOutAt.IsZero(), stamp(w.RanOutAt), w.open}
+	}
+	return struct {
+		Version int    `json:"version"`
+		Windows []data `json:"windows"`
+	}{jsonVersion, list}
+}
+
+// historyTable draws a section for each limit. The windows are sorted by limit.
+func historyTable(p *page, windows []window, now time.Time) string {
+	if len(windows) == 0 {
+		p.say(theme.Plain, "No readings yet. They come with the status line: run `glidepath install`, then use Claude Code.")
+	}
+	for len(windows) > 0 {
+		count := slices.IndexFunc(windows, func(w window) bool { return w.Key != windows[0].Key })
+		if count < 0 {
+			count = len(windows)
+		}
+		historySection(p, windows[:count], now)
+		if windows = windows[count:]; len(windows) > 0 {
+			p.line("")
+		}
+	}
+	return p.String()
+}
+
+func historySection(p *page, windows []window, now time.Time) {
+	resets, used, outcome := column{title: "reset"}, column{title: "used"}, column{left: true, spare: 1}
+	ranOut := 0
+	for _, w := range windows {
+		var end string
+		switch {
+		case !w.RanOutAt.IsZero():
+			ranOut++
+			end = p.look.Paint(theme.Red, "ran out "+text.Span(w.ResetsAt.Sub(w.RanOutAt))+" early")
+		case w.open:
+			end = p.look.Paint(theme.Dim, "so far")
+		}
+		resets.cells = append(resets.cells, date(w.ResetsAt, now))
+		used.cells = append(used.cells, text.Percent(w.Used))
+		outcome.cells = append(outcome.cells, end)
+	}
+	bars := column{spare: 3, bar: func(i, width int) string {
+		pair := bar.Pair{Used: windows[i].Used, Zone: pace.Green}
+		if !windows[i].RanOutAt.IsZero() {
+			pair.Zone = pace.Red
+		}
+		return pair.Budget(width, p.look)
+	}}
+	p.say(theme.Plain, fmt.Sprintf("%s: %s, %d ran out", windows[0].Key.Name(), text.Count(len(windows), "window"), ranOut))
+	p.grid([]column{resets, bars, used, outcome})
+}

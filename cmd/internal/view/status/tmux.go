@@ -1,0 +1,54 @@
+package status
+
+import (
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+// tmux returns a line for status-right. There "#" opens a style or a command.
+func tmux(snap usage.Snapshot, look theme.Look) string {
+	return oneLine(snap, look, func(ink theme.Ink, s string) string {
+		s = strings.ReplaceAll(text.Clean(s), "#", "##")
+		if color := look.Color(ink); color != "" {
+			return "#[fg=colour" + color + "]" + s + "#[default]"
+		}
+		return s
+	}) + "\n"
+}
+
+// oneLine gives a snapshot to another program's bar: "ORANGE 5h 80% 2h00m · week 41%".
+// The zone and the binding limit come first, since such bars cut the end off.
+func oneLine(snap usage.Snapshot, look theme.Look, paint func(theme.Ink, string) string) string {
+	figure := func(l usage.Limit, left string) string {
+		s := l.Key.Label() + " " + text.Percent(l.Used) + left
+		if l.Stale {
+			s += " (" + text.Span(l.Age()) + " old)"
+		}
+		return s
+	}
+	var parts []string
+	binding, found := snap.Binding()
+	if found {
+		left := ""
+		if binding.Started() {
+			left = " " + text.Span(binding.Left())
+		}
+		parts = append(parts, paint(bar.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())+" "+figure(binding, left)))
+	}
+	for _, l := range snap.Limits {
+		if l.Key != binding.Key {
+			parts = append(parts, paint(bar.Ink(l.Zone), figure(l, "")))
+		}
+	}
+	switch {
+	case parts != nil:
+		return strings.Join(parts, look.Glyph(" · ", " | "))
+	case snap.Credits != nil:
+		return paint(theme.Plain, snap.Credits.String())
+	}
+	return paint(theme.Plain, "usage unknown")
+}

@@ -1,0 +1,29 @@
+package model
+
+import "testing"
+
+func TestNames(t *testing.T) {
+	for id, want := range map[string]struct {
+		bare, family string
+		claude       bool
+	}{
+		"claude-opus-5-6[1m]":                        {"opus-5-6", "opus", true},
+		"us.anthropic.claude-opus-4-1-20250805-v1:0": {"opus-4-1", "opus", true},
+		"anthropic/claude-sonnet-4.6":                {"sonnet-4-6", "sonnet", true},
+		"claude-3-5-haiku@20241022":                  {"3-5-haiku", "haiku", true},
+		"Fable":                                      {"fable", "fable", true},
+		"claude-lyric-6":                             {"lyric-6", "lyric", true},
+		"glm-5.1":                                    {"glm-5.1", "glm", false},
+		"":                                           {"", "", false},
+	} {
+		if Bare(id) != want.bare || Family(id) != want.family || IsClaude(id) != want.claude {
+			t.Errorf("%q is %q of the family %q, Claude: %v", id, Bare(id), Family(id), IsClaude(id))
+		}
+	}
+}
+
+func TestCheaper(t *testing.T) {
+	if !Cheaper("haiku", "claude-sonnet-5-6") || !Cheaper("opus", "") || Cheaper("sonnet", "claude-haiku-4-5") || Cheaper("opus", "claude-opus-5") {
+		t.Error("the families are out of order")
+	}
+}

@@ -1,0 +1,146 @@
+// Package config reads config.toml.
+//
+// Loading never fails. A wrong value falls back to its default and the rest of
+// the file still counts; a file that does not parse falls back whole. Either
+// way the cause is among the Problems, with its line.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+const maxFile = 1 << 20 // bytes
+
+// Config is the settings in force. Each is described in settings.
+type Config struct {
+	Layout     string
+	ASCII      bool
+	Theme      string
+	Segments   []string
+	Poll       Poll
+	Zones      Zones
+	Week       Week
+	Gate       Gate
+	Hold       Hold
+	Brief      Brief
+	Alerts     Alerts
+	JournalDir string
+	// Prices overrides list prices, by model id in lower case.
+	Prices map[string]Price
+
+	Problems []Problem
+}
+
+// Poll is the [poll] table.
+type Poll struct {
+	Enabled  bool
+	Interval time.Duration
+}
+
+// Zones is the [zones] table.
+type Zones struct {
+	Policy              string
+	Yellow, Orange, Red float64
+	// FixedFiveHour and FixedWeekly are where yellow, orange and red begin.
+	FixedFiveHour, FixedWeekly [3]float64
+}
+
+// Week is the [week] table. Its zero value counts every hour of every day.
+type Week struct {
+	Off      [7]bool // by time.Weekday
+	From, To time.Duration
+}
+
+// Gate is the [gate] table.
+type Gate struct {
+	Mode      string
+	Exempt    []string
+	Downgrade string
+}
+
+// Hold is the [hold] table.
+type Hold struct {
+	Enabled bool
+	// Keep is the points of each limit that agents leave to the person.
+	Keep float64
+	// Max is the longest that work waits for a reset.
+	Max time.Duration
+}
+
+// Brief is the [brief] table.
+type Brief struct{ Prompts string }
+
+// Alerts is the [alerts] table.
+type Alerts struct {
+	Sound   string
+	Events  []string
+	Desktop bool
+}
+
+// Price is in US dollars per million tokens. A part that the file does not give is nil.
+type Price struct {
+	Input, CacheWrite5m, CacheWrite1h, CacheRead, Output *float64
+}
+
+// Problem is something wrong with the file.
+type Problem struct {
+	Line    int // 0 if it is about the whole file
+	Message string
+	Hint    string
+}
+
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return "config.toml: " + p.Message
+	}
+	return fmt.Sprintf("config.toml:%d: %s", p.Line, p.Message)
+}
+
+// Default returns the settings of a user without a config file.
+func Default() Config {
+	return Config{
+		Layout:   "stacked",
+		Theme:    "default",
+		Segments: []string{"model", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits", "context", "zone"},
+		Poll:     Poll{Enabled: true, Interval: 5 * time.Minute},
+		Zones: Zones{
+			Policy: "pace", Yellow: 70, Orange: 50, Red: 10,
+			FixedFiveHour: [3]float64{50, 80, 90}, FixedWeekly: [3]float64{80, 90, 95},
+		},
+		Gate:   Gate{Mode: "enforce"},
+		Hold:   Hold{Enabled: true, Keep: 3, Max: 6 * time.Hour},
+		Brief:  Brief{Prompts: "changes"},
+		Alerts: Alerts{Events: alertEvents(), Desktop: true},
+	}
+}
+
+// Load returns the user's settings.
+func Load(env host.Env) Config {
+	data, err := host.ReadFile(env.ConfigFile(), maxFile+1)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Default()
+	case err != nil:
+		return unusable(0, err.Error())
+	case len(data) > maxFile:
+		return unusable(0, "the file is over 1 MB")
+	}
+	return Parse(data)
+}
+
+// Look returns the colours and glyphs to draw with. NO_COLOR overrules color.
+func (c Config) Look(env host.Env, color bool) theme.Look {
+	return theme.New(c.Theme, c.ASCII, color && env.Getenv("NO_COLOR") == "")
+}
+
+func unusable(line int, message string) Config {
+	c := Default()
+	c.Problems = []Problem{{line, message, "until this is mended, the whole file is ignored"}}
+	return c
+}

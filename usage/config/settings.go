@@ -1,0 +1,61 @@
+package config
+
+import (
+	"time"
+
+	"github.com/glidepath/glidepath/internal/model"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+// A setting ties a key to a field. The one list below drives reading,
+// printing, and the suggestion for a mistyped key.
+type setting struct {
+	key  string
+	help string
+	field
+}
+
+func (c *Config) settings() []setting {
+	return []setting{
+		{"layout", "The status line's shape.", choice(&c.Layout, "stacked", "compact", "line")},
+		{"ascii", "Draw with ASCII alone, for terminals that make blocks double-width.", flag(&c.ASCII)},
+		{"colors.theme", "The colours of every view.", choice(&c.Theme, theme.Names()...)},
+		{"statusline.segments", "What the status line shows, in order.", choices(&c.Segments,
+			"model", "effort", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits", "context", "zone", "cost", "cache")},
+		{"poll.enabled", "Ask the usage endpoint, which alone knows per-model caps and credits.", flag(&c.Poll.Enabled)},
+		{"poll.interval", "Time between polls.", duration(&c.Poll.Interval, 3*time.Minute, 24*time.Hour)},
+		{"zones.policy", "Judge use against time (pace), or by the share used alone (fixed).", choice(&c.Zones.Policy, "pace", "fixed")},
+		{"zones.yellow", "Under pace, yellow begins below this cushion.", number(&c.Zones.Yellow, 100)},
+		{"zones.orange", "Under pace, orange begins below this cushion.", number(&c.Zones.Orange, 100)},
+		{"zones.red", "Under pace, red begins below this cushion.", number(&c.Zones.Red, 100)},
+		{"zones.fixed_five_hour", "Under fixed, the 5-hour use at which yellow, orange and red begin.", rising(&c.Zones.FixedFiveHour)},
+		{"zones.fixed_weekly", "Under fixed, the weekly use at which yellow, orange and red begin.", rising(&c.Zones.FixedWeekly)},
+		{"week.days", "The days you work. Weekly time bars and zones count only these.", weekdays(&c.Week.Off)},
+		{"week.hours", "The hours you work on those days.", hours(&c.Week.From, &c.Week.To)},
+		{"gate.mode", "Ask in orange and deny in red (enforce), never deny (ask), or only tell the model (advise).",
+			choice(&c.Gate.Mode, "enforce", "ask", "advise", "off")},
+		{"gate.exempt", "Agent types that always pass.", words(&c.Gate.Exempt)},
+		{"gate.downgrade", "Run an agent on this cheaper model instead of asking.", choice(&c.Gate.Downgrade, append([]string{""}, model.Everyday()...)...)},
+		{"hold.enabled", "Let running agents wait for a reset instead of meeting the limit.", flag(&c.Hold.Enabled)},
+		{"hold.keep", "The points of each limit that agents leave to you.", number(&c.Hold.Keep, 99)},
+		{"hold.max", "The longest that agents wait for a reset.", duration(&c.Hold.Max, 0, 8*24*time.Hour)},
+		{"brief.prompts", "When a prompt carries the figures to the model.", choice(&c.Brief.Prompts, "changes", "always", "off")},
+		{"alerts.sound", "A sound file to play instead of the built-in one.", word(&c.Alerts.Sound)},
+		{"alerts.events", "The events that play the sound.", choices(&c.Alerts.Events, alertEvents()...)},
+		{"alerts.desktop", "Show a desktop notification at orange, at red and at their reset.", flag(&c.Alerts.Desktop)},
+		{"journal.dir", "A folder in the project for the journal, instead of the state folder.", word(&c.JournalDir)},
+	}
+}
+
+func alertEvents() []string { return []string{"Stop", "StopFailure", "Notification"} }
+
+// settings lists the keys of one model's table under [prices].
+func (p *Price) settings(table string) []setting {
+	return []setting{
+		{key: table + ".input", field: optional(&p.Input)},
+		{key: table + ".cache_write_5m", field: optional(&p.CacheWrite5m)},
+		{key: table + ".cache_write_1h", field: optional(&p.CacheWrite1h)},
+		{key: table + ".cache_read", field: optional(&p.CacheRead)},
+		{key: table + ".output", field: optional(&p.Output)},
+	}
+}
