@@ -7,7 +7,7 @@ import (
 )
 
 // maxSpan is what a longer span is cut to, so that no sum of times overflows.
-const maxSpan = 200 * 365 * 24 * time.Hour
+const maxSpan = 10_428 * 7 * 24 * time.Hour // 200 years
 
 // ParseSpan reads a length of time as people type it and as Span writes it:
 // "90m", "1H 30m", "1.5h", "3d20h", "2w". Only "0" needs no unit.
