@@ -6,6 +6,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,6 +36,9 @@ type Config struct {
 	Prices map[string]Price
 
 	Problems []Problem
+
+	// complete is set by Default, after which a zero part is a choice.
+	complete bool
 }
 
 // Poll is the [poll] table.
@@ -117,7 +121,36 @@ func Default() Config {
 		Hold:   Hold{Enabled: true, Keep: 3, Max: 6 * time.Hour},
 		Brief:  Brief{Prompts: "changes"},
 		Alerts: Alerts{Events: alertEvents(), Desktop: true},
+
+		complete: true,
 	}
+}
+
+// OrDefault returns c with the default in each part that was left zero, so that
+// the zero Config acts as Default does. A Config that came from Default, Parse
+// or Load is returned as it is. Every function that takes a Config calls this.
+func (c Config) OrDefault() Config {
+	if c.complete {
+		return c
+	}
+	d := Default()
+	c.Layout, c.Theme = cmp.Or(c.Layout, d.Layout), cmp.Or(c.Theme, d.Theme)
+	c.Poll, c.Hold, c.Brief = cmp.Or(c.Poll, d.Poll), cmp.Or(c.Hold, d.Hold), cmp.Or(c.Brief, d.Brief)
+	c.Gate.Mode = cmp.Or(c.Gate.Mode, d.Gate.Mode)
+	z := &c.Zones
+	z.Policy = cmp.Or(z.Policy, d.Zones.Policy)
+	z.FixedFiveHour, z.FixedWeekly = cmp.Or(z.FixedFiveHour, d.Zones.FixedFiveHour), cmp.Or(z.FixedWeekly, d.Zones.FixedWeekly)
+	if z.Yellow == 0 && z.Orange == 0 && z.Red == 0 {
+		z.Yellow, z.Orange, z.Red = d.Zones.Yellow, d.Zones.Orange, d.Zones.Red
+	}
+	if c.Segments == nil {
+		c.Segments = d.Segments
+	}
+	if c.Alerts.Events == nil {
+		c.Alerts.Events, c.Alerts.Desktop = d.Alerts.Events, d.Alerts.Desktop
+	}
+	c.complete = true
+	return c
 }
 
 // Load returns the user's settings.

@@ -136,3 +136,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAZeroPartTakesItsDefaultUnlessItWasChosen(t *testing.T) {
+	if got := (Config{}).OrDefault(); !reflect.DeepEqual(got, Default()) {
+		t.Errorf("the zero Config gave %+v", got)
+	}
+	if got := (Config{Layout: "compact", Zones: Zones{Policy: "fixed"}}).OrDefault(); got.Layout != "compact" || got.Zones.Policy != "fixed" || got.Zones.FixedWeekly[2] != 95 {
+		t.Errorf("a partial Config gave %+v", got)
+	}
+	if got := Parse([]byte(`hold = { enabled = false, keep = 0, max = "0" }`)).OrDefault(); got.Hold != (Hold{}) {
+		t.Errorf("a hold of zeros from the file became %+v", got.Hold)
+	}
+}

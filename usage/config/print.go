@@ -10,6 +10,7 @@ import (
 
 // TOML returns the settings as a commented file that reads back the same.
 func (c Config) TOML() string {
+	c = c.OrDefault()
 	var b strings.Builder
 	b.WriteString("# glidepath's settings. Every key is optional.\n")
 	table := ""
