@@ -27,7 +27,7 @@ func (l *Ledger) learn(d *db) error {
 	if d.err != nil || slices.Equal(learned, profile.Load(l.store).Learned) {
 		return d.err
 	}
-	return profile.Save(l.store, learned)
+	return profile.Save(l.store, profile.Profile{Learned: learned})
 }
 
 // estimates returns the mean points of an agent by type and by model family. A

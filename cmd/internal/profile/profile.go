@@ -1,5 +1,6 @@
-// Package profile says what one sub-agent is expected to take of a limit. The
-// ledger learns that and keeps it in a small file, which the gate reads.
+// Package profile says what an agent, a request or some tokens are expected to
+// take of a limit. The ledger learns that and keeps it in one small file for
+// each account, which the hooks and the status line read.
 package profile
 
 import (
@@ -23,43 +24,59 @@ type Estimate struct {
 	Agents int `json:"agents"`
 }
 
-// Profile is one account's costs.
+// Profile is what has been learned about one account.
 type Profile struct {
 	Plan    client.Plan `json:"-"`
 	Learned []Estimate  `json:"learned"`
+	// Rates has the rate of each model by its bare id, such as "opus-5-5", and of
+	// each family by its name. It is empty until a rate has been learned.
+	Rates map[string]Rate `json:"rates,omitempty"`
+	// Scales says, for each limit, how many of its points one unit of a Rate is.
+	Scales map[usage.Key]float64 `json:"scales,omitempty"`
 }
 
-// Load returns an account's costs. Without a file, only the defaults stand.
+// Load returns an account's profile. Without a file, only the defaults stand.
 func Load(store *usage.Store) Profile {
-	table, _ := state.Read[Profile](store.Dir().Profile())
-	table.Plan = store.Plan()
-	return table
+	p, _ := state.Read[Profile](store.Dir().Profile())
+	p.Plan = store.Plan()
+	return p
 }
 
 // Save replaces what has been learned about an account.
-func Save(store *usage.Store, learned []Estimate) error {
-	return state.Write(store.Dir().Profile(), Profile{Learned: learned})
-}
+func Save(store *usage.Store, p Profile) error { return state.Write(store.Dir().Profile(), p) }
 
 // Of returns the closest estimate for an agent of a type on a model, given by id or alias.
-func (t Profile) Of(limit usage.Key, agentType, modelID string) Estimate {
-	best, closeness := Estimate{Limit: limit, Points: t.standard(limit)}, -1
-	for _, e := range t.Learned {
-		// A mean over other models says nothing of one that is named: Opus costs 40 times Haiku.
-		if e.Limit != limit || e.Type != "" && !strings.EqualFold(e.Type, agentType) || e.Family != model.Family(modelID) {
-			continue
-		}
-		// The model says more about the cost than the type does.
-		if score := 2*min(len(e.Family), 1) + min(len(e.Type), 1); score > closeness {
-			best, closeness = e, score
-		}
+func (p Profile) Of(limit usage.Key, agentType, modelID string) Estimate {
+	if e, found := p.closest(limit, agentType, modelID); found {
+		return e
 	}
-	return best
+	// A model's cap is a part of the weekly limit, so an agent takes at least as much of the cap.
+	if e, found := p.closest(usage.SevenDay, agentType, modelID); found && limit.IsCap() {
+		e.Limit = limit
+		return e
+	}
+	return Estimate{Limit: limit, Points: p.standard(limit)}
 }
 
-func (t Profile) standard(limit usage.Key) float64 {
+func (p Profile) closest(limit usage.Key, agentType, modelID string) (best Estimate, found bool) {
+	family := model.Family(modelID)
+	for _, e := range p.Learned {
+		// A mean over other models says nothing of one that is named: Opus costs 40 times Haiku.
+		if e.Limit != limit || e.Family != family {
+			continue
+		}
+		if e.Type == "" {
+			best, found = e, true
+		} else if strings.EqualFold(e.Type, agentType) {
+			return e, true
+		}
+	}
+	return best, found
+}
+
+func (p Profile) standard(limit usage.Key) float64 {
 	points := 1.0
-	switch t.Plan {
+	switch p.Plan {
 	case client.Pro:
 		points = 1.5
 	case client.Max5x:
