@@ -18,7 +18,7 @@ func floors() []string {
 		"cmd/glidepath", "cmd/glidepath-hook",
 		"cmd/internal/hook", "cmd/internal/view", "cmd/internal/setup", "cmd/internal/job",
 		"cmd/internal/refresh", "cmd/internal/notify", "cmd/internal/machines", "cmd/internal/gatestate",
-		"cmd/internal/policy", "cmd/internal/ledger", "cmd/internal/profile", "plugin",
+		"cmd/internal/policy", "cmd/internal/ledger", "cmd/internal/profile", "cmd/internal/terminal", "plugin",
 		"tui", "statusline", "usage", "transcript", "internal",
 	}
 }

@@ -10,8 +10,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/charmbracelet/x/term"
-
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage/config"
@@ -24,18 +23,12 @@ func Run(env host.Env, demoOnly bool) error {
 	if demoOnly {
 		from = newDemo(env.Now())
 	}
-	if isTerminal(env.In) && isTerminal(env.Out) && env.Getenv("TERM") != "dumb" {
+	if terminal.Is(env.In) && terminal.Is(env.Out) && env.Getenv("TERM") != "dumb" {
 		return tui.Run(env, from, cfg.Look(env, true))
 	}
 	const usual, widest = 80, 400
 	_, err := fmt.Fprintln(env.Out, tui.Frame(from, cfg.Look(env, false), tui.NowView, min(cmp.Or(env.Columns(), usual), widest), 0))
 	return err
-}
-
-// isTerminal is stricter than host.IsTerminal, to which /dev/null is one.
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(file.Fd())
 }
 
 // A stamp changes when a file does. That of a missing file is zero.

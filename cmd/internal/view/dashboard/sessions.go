@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/transcript"
@@ -23,7 +22,7 @@ type sessions struct {
 }
 
 type session struct {
-	client.Session
+	clientProcess
 	transcript string
 	model      string
 	context    usage.Context
@@ -37,15 +36,15 @@ func (s *sessions) list(env host.Env, store *usage.Store) []tui.Session {
 	before := s.known
 	s.known = make(map[string]*session, len(before))
 	var list []tui.Session
-	for _, path := range client.SessionFiles(store.Account.ConfigDir) {
+	for _, path := range processFiles(store.Account.ConfigDir) {
 		one := before[path]
 		if one == nil {
 			one, s.panesAt = &session{}, time.Time{}
 		}
 		if s.known[path] = one; one.follow(env, path, store) {
 			list = append(list, tui.Session{
-				ID: one.ID, Project: projectName(one.Dir), Model: one.model, Context: one.context,
-				Busy: one.Busy, Neighbor: one.Pane != "" && slices.Contains(s.window(env), one.Pane),
+				ID: one.sessionID, Project: projectName(one.dir), Model: one.model, Context: one.context,
+				Busy: one.busy, Neighbor: one.pane != "" && slices.Contains(s.window(env), one.pane),
 			})
 		}
 	}
@@ -59,17 +58,17 @@ func (s *sessions) list(env host.Env, store *usage.Store) []tui.Session {
 // follow reads what has changed, and reports whether the session runs.
 func (s *session) follow(env host.Env, path string, store *usage.Store) bool {
 	if now := stampOf(path); now != s.file {
-		read := client.ReadSession(path)
-		if read.ID != "" && (read.ID != s.ID || s.sources[0] == stamp{}) {
-			s.transcript = read.Transcript(store.Account.ConfigDir)
+		read := readProcess(path)
+		if read.sessionID != "" && (read.sessionID != s.sessionID || s.sources[0] == stamp{}) {
+			s.transcript = read.transcriptPath(store.Account.ConfigDir)
 		}
-		s.Session, s.file = read, now
+		s.clientProcess, s.file = read, now
 	}
-	if !s.Running() {
-		s.Session = client.Session{} // its id may go to another program
+	if !s.running() {
+		s.clientProcess = clientProcess{} // its id may go to another program
 		return false
 	}
-	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).SessionFile(s.ID, "status").Path)}; now != s.sources {
+	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).SessionFile(s.sessionID, "status").Path)}; now != s.sources {
 		snap := store.Snapshot(usage.Query{Context: true, Transcript: s.transcript, Passive: true})
 		if s.sources, s.context, s.model = now, snap.Context, snap.Model; s.model == "" {
 			reply, _ := transcript.LastReply(s.transcript) // often not written yet
