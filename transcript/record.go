@@ -1,9 +1,9 @@
 // Package transcript reads the JSONL files in which Claude Code records its
 // sessions: [LastReply] for a session's context fill, [Find] and [Scan] for
-// every request that was made.
+// every request that was made, and [Locate] and [Title] for a session's name.
 //
 // The format is internal to Claude Code, so whatever is not understood is
-// skipped. Files are only read, and nothing returned holds text of a conversation.
+// skipped. Files are only read, and nothing but a title holds text of a conversation.
 package transcript
 
 import (
@@ -42,15 +42,20 @@ type usage struct {
 // ruledOut reports whether the start of a line shows that it is neither a reply
 // nor a system record. Most of a transcript's bytes are tool results, which say
 // so before their content, and so are never parsed or held in memory.
-func ruledOut(line []byte) (out bool) {
+func ruledOut(line []byte) bool {
+	kind := kindOf(line)
+	return kind != "" && kind != "assistant" && kind != "system"
+}
+
+// kindOf returns the type of a record if the start of its line shows it, or else "".
+func kindOf(line []byte) (kind string) {
 	w := walk(line[:min(len(line), headSize)])
 	w.object(func(key string) {
 		switch key {
 		case "type":
-			kind := w.text()
-			out = !w.broken && kind != "assistant" && kind != "system"
+			kind = w.text()
 		case "attachment":
-			out = true
+			kind = key
 		case "message": // a reply has its type further on
 		default:
 			w.value()
@@ -58,7 +63,7 @@ func ruledOut(line []byte) (out bool) {
 		}
 		w.stop()
 	})
-	return out
+	return kind
 }
 
 // parse reads a whole line. One that is damaged gives the zero record.

@@ -1,0 +1,79 @@
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// titleSpan is how many bytes Title reads at each end of a transcript. The
+	// client writes a title again and again, so that its own list finds it near the end.
+	titleSpan = 256 << 10
+	maxTitle  = 200 // characters
+)
+
+// Title returns the title that Claude Code shows for a session: the one that
+// the user gave it, or else the one that the client made up. It is "" if there
+// is none. Title reads at most 512 KB, however long the transcript is.
+//
+// A title is text from a conversation, and can hold any character.
+func Title(path string) (string, error) {
+	file, size, err := open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	titles := map[string]string{} // the latest, by its key
+	block := make([]byte, min(size, titleSpan))
+	for _, start := range slices.Compact([]int64{0, max(size-titleSpan, 0)}) {
+		n, err := file.ReadAt(block, start)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return "", err
+		}
+		for line := range bytes.Lines(block[:n]) {
+			if key := titleKey(kindOf(line)); key != "" && gjson.ValidBytes(line) {
+				titles[key] = strings.TrimSpace(gjson.GetBytes(line, key).Str)
+			}
+		}
+	}
+	title := []rune(cmp.Or(titles["customTitle"], titles["aiTitle"], titles["summary"]))
+	return string(title[:min(len(title), maxTitle)]), nil
+}
+
+// titleKey returns the key under which a type of record holds a title, or "".
+func titleKey(kind string) string {
+	switch kind {
+	case "custom-title":
+		return "customTitle"
+	case "ai-title":
+		return "aiTitle"
+	case "summary": // what older clients made up
+		return "summary"
+	}
+	return ""
+}
+
+// Locate returns the path of a session's transcript under a Claude Code config
+// folder, or "" if there is none.
+func Locate(configDir, session string) string {
+	if strings.ContainsAny(session, `/\`) {
+		return ""
+	}
+	projects := filepath.Join(configDir, "projects")
+	folders, _ := os.ReadDir(projects) // what cannot be listed holds no transcript for us
+	for _, folder := range folders {
+		path := filepath.Join(projects, folder.Name(), session+".jsonl")
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return path
+		}
+	}
+	return ""
+}
