@@ -46,6 +46,9 @@ func (r Root) Chime() string { return r.path("chime.wav") }
 // Ledger is the SQLite database of requests. Its version is its user_version.
 func (r Root) Ledger() File { return File{r.path("ledger.db"), 1} }
 
+// Sync says how the last exchange with the other machines went.
+func (r Root) Sync() File { return File{r.path("sync.json"), 1} }
+
 // Logins returns the folder of the Login files.
 func (r Root) Logins() string { return r.path("logins") }
 

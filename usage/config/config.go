@@ -32,6 +32,7 @@ type Config struct {
 	Brief      Brief
 	Alerts     Alerts
 	JournalDir string
+	Sync       Sync
 	// Prices overrides list prices, by model id in lower case.
 	Prices map[string]Price
 
@@ -85,6 +86,8 @@ type Alerts struct {
 	Sound   string
 	Events  []string
 	Desktop bool
+	// Command is a program and its arguments, or one item that holds them all.
+	Command []string
 }
 
 // Price is in US dollars per million tokens. A part that the file does not give is nil.

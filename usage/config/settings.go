@@ -43,7 +43,11 @@ func (c *Config) settings() []setting {
 		{"alerts.sound", "A sound file to play instead of the built-in one.", word(&c.Alerts.Sound)},
 		{"alerts.events", "The events that play the sound.", choices(&c.Alerts.Events, alertEvents()...)},
 		{"alerts.desktop", "Show a desktop notification at orange, at red and at their reset.", flag(&c.Alerts.Desktop)},
+		{"alerts.command", "A program to run for each alert, with the event as JSON on its stdin.",
+			scalar(&c.Alerts.Command, "a program in quotes, or a list of a program and its arguments", list(readWord))},
 		{"journal.dir", "A folder in the project for the journal, instead of the state folder.", word(&c.JournalDir)},
+		{"sync.dir", "A folder that your machines share, to see all of them in reports. Empty is off.", word(&c.Sync.Dir)},
+		{"sync.machine", "This machine's name in reports. Empty is the host's name.", word(&c.Sync.Machine)},
 	}
 }
 

@@ -1,0 +1,20 @@
+package config
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/text"
+)
+
+// Sync is the [sync] table. With an empty Dir, nothing is shared.
+type Sync struct{ Dir, Machine string }
+
+// MachineName returns this machine's name in reports: sync.machine, or else the
+// host's name without its domain.
+func (c Config) MachineName() string {
+	hostname, _ := os.Hostname() // It is empty on an error.
+	hostname, _, _ = strings.Cut(hostname, ".")
+	return cmp.Or(text.Name(c.Sync.Machine), text.Name(hostname), "unnamed")
+}
