@@ -18,8 +18,10 @@ func alertCommand(env host.Env) *cobra.Command {
 		GroupID: groupHooks,
 		Short:   "Play a sound when the agent waits for you",
 		Long: `Answer Claude Code's Stop, StopFailure and Notification hooks with a sound, and
-show a desktop notification when a limit turns orange or red, or has reset after
-that. It is off until ` + "`glidepath install --alerts`.",
+show a desktop notification when a limit turns orange or red or has reset after
+that, when work begins or ends waiting, and when a job stops. Both are off until
+` + "`glidepath install --alerts`" + `. A program named in alerts.command hears of the same
+events as the desktop, and needs no install.`,
 		Example:            "  glidepath alert --test",
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -30,7 +32,7 @@ that. It is off until ` + "`glidepath install --alerts`.",
 			return nil
 		},
 	}
-	cmd.Flags().Bool("test", false, "try the sound and the notification, and say what was used")
+	cmd.Flags().Bool("test", false, "try the sound, the notification and alerts.command, and say what was used")
 	return cmd
 }
 

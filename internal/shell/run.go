@@ -19,7 +19,9 @@ const (
 
 // Job is a command line to run.
 type Job struct {
-	Line  string
+	Line string
+	// Args, if set, are a program and its arguments, which run without a shell in place of Line.
+	Args  []string
 	Input []byte
 	// Vars are NAME=VALUE pairs that override the environment's.
 	Vars    []string
@@ -33,7 +35,11 @@ func (j Job) Run(env host.Env) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), j.Timeout)
 	defer cancel()
 	stdout := &capped{full: cancel}
-	cmd := command(ctx, env, j.Line)
+	args := j.Args
+	if args == nil {
+		args = shellArgs(env, j.Line)
+	}
+	cmd := command(ctx, args)
 	cmd.Env = append(env.Environ(), j.Vars...)
 	cmd.Stdin, cmd.Stdout = bytes.NewReader(j.Input), stdout
 	cmd.WaitDelay = linger

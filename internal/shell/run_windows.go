@@ -9,11 +9,15 @@ import (
 	"github.com/glidepath/glidepath/internal/host"
 )
 
-func command(ctx context.Context, env host.Env, line string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", line)
+func shellArgs(env host.Env, line string) []string {
 	if bash := gitBash(env); bash != "" {
-		cmd = exec.CommandContext(ctx, bash, "-c", line)
+		return []string{bash, "-c", line}
 	}
+	return []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", line}
+}
+
+func command(ctx context.Context, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Cancel = func() error {
 		return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
 	}

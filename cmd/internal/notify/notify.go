@@ -1,12 +1,13 @@
 // Package notify reaches a user who is looking elsewhere: with a sound when the
-// agent waits for them, and with a desktop notification when a limit gets tight
-// or has reset.
+// agent waits for them, and with a desktop notification or a command of their own
+// when a limit gets tight or has reset, when work waits, and when a job stops.
 //
 // Any number of processes may notice the same thing, so each alert is claimed
 // under a lock before it is given. No text from a session goes into one.
 package notify
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/glidepath/glidepath/internal/host"
@@ -14,7 +15,48 @@ import (
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// Test tries the sound and the notification, and says how each went.
+// outlets are the ways in which an alert reaches the user. One that is off is nil.
+type outlets struct {
+	desktop func(title, body string) error
+	command func(event) error
+}
+
+func newOutlets(env host.Env, cfg config.Config, installed bool) (out outlets) {
+	if installed && cfg.Alerts.Desktop {
+		out.desktop = showOnDesktop
+	}
+	if hasCommand(cfg) {
+		out.command = func(e event) error { return runCommand(env, cfg, e, timeout) }
+	}
+	return out
+}
+
+// send runs the command for each event, and shows one notification for all of them.
+func (out outlets) send(title, body string, events []event) (err error) {
+	if out.command != nil {
+		for _, e := range events {
+			err = errors.Join(err, host.Hint(out.command(e), "try `glidepath alert --test`"))
+		}
+	}
+	if out.desktop != nil && len(events) > 0 {
+		err = errors.Join(err, host.Hint(out.desktop(title, body),
+			"try `glidepath alert --test`; with no desktop, set `desktop = false` under [alerts] in the config"))
+	}
+	return err
+}
+
+// JobStopped tells the user that a job under `glidepath run` has stopped short.
+// reason is a sentence, and resume is the command that goes on with the job, or
+// "". installed is as for Watch.
+func JobStopped(env host.Env, cfg config.Config, installed bool, reason, resume string) error {
+	e := event{Name: "job_stopped", Title: "A job has stopped", Message: text.Clean(reason), Reason: reason, Resume: resume}
+	if resume != "" {
+		e.Message += "\nResume it with: " + text.Clean(resume)
+	}
+	return newOutlets(env, cfg, installed).send(e.Title, e.Message, []event{e})
+}
+
+// Test tries the sound, the notification and the command, and says how each went.
 func Test(env host.Env, cfg config.Config, installed bool) {
 	say := func(label, format string, args ...any) {
 		fmt.Fprintln(env.Out, text.Pad(label, len("notification")), text.Clean(fmt.Sprintf(format, args...)))
@@ -34,7 +76,8 @@ func Test(env host.Env, cfg config.Config, installed bool) {
 		say("", "alerts.events is empty, so only this test plays it")
 	}
 
-	if err := showOnDesktop("glidepath: a test", "This is how you hear of orange, red and a reset."); err != nil {
+	test := event{Name: "test", Title: "glidepath: a test", Message: "This is how you hear of orange, red, a reset, and work that waits."}
+	if err := showOnDesktop(test.Title, test.Message); err != nil {
 		say("notification", "not shown: %v", err)
 	} else {
 		say("notification", "sent through %s", notifier())
@@ -42,7 +85,19 @@ func Test(env host.Env, cfg config.Config, installed bool) {
 	if !cfg.Alerts.Desktop {
 		say("", "alerts.desktop is false, so only this test sends one")
 	}
+
+	off := "Alerts are off."
+	if !hasCommand(cfg) {
+		say("command", "none is set in alerts.command")
+	} else {
+		off = "The command is on, but the sound and the notification are off."
+		if err := runCommand(env, cfg, test, timeout); err != nil {
+			say("command", "failed: %v", err)
+		} else {
+			say("command", `ran with the event "test"`)
+		}
+	}
 	if !installed {
-		fmt.Fprintln(env.Out, "\nAlerts are off. Run `glidepath install --alerts` to turn them on.")
+		fmt.Fprintln(env.Out, "\n"+off+" Run `glidepath install --alerts` to turn them on.")
 	}
 }

@@ -48,7 +48,7 @@ func TestEpisodes(t *testing.T) {
 				}
 				snap := replay.Snapshot(minute(s.at))
 				open, reset, turned := advance(before, snap)
-				if title, _ := words(snap, reset, turned); !strings.HasPrefix(title, s.title) || (title == "") != (s.title == "") {
+				if title, _ := (news{snap: snap, reset: reset, turned: turned}).summary(); !strings.HasPrefix(title, s.title) || (title == "") != (s.title == "") {
 					t.Errorf("at minute %d the title is %q, want %q", s.at, title, s.title)
 				}
 				before = open
@@ -60,7 +60,7 @@ func TestEpisodes(t *testing.T) {
 func TestAResetPromisesNoBudgetThatIsNotThere(t *testing.T) {
 	now := testkit.Noon()
 	snap := usage.NewSnapshot(config.Default(), now, usage.Reading{Key: usage.SevenDay, Used: 100, ResetsAt: now.Add(time.Hour), At: now})
-	if _, body := words(snap, []usage.Key{usage.FiveHour}, nil); !strings.HasPrefix(body, "Still red: weekly limit 100%") {
+	if _, body := (news{snap: snap, reset: []usage.Key{usage.FiveHour}}).summary(); !strings.HasPrefix(body, "Still red: weekly limit 100%") {
 		t.Errorf("the body is %q", body)
 	}
 }
@@ -75,7 +75,12 @@ func TestManyWatchersShowOneNotification(t *testing.T) {
 		var watchers sync.WaitGroup
 		for range 20 {
 			watchers.Go(func() {
-				if err := watch(m.Env(), cfg, func(_, _ string) error { shown.Add(1); return nil }); err != nil {
+				out, store := newOutlets(m.Env(), cfg, true), usage.Open(m.Env(), cfg)
+				if out.desktop == nil {
+					return
+				}
+				out.desktop = func(_, _ string) error { shown.Add(1); return nil }
+				if err := watch(store.Dir(), func() usage.Snapshot { return store.Snapshot(usage.Query{Passive: true}) }, out); err != nil {
 					t.Error(err)
 				}
 			})

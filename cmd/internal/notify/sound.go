@@ -21,7 +21,7 @@ import (
 const (
 	// Events this close to the last sound are part of its burst.
 	burst = 3 * time.Second
-	// timeout bounds a player, a notification and the wait for a lock.
+	// timeout bounds a player, a notification, a command and the wait for a lock.
 	timeout = 10 * time.Second
 )
 

@@ -25,9 +25,7 @@ func Run(env host.Env, cfg config.Config, alerts bool) (string, error) {
 	schedule, tried, err := poll.New(env, cfg, store).Run()
 	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))
 
-	if alerts {
-		state.LogFault(env, "alert", notify.Watch(env, cfg))
-	}
+	state.LogFault(env, "alert", notify.Watch(env, cfg, alerts))
 	state.LogFault(env, "prune", store.Prune())
 	state.LogFault(env, "ledger", ledger.New(env, cfg, store).Update())
 

@@ -3,7 +3,10 @@ package alert
 
 import (
 	"errors"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
@@ -20,8 +23,10 @@ func Run(call hook.Invocation) error {
 	if slices.Contains(call.Config.Alerts.Events, event.Name) && waitsForUser(call, event) {
 		err = notify.PlayOnce(call.Env, call.Config.Alerts.Sound)
 	}
+	// `claude -p` ends its hooks as it exits, which would lose an alert that is already claimed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
 	// By the end of the sound, the status line has stored the last reply's figures.
-	return errors.Join(err, notify.Watch(call.Env, call.Config))
+	return errors.Join(err, notify.Watch(call.Env, call.Config, true))
 }
 
 // waitsForUser reports whether nothing more will happen until the user acts.
