@@ -8,8 +8,16 @@ import (
 )
 
 // Percent spells a share in whole points: "80%".
-func Percent(share float64) string {
-	return strconv.Itoa(int(math.Round(share))) + "%"
+func Percent(share float64) string { return strconv.Itoa(Whole(share)) + "%" }
+
+// Whole rounds a share to whole points, but never up to 100, which would say
+// that nothing is left.
+func Whole(share float64) int {
+	const roundingError = 1e-6
+	if share >= 99 && share < 100-roundingError {
+		return 99
+	}
+	return int(math.Round(share))
 }
 
 // Points spells an estimate in points of a limit: "22.4", "<0.1".
@@ -32,20 +40,6 @@ func Span(d time.Duration) string {
 		return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
 	}
 	return fmt.Sprintf("%dd%02dh", minutes/(24*60), minutes/60%24)
-}
-
-// Clock spells t in now's time zone, to the nearest minute: "14:20" when it is
-// near, "Tue 08:00" within a week, else "Jan 2 08:00".
-func Clock(t, now time.Time) string {
-	t = t.Round(time.Minute).In(now.Location())
-	away := t.Sub(now).Abs()
-	switch {
-	case away < 6*time.Hour, away < 24*time.Hour && t.Day() == now.Day():
-		return t.Format("15:04")
-	case away <= 7*24*time.Hour:
-		return t.Format("Mon 15:04")
-	}
-	return t.Format("Jan 2 15:04")
 }
 
 // Tokens spells a count in three figures or so: "950", "124k", "1.2M".

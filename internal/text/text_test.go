@@ -10,6 +10,8 @@ func TestSpellings(t *testing.T) {
 	in := func(d time.Duration) string { return Clock(now.Add(d).UTC(), now) }
 	for _, c := range [][2]string{
 		{Percent(57.99999999999999), "58%"},
+		{Percent(100 * 299.0 / 300), "99%"},
+		{Percent(99.99999999999999), "100%"},
 		{Span(20 * time.Second), "<1m"},
 		{Span(59*time.Minute + 40*time.Second), "1h00m"},
 		{Span(91*time.Hour + 40*time.Minute), "3d19h"},
@@ -25,6 +27,23 @@ func TestSpellings(t *testing.T) {
 		{Truncate("予算管理", 6, "…"), "予算…"},
 		{Truncate("\x1b[1mbold\x1b[22m", 3, "~"), "\x1b[1mbo~\x1b[22m"},
 		{Pad("予算", 5), "予算 "},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestTheTwelveHourClock(t *testing.T) {
+	UseTwelveHourClock(true)
+	defer UseTwelveHourClock(false)
+	now := time.Date(2026, 12, 25, 9, 5, 0, 0, time.UTC)
+	for _, c := range [][2]string{
+		{Clock(now.Add(175*time.Minute-time.Second), now), "12:00pm"},
+		{Clock(now.Add(39*time.Hour), now), "Sun 12:05am"},
+		{TimeOfDay(now), "9:05am"},
+		{Format(now.Add(-time.Second), "Jan 02 15:04"), "Dec 25  9:05am"},
+		{Format(now.Add(13*time.Hour), "Jan 02 15:04"), "Dec 25 10:05pm"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
