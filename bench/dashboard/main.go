@@ -139,7 +139,7 @@ func (b *bench) work(screen string) (time.Duration, error) {
 	now = time.Now()
 	err := b.read()
 	if err == nil {
-		err = b.await(screen, fmt.Sprintf("░ %3d%%", b.used))
+		err = b.await(screen, fmt.Sprintf("· %3d%%", b.used))
 	}
 	return time.Since(now), err
 }

@@ -5,6 +5,11 @@
 // palette, which the client passes through tmux unchanged.
 package theme
 
+import (
+	"strconv"
+	"strings"
+)
+
 // Ink is what a colour means.
 type Ink int
 
@@ -17,7 +22,8 @@ const (
 	Red
 	Time   // time bars, and anything else about the clock
 	Accent // names and keys
-	Dim    // labels, separators and the empty part of a bar
+	Dim    // labels, separators and the dots of a bar's empty part
+	Track  // a solid background for bars; there is none until OnBackground or With gives one
 	inks
 )
 
@@ -29,6 +35,8 @@ func Names() []string { return []string{"default", "colorblind", "pastel", "term
 type Look struct {
 	ASCII   bool
 	palette [inks]string
+	// neutral marks the inks that were chosen for want of knowing the background.
+	neutral [inks]bool
 }
 
 // New returns the named theme, or one without colours.
@@ -46,14 +54,54 @@ func New(name string, ascii, color bool) Look {
 		look.palette = [inks]string{"", "2", "3", "5", "1", "4", "6", "8"}
 	default:
 		look.palette = [inks]string{"", "35", "136", "166", "197", "67", "98", "244"}
+		for ink := Green; ink < inks; ink++ {
+			look.neutral[ink] = true
+		}
 	}
 	return look
+}
+
+// OnBackground returns the look for a terminal that is known to be dark or
+// light. The default theme then has more contrast, and solid bars. Other themes,
+// and colours given by With, stay as they are.
+func (l Look) OnBackground(dark bool) Look {
+	palette := [inks]string{"", "28", "136", "166", "161", "67", "56", "242", "254"}
+	if dark {
+		palette = [inks]string{"", "41", "221", "208", "197", "74", "141", "246", "236"}
+	}
+	for ink, neutral := range l.neutral {
+		if neutral {
+			l.palette[ink] = palette[ink]
+		}
+	}
+	return l
+}
+
+// With returns the look with another colour for one ink: an index in the
+// 256-colour palette, such as "208", or "#rrggbb". Anything else changes
+// nothing, and a look without colours stays without.
+func (l Look) With(ink Ink, color string) Look {
+	if l.Colored() && IsColor(color) {
+		l.palette[ink], l.neutral[ink] = color, false
+	}
+	return l
+}
+
+// IsColor reports whether With takes a colour.
+func IsColor(color string) bool {
+	if digits, isHex := strings.CutPrefix(color, "#"); isHex {
+		_, err := strconv.ParseUint(digits, 16, 24)
+		return err == nil && len(digits) == len("rrggbb")
+	}
+	_, err := strconv.ParseUint(color, 10, 8)
+	return err == nil
 }
 
 // Colored reports whether the look uses escape sequences at all.
 func (l Look) Colored() bool { return l.palette[Green] != "" }
 
-// Color returns an ink's index in the 256-colour palette, or "" for none.
+// Color returns an ink's index in the 256-colour palette, the "#rrggbb" that
+// With gave it, or "" for none.
 func (l Look) Color(ink Ink) string { return l.palette[ink] }
 
 // Paint colours s.
@@ -61,7 +109,25 @@ func (l Look) Paint(ink Ink, s string) string {
 	if s == "" || l.palette[ink] == "" {
 		return s
 	}
-	return "\x1b[38;5;" + l.palette[ink] + "m" + s + "\x1b[39m"
+	return "\x1b[38;" + parameters(l.palette[ink]) + "m" + s + "\x1b[39m"
+}
+
+// On sets s on a background of an ink's colour, if the ink has one.
+func (l Look) On(ink Ink, s string) string {
+	if s == "" || l.palette[ink] == "" {
+		return s
+	}
+	return "\x1b[48;" + parameters(l.palette[ink]) + "m" + s + "\x1b[49m"
+}
+
+// parameters returns a colour as an escape sequence names it.
+func parameters(color string) string {
+	if color[0] != '#' {
+		return "5;" + color
+	}
+	rgb, _ := strconv.ParseUint(color[1:], 16, 24) // With has checked it
+	part := func(shift int) string { return ";" + strconv.Itoa(int(rgb>>shift&0xff)) }
+	return "2" + part(16) + part(8) + part(0)
 }
 
 // Bold colours s and makes it bold.

@@ -13,10 +13,14 @@ import (
 func tmux(snap usage.Snapshot, look theme.Look) string {
 	return oneLine(snap, look, func(ink theme.Ink, s string) string {
 		s = strings.ReplaceAll(text.Clean(s), "#", "##")
-		if color := look.Color(ink); color != "" {
-			return "#[fg=colour" + color + "]" + s + "#[default]"
+		color := look.Color(ink)
+		if color == "" {
+			return s
 		}
-		return s
+		if color[0] != '#' {
+			color = "colour" + color
+		}
+		return "#[fg=" + color + "]" + s + "#[default]"
 	}) + "\n"
 }
 
