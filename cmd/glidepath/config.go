@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/install"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -17,6 +18,7 @@ func configCommand(env host.Env) *cobra.Command {
 		Short:   "Print the settings in force",
 		Long:    "Print the settings in force as a commented TOML file that can be saved as it is.",
 		Example: `  glidepath config
+  glidepath config set layout compact
   $EDITOR "$(glidepath config --path)"`,
 		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -29,6 +31,33 @@ func configCommand(env host.Env) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&path, "path", false, "print where the file belongs instead")
+	cmd.AddCommand(configSetCommand(env))
+	return cmd
+}
+
+func configSetCommand(env host.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "set KEY VALUE",
+		Short: "Change one setting, and keep the rest of the file",
+		Long: `Change one key of config.toml. Comments and every other line stay as they are.
+Text needs no quotes, and commas make a list.`,
+		Example: `  glidepath config set clock 12h
+  glidepath config set statusline.segments five_hour,seven_day,zone`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return host.Hint(host.Usagef("config set takes a key and one value"), "put a value with spaces in quotes; `glidepath config` lists the keys")
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := install.SetConfig(env, args[0], args[1]); err != nil {
+				return err
+			}
+			loadConfig(env) // to warn of what is still wrong
+			return nil
+		},
+	}
+	cmd.Flags().SetInterspersed(false) // a value may begin with a dash
 	return cmd
 }
 

@@ -3,27 +3,31 @@
 // Loading never fails. A wrong value falls back to its default and the rest of
 // the file still counts; a file that does not parse falls back whole. Either
 // way the cause is among the Problems, with its line.
+//
+// Polling is the exception, because it sends the user's token. Wherever a fault
+// may hide a wish to turn it off, it is off.
 package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"time"
-
-	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/usage/theme"
 )
-
-const maxFile = 1 << 20 // bytes
 
 // Config is the settings in force. Each is described in settings.
 type Config struct {
-	Layout     string
-	ASCII      bool
-	Theme      string
-	Segments   []string
+	Layout string
+	ASCII  bool
+	// Clock is "24h" or "12h". It takes effect through UseClock.
+	Clock string
+	Theme string
+	// Colors replaces single colours of the theme. Each is "", or what theme.Look.With takes.
+	Colors   Colors
+	Segments []string
+	// Separator stands between the status line's segments; "" is the theme's own.
+	Separator string
+	// Resets is how the status line gives a reset: "countdown" or "clock".
+	Resets     string
 	Poll       Poll
 	Zones      Zones
 	Week       Week
@@ -40,6 +44,15 @@ type Config struct {
 
 	// complete is set by Default, after which a zero part is a choice.
 	complete bool
+	// segmentsChosen is set if the file names the segments.
+	segmentsChosen bool
+	// pollFault is the problem that has turned polling off, if one has.
+	pollFault string
+}
+
+// Colors is the part of the [colors] table that names single colours.
+type Colors struct {
+	Green, Yellow, Orange, Red, Time, Accent, Dim, Track string
 }
 
 // Poll is the [poll] table.
@@ -67,6 +80,9 @@ type Gate struct {
 	Mode      string
 	Exempt    []string
 	Downgrade string
+	// ColdPrompt is the price, in points of the 5-hour limit, from which a prompt
+	// to a cold cache is stopped once. At 0 none is.
+	ColdPrompt float64
 }
 
 // Hold is the [hold] table.
@@ -113,14 +129,16 @@ func (p Problem) String() string {
 func Default() Config {
 	return Config{
 		Layout:   "stacked",
+		Clock:    "24h",
 		Theme:    "default",
+		Resets:   "countdown",
 		Segments: []string{"model", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits", "context", "zone"},
 		Poll:     Poll{Enabled: true, Interval: 5 * time.Minute},
 		Zones: Zones{
 			Policy: "pace", Yellow: 70, Orange: 50, Red: 10,
 			FixedFiveHour: [3]float64{50, 80, 90}, FixedWeekly: [3]float64{80, 90, 95},
 		},
-		Gate:   Gate{Mode: "enforce"},
+		Gate:   Gate{Mode: "enforce", ColdPrompt: 5},
 		Hold:   Hold{Enabled: true, Keep: 3, Max: 6 * time.Hour},
 		Brief:  Brief{Prompts: "changes"},
 		Alerts: Alerts{Events: alertEvents(), Desktop: true},
@@ -139,7 +157,8 @@ func (c Config) OrDefault() Config {
 	d := Default()
 	c.Layout, c.Theme = cmp.Or(c.Layout, d.Layout), cmp.Or(c.Theme, d.Theme)
 	c.Poll, c.Hold, c.Brief = cmp.Or(c.Poll, d.Poll), cmp.Or(c.Hold, d.Hold), cmp.Or(c.Brief, d.Brief)
-	c.Gate.Mode = cmp.Or(c.Gate.Mode, d.Gate.Mode)
+	c.Clock, c.Resets = cmp.Or(c.Clock, d.Clock), cmp.Or(c.Resets, d.Resets)
+	c.Gate.Mode, c.Gate.ColdPrompt = cmp.Or(c.Gate.Mode, d.Gate.Mode), cmp.Or(c.Gate.ColdPrompt, d.Gate.ColdPrompt)
 	z := &c.Zones
 	z.Policy = cmp.Or(z.Policy, d.Zones.Policy)
 	z.FixedFiveHour, z.FixedWeekly = cmp.Or(z.FixedFiveHour, d.Zones.FixedFiveHour), cmp.Or(z.FixedWeekly, d.Zones.FixedWeekly)
@@ -153,30 +172,5 @@ func (c Config) OrDefault() Config {
 		c.Alerts.Events, c.Alerts.Desktop = d.Alerts.Events, d.Alerts.Desktop
 	}
 	c.complete = true
-	return c
-}
-
-// Load returns the user's settings.
-func Load(env host.Env) Config {
-	data, err := host.ReadFile(env.ConfigFile(), maxFile+1)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return Default()
-	case err != nil:
-		return unusable(0, err.Error())
-	case len(data) > maxFile:
-		return unusable(0, "the file is over 1 MB")
-	}
-	return Parse(data)
-}
-
-// Look returns the colours and glyphs to draw with. NO_COLOR overrules color.
-func (c Config) Look(env host.Env, color bool) theme.Look {
-	return theme.New(c.Theme, c.ASCII, color && env.Getenv("NO_COLOR") == "")
-}
-
-func unusable(line int, message string) Config {
-	c := Default()
-	c.Problems = []Problem{{line, message, "until this is mended, the whole file is ignored"}}
 	return c
 }

@@ -148,3 +148,10 @@ func TestAZeroPartTakesItsDefaultUnlessItWasChosen(t *testing.T) {
 		t.Errorf("a hold of zeros from the file became %+v", got.Hold)
 	}
 }
+
+func TestAnUnknownSegmentDropsOnlyItself(t *testing.T) {
+	got := Parse([]byte(`statusline.segments = ["Zone", "wether", "5h"]`))
+	if !reflect.DeepEqual(got.Segments, []string{"zone", "five_hour"}) || len(got.Problems) != 1 || !strings.Contains(got.Problems[0].Message, `"wether"`) {
+		t.Errorf("got %q, %q", got.Segments, got.Problems)
+	}
+}

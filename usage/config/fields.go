@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // A field is one kind of value. set takes a string, bool, float64 or []any, and
@@ -77,6 +78,24 @@ func choice(p *string, options ...string) field {
 
 func choices(p *[]string, options ...string) field {
 	return scalar(p, "a list out of "+quoted(options), list(readChoice(options)))
+}
+
+func color(p *string) field {
+	return scalar(p, `a colour from 0 to 255, or one like "#ff8800"`, func(value any) (string, bool) {
+		if index, ok := value.(float64); ok {
+			value = strconv.FormatFloat(index, 'f', -1, 64)
+		}
+		s, ok := readWord(value)
+		return strings.ToLower(s), ok && (s == "" || theme.IsColor(s))
+	})
+}
+
+func separator(p *string) field {
+	const widest = 8 // cells
+	return scalar(p, "up to 8 characters in quotes", func(value any) (string, bool) {
+		s, ok := value.(string)
+		return s, ok && s == text.Clean(s) && text.Width(s) <= widest
+	})
 }
 
 func number(p *float64, most float64) field {

@@ -14,7 +14,11 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 )
 
-const maxEntries = 1000
+const (
+	maxEntries = 1000
+	// longestKey is how many bytes of an unknown key are compared with the known ones.
+	longestKey = 100
+)
 
 // An entry is one key and value of the file.
 type entry struct {
@@ -32,16 +36,15 @@ func Parse(data []byte) Config {
 	c := Default()
 	known := c.settings()
 	for _, e := range entries {
-		if rest, ok := strings.CutPrefix(e.key, "prices."); ok && strings.Contains(rest, ".") {
-			c.applyPrice(rest[:strings.LastIndex(rest, ".")], e)
+		if model, ok := priceModel(e.key); ok {
+			c.applyPrice(model, e)
 		} else {
 			c.apply(known, e)
 		}
 	}
 	c.checkZones(entries)
-	if standard := Default().Segments; c.Layout == "line" && !slices.ContainsFunc(entries, func(e entry) bool { return e.key == "statusline.segments" }) {
-		c.Segments = standard[slices.Index(standard, "five_hour"):] // a single row is for the figures
-	}
+	c.checkSegments(entries)
+	c.checkPolling(known, entries)
 	return c
 }
 
@@ -53,6 +56,13 @@ func (c *Config) apply(known []setting, e entry) {
 	case !known[i].set(e.value):
 		c.report(e, fmt.Sprintf("%s is %s, want %s", e.key, literal(e.value), known[i].want), "remove the line to use the default")
 	}
+}
+
+// priceModel returns the model that a key under [prices] is about.
+func priceModel(key string) (model string, ok bool) {
+	rest, ok := strings.CutPrefix(key, "prices.")
+	end := strings.LastIndex(rest, ".")
+	return rest[:max(end, 0)], ok && end >= 0
 }
 
 func (c *Config) applyPrice(model string, e entry) {
@@ -96,7 +106,7 @@ func scan(data []byte) ([]entry, *Problem) {
 	)
 	add = func(prefix string, pair *unstable.Node) {
 		key, first := dotted(prefix, pair)
-		if pair.Value().Kind == unstable.InlineTable {
+		if pair.Value().Kind == unstable.InlineTable && key != pollKey {
 			for pairs := pair.Value().Children(); pairs.Next(); {
 				add(key, pairs.Node())
 			}
@@ -105,10 +115,15 @@ func scan(data []byte) ([]entry, *Problem) {
 		}
 	}
 	for parser.Reset(data); parser.NextExpression(); {
-		if node := parser.Expression(); node.Kind == unstable.KeyValue {
+		node := parser.Expression()
+		if node.Kind == unstable.KeyValue {
 			add(table, node)
-		} else {
-			table, _ = dotted("", node)
+			continue
+		}
+		var at unstable.Range
+		table, at = dotted("", node)
+		if table == pollKey {
+			entries = append(entries, entry{table, other("a table"), lineAt(data, int(at.Offset))})
 		}
 	}
 	if err := parser.Error(); err != nil {
@@ -135,12 +150,12 @@ func dotted(prefix string, node *unstable.Node) (string, unstable.Range) {
 	if prefix != "" {
 		parts = append(parts, prefix)
 	}
-	var place unstable.Range
+	var position unstable.Range
 	for keys := node.Key(); keys.Next(); {
 		parts = append(parts, strings.ToLower(string(keys.Node().Data)))
-		place = keys.Node().Raw
+		position = keys.Node().Raw
 	}
-	return strings.Join(parts, "."), place
+	return strings.Join(parts, "."), position
 }
 
 func lineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte{'\n'}) }
@@ -172,12 +187,15 @@ func valueOf(node *unstable.Node) any {
 // nearest returns the known key that is fewest edits away, with or without its
 // table, so that a key in the wrong table is found too.
 func nearest(known []setting, key string) string {
-	key = key[:min(len(key), 100)]
-	leaf := func(key string) string { return key[strings.LastIndex(key, ".")+1:] }
+	key = key[:min(len(key), longestKey)]
 	cost := func(s setting) int { return edits(s.key, key) + 3*edits(leaf(s.key), leaf(key)) }
 	return slices.MinFunc(known, func(a, b setting) int { return cost(a) - cost(b) }).key
 }
 
+// leaf returns a key without its table.
+func leaf(key string) string { return key[strings.LastIndex(key, ".")+1:] }
+
+// edits returns the Levenshtein distance between two strings.
 func edits(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {

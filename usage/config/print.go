@@ -15,14 +15,11 @@ func (c Config) TOML() string {
 	b.WriteString("# glidepath's settings. Every key is optional.\n")
 	table := ""
 	for _, s := range c.settings() {
-		name := s.key
-		if parent, leaf, ok := strings.Cut(s.key, "."); ok {
-			if name = leaf; parent != table {
-				table = parent
-				fmt.Fprintf(&b, "\n[%s]", table)
-			}
+		if parent, _, inTable := strings.Cut(s.key, "."); inTable && parent != table {
+			table = parent
+			fmt.Fprintf(&b, "\n[%s]", table)
 		}
-		fmt.Fprintf(&b, "\n# %s\n# Takes %s.\n%s = %s\n", s.help, s.want, name, literal(s.get()))
+		fmt.Fprintf(&b, "\n# %s\n# Takes %s.\n%s = %s\n", s.help, s.want, leaf(s.key), literal(s.get()))
 	}
 	b.WriteString(`
 # List prices for reports, in dollars per million tokens, one table a model:
@@ -57,11 +54,13 @@ func literal(value any) string {
 	case []any:
 		return array(value)
 	}
-	data, err := json.Marshal(value)
-	if err != nil {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
 		return fmt.Sprint(value) // nan or inf
 	}
-	return string(data)
+	return strings.TrimSuffix(b.String(), "\n")
 }
 
 func array[T any](items []T) string {

@@ -35,7 +35,7 @@ func (p *Poller) endpoint() (string, error) {
 	override := p.env.Getenv("GLIDEPATH_USAGE_URL")
 	switch {
 	case !p.cfg.Poll.Enabled:
-		return "", fmt.Errorf("%w: poll.enabled is false", ErrOff)
+		return "", fmt.Errorf("%w: %s", ErrOff, p.cfg.WhyNoPolling())
 	case override == "":
 		return usageURL, nil
 	case !isLoopback(override):
