@@ -80,8 +80,8 @@ func Journal(path string) File { return File{path, 1} }
 // JournalScratch returns the folder in which the journal keeps a session's uncommitted files.
 func (r Root) JournalScratch(session string) string { return r.path("journal-scratch", Name(session)) }
 
-// JournalMark says what a session's project looked like at the end of its last turn.
-func (r Root) JournalMark(session string) File {
+// JournalBaseline says what a session's project looked like at the end of its last turn.
+func (r Root) JournalBaseline(session string) File {
 	return File{filepath.Join(r.JournalScratch(session), "mark.json"), 1}
 }
 

@@ -33,6 +33,8 @@ type turn struct {
 	model, effort string
 	calls, agents []entry
 	files         []change
+	// filesUnknown is set if git failed during the turn, so that files can lack some.
+	filesUnknown  bool
 	before, after []usage.Reading
 }
 
@@ -49,7 +51,7 @@ func assemble(entries []entry) session {
 			s.turns = append(s.turns, byID[e.Turn])
 		}
 		if slices.ContainsFunc(e.Questions, func(q question) bool { return q.Answer != "" }) {
-			answers[e.Call] = e.Questions
+			answers[e.ToolUseID] = e.Questions
 		}
 	}
 
@@ -73,15 +75,15 @@ func assemble(entries []entry) session {
 			s.events = slices.Insert(s.events, sort.Search(len(s.events), func(i int) bool { return !s.events[i].At.Before(e.At) }), e)
 		case e.Kind == kindStart, e.Kind == kindEnd, e.Kind == kindCompact:
 			s.events = append(s.events, e)
-		case e.Kind == kindTool && seen[e.Call]: // a question has two events
+		case e.Kind == kindTool && seen[e.ToolUseID]: // a question has two events
 		default:
 			if e.Kind == kindAgent {
 				byAgent[e.Agent] = t
 			}
-			if answered := answers[e.Call]; e.Call != "" && answered != nil {
+			if answered := answers[e.ToolUseID]; e.ToolUseID != "" && answered != nil {
 				e.Questions = answered
 			}
-			seen[e.Call] = e.Call != ""
+			seen[e.ToolUseID] = e.ToolUseID != ""
 			t.model = cmp.Or(t.model, model)
 			t.add(e)
 		}
@@ -128,11 +130,11 @@ func (t *turn) add(e entry) {
 	case kindStop:
 		t.stop = e
 	case kindFiles:
-		t.files = append(t.files, e.Files...)
+		t.files, t.filesUnknown = append(t.files, e.Files...), t.filesUnknown || e.Failed
 	case kindLimits:
 		t.after = e.Limits
 	}
-	// The status line's word for the model only counts where no hook has one.
+	// The model that the status line names only counts where no hook has named one.
 	if e.Agent == "" && (e.Kind != kindLimits || t.stop.Model == "") {
 		t.model, t.effort = cmp.Or(e.Model, t.model), cmp.Or(e.Effort, t.effort)
 	}

@@ -54,7 +54,8 @@ type entry struct {
 	// Began is when a stop's turn began, by the transcript.
 	Began time.Time `json:"began,omitzero"`
 
-	Call      string          `json:"call,omitempty"`
+	ToolUseID string `json:"call,omitempty"`
+	// Failed marks a tool call or a turn that failed, or a list of files that git could not make.
 	Failed    bool            `json:"failed,omitempty"`
 	Questions []question      `json:"questions,omitempty"`
 	Files     []change        `json:"files,omitempty"`
@@ -70,12 +71,12 @@ type question struct {
 type change struct {
 	// Path is slash-separated, and relative if it is inside the project.
 	Path string `json:"path"`
-	// Note is "new", "deleted", "binary" or "large".
+	// Note is "new", "deleted", "binary", "large" or "unreadable".
 	Note string `json:"note,omitempty"`
 	// Added counts lines as they are afterwards, and Removed as they were before.
-	Added   []lines `json:"added,omitempty"`
-	Removed []lines `json:"removed,omitempty"`
+	Added   []lineRange `json:"added,omitempty"`
+	Removed []lineRange `json:"removed,omitempty"`
 }
 
-// lines are the first and the last line of a range.
-type lines [2]int
+// A lineRange is the first and the last line of a range.
+type lineRange [2]int

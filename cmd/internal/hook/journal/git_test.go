@@ -12,12 +12,12 @@ import (
 	"time"
 )
 
-// newRepo returns a desk whose project has committed files.
-func newRepo(t *testing.T) *desk {
+// newRepo returns a fixture whose project has committed files.
+func newRepo(t *testing.T) *fixture {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("no git")
 	}
-	d := newDesk(t)
+	d := newFixture(t)
 	d.Write("api/a.txt", "1\n2\n3\n4\n5\n")
 	d.Write("api/sub/b.txt", "b\n")
 	d.Write("api/.gitignore", "*.log\n")
@@ -26,21 +26,26 @@ func newRepo(t *testing.T) *desk {
 	return d
 }
 
-func (d *desk) git(args ...string) {
+func (d *fixture) git(args ...string) {
 	d.t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=dev", "-c", "user.email=dev@example.com", "-c", "maintenance.auto=false"}, args...)...)
-	cmd.Dir, cmd.Env = d.project, d.Env().Environ()
-	if out, err := cmd.CombinedOutput(); err != nil {
+	if out, err := d.tryGit(args...); err != nil {
 		d.t.Fatalf("git %q: %v\n%s", args, err, out)
 	}
 }
 
-func (d *desk) commit() {
+func (d *fixture) tryGit(args ...string) (string, error) {
+	cmd := exec.Command("git", append([]string{"-c", "user.name=dev", "-c", "user.email=dev@example.com", "-c", "maintenance.auto=false"}, args...)...)
+	cmd.Dir, cmd.Env = d.project, d.Env().Environ()
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+func (d *fixture) commit() {
 	d.git("add", "-A")
 	d.git("commit", "-qm", "work")
 }
 
-func (d *desk) remove(path string) {
+func (d *fixture) remove(path string) {
 	if err := os.RemoveAll(filepath.Join(d.project, path)); err != nil {
 		d.t.Fatal(err)
 	}
@@ -48,36 +53,39 @@ func (d *desk) remove(path string) {
 
 func TestChangesOfOneTurn(t *testing.T) {
 	for name, c := range map[string]struct {
-		before, during func(*desk)
+		before, during func(*fixture)
 		want           string
 	}{
 		"only this turn's part of a changed file": {
-			func(d *desk) { d.Write("api/a.txt", "one\n2\n3\n4\n5\n"); d.Write("api/old.txt", "x\n") },
-			func(d *desk) { d.Write("api/a.txt", "one\n2\n@@ -9 +9 @@\ndiff --git x x\n3\n4\n") },
+			func(d *fixture) { d.Write("api/a.txt", "one\n2\n3\n4\n5\n"); d.Write("api/old.txt", "x\n") },
+			func(d *fixture) { d.Write("api/a.txt", "one\n2\n@@ -9 +9 @@\ndiff --git x x\n3\n4\n") },
 			"a.txt added 3-4 removed 5",
 		},
-		"committed at once": {nil, func(d *desk) { d.Write("api/c d.txt", "c\n"); d.remove("a.txt"); d.commit() },
+		"committed at once": {nil, func(d *fixture) { d.Write("api/c d.txt", "c\n"); d.remove("a.txt"); d.commit() },
 			"a.txt (deleted) removed 1-5 / c d.txt (new) added 1"},
-		"undone by git": {func(d *desk) { d.Write("api/sub/b.txt", "b\nc\n") }, func(d *desk) { d.git("checkout", "-q", ".") },
+		"undone by git": {func(d *fixture) { d.Write("api/sub/b.txt", "b\nc\n") }, func(d *fixture) { d.git("checkout", "-q", ".") },
 			"sub/b.txt removed 2"},
-		"a folder becomes a file": {nil, func(d *desk) { d.remove("sub"); d.Write("api/sub", "s\n") },
+		"a folder becomes a file": {nil, func(d *fixture) { d.remove("sub"); d.Write("api/sub", "s\n") },
 			"sub (new) added 1 / sub/b.txt (deleted) removed 1"},
 		"binary, large and very long": {
-			func(d *desk) { d.Write("api/idle.bin", strings.Repeat("x", maxCopy+1)); d.Write("api/x.png", "\x00") },
-			func(d *desk) {
+			func(d *fixture) {
+				d.Write("api/idle.bin", strings.Repeat("x", maxCopy+1))
+				d.Write("api/x.png", "\x00")
+			},
+			func(d *fixture) {
 				d.Write("api/a.txt", strings.Repeat("x", maxCopy+1))
 				d.Write("api/min.js", strings.Repeat("@@ ", 100_000))
 				d.Write("api/x.png", "\x00\x01")
 			},
 			"a.txt (large) / min.js (new) added 1 / x.png (binary)",
 		},
-		"before the first commit": {func(d *desk) { d.remove(".git"); d.git("init", "-q") }, func(d *desk) { d.Write("api/sub/b.txt", "c\n") },
+		"before the first commit": {func(d *fixture) { d.remove(".git"); d.git("init", "-q") }, func(d *fixture) { d.Write("api/sub/b.txt", "c\n") },
 			"sub/b.txt added 1 removed 1"},
-		"a project below the repository's root": {func(d *desk) { d.project = filepath.Join(d.project, "sub") }, func(d *desk) { d.Write("api/sub/b.txt", "") },
+		"a project below the repository's root": {func(d *fixture) { d.project = filepath.Join(d.project, "sub") }, func(d *fixture) { d.Write("api/sub/b.txt", "") },
 			"b.txt removed 1"},
-		"the journal in the project": {func(d *desk) { d.cfg.JournalDir = "." }, func(d *desk) { d.Write("api/sub/b.txt", ""); d.commit() },
+		"the journal in the project": {func(d *fixture) { d.cfg.JournalDir = "." }, func(d *fixture) { d.Write("api/sub/b.txt", ""); d.commit() },
 			"sub/b.txt removed 1"},
-		"hostile names": {nil, func(d *desk) {
+		"hostile names": {nil, func(d *fixture) {
 			if runtime.GOOS == "windows" {
 				d.t.Skip("no such names")
 			}
@@ -160,7 +168,7 @@ func TestAnIgnoredFileCountsOnlyIfAToolWroteIt(t *testing.T) {
 	d.expect("Turn 1 · 3s / prompt go / tools 2 Write / files sub/c.txt (new) added 1 / kept.log / answer A")
 }
 
-func TestAChangeThatBeatsTheTurnsFirstPicture(t *testing.T) {
+func TestAChangeThatBeatsTheTurnsFirstCapture(t *testing.T) {
 	d := newRepo(t)
 	d.record(event{"SessionStart", "", nil})
 	d.Write("api/users", "")

@@ -48,21 +48,21 @@ func ask(name, call string, answers fields) event {
 	}}
 }
 
-// A desk is one session in one project.
-type desk struct {
+// A fixture is one session in one project.
+type fixture struct {
 	*testkit.Machine
 	t       *testing.T
 	cfg     config.Config
 	project string
 }
 
-func newDesk(t *testing.T) *desk {
+func newFixture(t *testing.T) *fixture {
 	m := testkit.NewMachine(t)
 	m.Vars["PATH"], m.Vars["GIT_CONFIG_NOSYSTEM"], m.Vars["GIT_CEILING_DIRECTORIES"] = os.Getenv("PATH"), "1", m.Home
-	return &desk{m, t, config.Default(), filepath.Join(m.Home, "api")}
+	return &fixture{m, t, config.Default(), filepath.Join(m.Home, "api")}
 }
 
-func (d *desk) recordAt(at time.Time, e event) {
+func (d *fixture) recordAt(at time.Time, e event) {
 	payload := fields{"session_id": "a-session", "cwd": d.project, "hook_event_name": e.name, "prompt_id": e.turn}
 	maps.Copy(payload, e.fields)
 	data, _ := json.Marshal(payload)
@@ -73,7 +73,7 @@ func (d *desk) recordAt(at time.Time, e event) {
 	}
 }
 
-func (d *desk) record(events ...event) {
+func (d *fixture) record(events ...event) {
 	for _, e := range events {
 		d.Now = d.Now.Add(time.Second)
 		d.recordAt(d.Now, e)
@@ -81,7 +81,7 @@ func (d *desk) record(events ...event) {
 }
 
 // expect checks the journal after its head, with spaces folded and its lines joined by " / ".
-func (d *desk) expect(want string) {
+func (d *fixture) expect(want string) {
 	d.t.Helper()
 	d.Out.Reset()
 	if err := Print(d.Env(), theme.Look{}, Folder(d.Env(), d.cfg, d.project), ""); err != nil {
@@ -166,7 +166,7 @@ func TestTurnsInAnyOrderOfArrival(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(5) {
-				d := newDesk(t)
+				d := newFixture(t)
 				for _, i := range rand.New(rand.NewPCG(seed, 0)).Perm(len(c.events)) {
 					d.recordAt(d.Now.Add(time.Duration(i)*time.Second), c.events[i])
 				}
@@ -177,7 +177,7 @@ func TestTurnsInAnyOrderOfArrival(t *testing.T) {
 }
 
 func TestHooksAtTheSameMomentLoseNothing(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	var hooks sync.WaitGroup
 	for i := range 60 {
 		hooks.Go(func() {

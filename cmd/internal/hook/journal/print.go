@@ -16,8 +16,8 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// labelWidth is that of the longest label. The margin that it leaves is the
-// journal's alone, so no text can pass for a label or a heading.
+// labelWidth is the width of the longest label. A session's text is always printed
+// to the right of it, so that no text can pass for a label or a heading.
 const labelWidth = len("answered")
 
 // A printer is the only way out for a journal's text, and cleans all of it.
@@ -63,7 +63,7 @@ func (p *printer) heading(at time.Time, title string, facts ...string) {
 			parts = append(parts, text.Clean(fact))
 		}
 	}
-	fmt.Fprintf(p.out, "\n%s %s\n", p.look.Paint(theme.Time, at.Format("15:04")), strings.Join(parts, p.look.Separator()))
+	fmt.Fprintf(p.out, "\n%s %s\n", p.look.Paint(theme.Time, text.TimeOfDay(at.Truncate(time.Minute))), strings.Join(parts, p.look.Separator()))
 }
 
 // row prints lines beside a label, and nothing without any.
@@ -96,7 +96,7 @@ func (p *printer) event(e entry) {
 		p.heading(e.At, "Compacted", cause)
 	default:
 		p.heading(e.At, "Between turns")
-		p.files(e.Files)
+		p.files(e.Files, false)
 	}
 }
 
@@ -127,7 +127,7 @@ func (p *printer) turn(n int, t *turn) {
 	if agents != nil {
 		p.row(theme.Dim, "", "their tools: "+strings.Join(tally(agents), ", "))
 	}
-	p.files(t.changes())
+	p.files(t.changes(), t.filesUnknown)
 	p.list("limits", t.moves())
 	if t.stop.Failed {
 		p.words(theme.Red, "error", t.stop.Name+": "+t.stop.Text)
@@ -152,11 +152,13 @@ func (p *printer) said(e entry, label string) {
 	}
 }
 
-func (p *printer) files(changes []change) {
+const filesUnknown = "(git failed, so changes can be missing here)"
+
+func (p *printer) files(changes []change, incomplete bool) {
 	var rows []string
 	for _, c := range changes {
 		row := c.Path
-		if row != text.Clean(row) { // cleaned, it would name another file
+		if row != text.Clean(row) { // Without its control characters it would name another file.
 			row = strconv.Quote(row)
 		}
 		if c.Note != "" {
@@ -164,10 +166,13 @@ func (p *printer) files(changes []change) {
 		}
 		rows = append(rows, row+ranges("  added ", c.Added)+ranges("  removed ", c.Removed))
 	}
+	if incomplete {
+		rows = append(rows, filesUnknown)
+	}
 	p.row(theme.Dim, "files", rows...)
 }
 
-func ranges(lead string, all []lines) string {
+func ranges(lead string, all []lineRange) string {
 	var b strings.Builder
 	for _, r := range all {
 		b.WriteString(lead + strconv.Itoa(r[0]))

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -77,9 +78,9 @@ func List(env host.Env, look theme.Look, folder string) error {
 		cell := func(s string, width int) string { return text.Truncate(text.Clean(s), width, look.Ellipsis()) }
 		fmt.Fprintln(env.Out, strings.TrimRight(strings.Join([]string{
 			look.Paint(theme.Accent, text.Truncate(text.Clean(l.id), shortID, "")),
-			look.Paint(theme.Time, start.In(env.Now().Location()).Format("2006-01-02 15:04")),
+			look.Paint(theme.Time, text.Format(start.In(env.Now().Location()).Truncate(time.Minute), "2006-01-02 15:04")),
 			text.Pad(text.Count(len(s.turns), "turn"), len("999 turns")),
-			text.Pad(cell(filepath.Base(s.project), 12), 12), cell(opening, 27),
+			text.Pad(cell(project.Name(project.Of(s.project)), 12), 12), cell(opening, 27),
 		}, "  "), " "))
 	}
 	return err

@@ -40,13 +40,13 @@ func Record(call hook.Invocation) error {
 	if err != nil {
 		return err
 	}
-	// Given a model, the store would write the session's file under the status line's feet.
+	// With a model, the store would change the session's record, which is the status line's job.
 	event.Model = ""
 	switch e.Kind {
 	case kindPrompt:
 		e.Limits, e.Model = figures(call, event)
 	case kindStop:
-		e.Began = began(event.Transcript, e.Turn)
+		e.Began = turnStart(event.Transcript, e.Turn)
 	}
 	if err := state.Append(state.Journal(file), e); err != nil || !slices.Contains([]kind{kindStart, kindPrompt, kindStop, kindEnd}, e.Kind) {
 		return err
@@ -54,7 +54,7 @@ func Record(call hook.Invocation) error {
 
 	// What follows takes time, so the event itself is safe first.
 	deadline := time.Now().Add(figuresTimeout)
-	err = newTracker(call.Env, event.SessionID, project, file).pass(e, call.Payload.Get("background_tasks.0").Exists())
+	err = newTracker(call.Env, event.SessionID, project, file).track(e, call.Payload.Get("background_tasks.0").Exists())
 	if e.Kind == kindStop {
 		if after := awaitFigures(call, event, e, deadline); after.Limits != nil || after.Model != "" {
 			err = errors.Join(err, state.Append(state.Journal(file), after))
@@ -84,7 +84,7 @@ func parse(payload gjson.Result, event client.Event, project string) (e entry, w
 	case "Stop", "StopFailure":
 		e.Kind, e.Name, e.Text, e.Failed = kindStop, get("error"), get("last_assistant_message"), event.Name == "StopFailure"
 	case "PreToolUse", "PostToolUse", "PostToolUseFailure":
-		e.Kind, e.Name, e.Call, e.Failed = kindTool, event.Tool, event.ToolUseID, event.Name == "PostToolUseFailure"
+		e.Kind, e.Name, e.ToolUseID, e.Failed = kindTool, event.Tool, event.ToolUseID, event.Name == "PostToolUseFailure"
 		e.Questions = questions(payload, event.Tool)
 		if path := cmp.Or(get("tool_input.file_path"), get("tool_input.notebook_path")); path != "" && !e.Failed &&
 			slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, event.Tool) {

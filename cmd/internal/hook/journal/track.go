@@ -19,34 +19,36 @@ const (
 	keepScratch = 3 * 24 * time.Hour
 )
 
-// A tracker finds out what changed in a project, by whatever means: it takes a
-// picture at each edge of a turn and compares it with the last.
+// A tracker finds out what changed in a project, by whatever means: it captures
+// the work tree when a turn starts or stops, and compares it with the time before.
 type tracker struct {
 	env                       host.Env
 	project, journal, scratch string
-	markFile                  state.File
+	baselineFile              state.File
 }
 
-// A mark is the last picture, and whose the changes after it are.
-type mark struct {
-	picture
+// A baseline is the last state that was captured, and says whose the changes after it are.
+type baseline struct {
+	treeState
 	At   time.Time `json:"at"`
 	Turn string    `json:"turn,omitempty"`
 	// Busy is set while the turn, or a task that it left behind, is at work.
 	Busy bool `json:"busy,omitempty"`
+	// Failed is set if git could not capture the state.
+	Failed bool `json:"failed,omitempty"`
 }
 
 func newTracker(env host.Env, session, project, journal string) tracker {
-	return tracker{env, project, journal, state.In(env).JournalScratch(session), state.In(env).JournalMark(session)}
+	return tracker{env, project, journal, state.In(env).JournalScratch(session), state.In(env).JournalBaseline(session)}
 }
 
-// pass takes the picture at an edge, and adds what has changed to the journal.
-func (t tracker) pass(edge entry, tasksLeft bool) error {
+// track captures the work tree at a start, prompt, stop or end, and adds what has changed to the journal.
+func (t tracker) track(event entry, tasksLeft bool) error {
 	started := time.Now()
 	if !filepath.IsAbs(t.project) {
 		return nil
 	}
-	if edge.Kind == kindStart {
+	if event.Kind == kindStart {
 		t.prune()
 	}
 	// The lock is outside the folder so that it outlives the folder's removal.
@@ -55,39 +57,42 @@ func (t tracker) pass(edge entry, tasksLeft bool) error {
 		return err
 	}
 	defer unlock()
-	last, _ := state.Read[mark](t.markFile)
-	if queued := edge.Kind == kindPrompt && edge.Turn != "" && edge.Turn == last.Turn; queued || edge.At.Before(last.At) && last.At.Sub(edge.At) < time.Minute {
+	last, _ := state.Read[baseline](t.baselineFile)
+	if queued := event.Kind == kindPrompt && event.Turn != "" && event.Turn == last.Turn; queued || event.At.Before(last.At) && last.At.Sub(event.At) < time.Minute {
 		return nil // a later hook that came first has seen these changes
 	}
 
-	next := mark{At: edge.At, Turn: edge.Turn, Busy: edge.Kind == kindPrompt || tasksLeft}
+	next := baseline{At: event.At, Turn: event.Turn, Busy: event.Kind == kindPrompt || tasksLeft}
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
 	var changes []change
 	// The signal that `claude -p` sends its hooks as it exits also ends their git, once.
 	for range 2 {
-		if next.picture, changes, err = t.compare(ctx, last.picture); err == nil && (next.Root != "" || last.Root == "") {
+		next.treeState, changes, err = t.compare(ctx, last.treeState)
+		if err == nil && (next.Root != "" || last.Root == "") {
 			break
 		}
 	}
-	current := entry{At: edge.At, Kind: kindFiles, Turn: edge.Turn}
-	earlier := entry{At: edge.At, Kind: kindFiles, Name: betweenTurns}
+	next.Failed = err != nil && next.Root == ""
+	gap := err != nil || last.Failed
+	current := entry{At: event.At, Kind: kindFiles, Turn: event.Turn, Failed: gap && event.Kind == kindStop}
+	earlier := entry{At: event.At, Kind: kindFiles, Name: betweenTurns}
 	if last.Busy {
-		earlier.Turn, earlier.Name = last.Turn, ""
+		earlier.Turn, earlier.Name, earlier.Failed = last.Turn, "", gap && !current.Failed
 	}
 	for _, c := range changes {
-		// In a large repository, a turn can be at work before its first picture is taken.
-		if edge.Kind == kindStop || edge.Kind == kindPrompt && t.writtenSince(c.Path, started) {
+		// In a large repository, a turn can be at work before its first state is captured.
+		if event.Kind == kindStop || event.Kind == kindPrompt && t.writtenSince(c.Path, started) {
 			current.Files = append(current.Files, c)
 		} else {
 			earlier.Files = append(earlier.Files, c)
 		}
 	}
-	err = errors.Join(err, state.Append(state.Journal(t.journal), slices.DeleteFunc([]entry{earlier, current}, func(e entry) bool { return e.Files == nil })...))
-	if edge.Kind == kindEnd {
-		err, next.picture = errors.Join(err, os.RemoveAll(t.scratch)), picture{}
+	err = errors.Join(err, state.Append(state.Journal(t.journal), slices.DeleteFunc([]entry{earlier, current}, func(e entry) bool { return e.Files == nil && !e.Failed })...))
+	if event.Kind == kindEnd {
+		err, next.treeState = errors.Join(err, os.RemoveAll(t.scratch)), treeState{}
 	}
-	return errors.Join(err, state.Write(t.markFile, next))
+	return errors.Join(err, state.Write(t.baselineFile, next))
 }
 
 func (t tracker) writtenSince(path string, since time.Time) bool {
@@ -98,11 +103,11 @@ func (t tracker) writtenSince(path string, since time.Time) bool {
 // betweenTurns names changes that were made while the agent was idle.
 const betweenTurns = "between_turns"
 
-// compare returns a new picture, and how it differs from the one before.
-func (t tracker) compare(ctx context.Context, before picture) (picture, []change, error) {
+// compare returns the present state, and how it differs from the one before.
+func (t tracker) compare(ctx context.Context, before treeState) (treeState, []change, error) {
 	repo, inGit := openRepo(ctx, t.env, t.project, t.scratch)
 	if !inGit {
-		return picture{}, nil, nil
+		return treeState{}, nil, nil
 	}
 	// The journals may be in the project.
 	own := func(path string) bool {
@@ -110,7 +115,7 @@ func (t tracker) compare(ctx context.Context, before picture) (picture, []change
 		_, err := time.Parse(time.DateOnly, filepath.Base(filepath.Dir(path)))
 		return err == nil && filepath.Dir(filepath.Dir(path)) == filepath.Dir(filepath.Dir(t.journal))
 	}
-	after, err := repo.picture(ctx, own)
+	after, err := repo.capture(ctx, own)
 	if err != nil || before.Root != after.Root {
 		return after, nil, err
 	}

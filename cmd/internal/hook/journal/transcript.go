@@ -8,9 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// began returns when the transcript first has a turn, or the zero time. No hook
+// turnStart returns when the transcript first has a turn, or the zero time. No hook
 // tells of the start of a turn that a queued message opens.
-func began(transcript, turn string) time.Time {
+func turnStart(transcript, turn string) time.Time {
 	const tail = 8 << 20 // bytes
 	info, err := os.Stat(transcript)
 	if err != nil || !info.Mode().IsRegular() {
