@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/client"
@@ -35,9 +36,10 @@ type knownLogin struct {
 	Switched time.Time `json:"switched,omitzero"`
 }
 
-// Open returns the store of the account that the client is logged in to.
+// Open returns the store of the account that the client is logged in to. It
+// writes nothing. A zero cfg acts as the default one.
 func Open(env host.Env, cfg config.Config) *Store {
-	login := currentLogin(env)
+	login, remember := currentLogin(env)
 	dir := client.Dir(env)
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
@@ -46,7 +48,7 @@ func Open(env host.Env, cfg config.Config) *Store {
 	if login.Account != "" {
 		identity = login.Account + "/" + login.Organization
 	}
-	return &Store{env: env, cfg: cfg, login: &login, Account: Account{
+	return &Store{env: env, cfg: cfg.OrDefault(), login: &login, rememberLogin: sync.OnceFunc(remember), Account: Account{
 		Key: state.Hash(identity), Organization: login.Organization, Label: cmp.Or(login.Email, dir), ConfigDir: dir,
 	}}
 }
@@ -57,7 +59,7 @@ func (s *Store) Others() []*Store {
 	var others []*Store
 	entries, _ := os.ReadDir(state.In(s.env).Accounts())
 	for _, entry := range entries {
-		other := &Store{env: s.env, cfg: s.cfg, Account: Account{Key: entry.Name()}}
+		other := &Store{env: s.env, cfg: s.cfg, rememberLogin: func() {}, Account: Account{Key: entry.Name()}}
 		if held := other.read(); held.Account.Key == entry.Name() && entry.Name() != s.Account.Key &&
 			(len(held.Limits) > 0 || held.Credits.shown()) {
 			other.Account = held.Account
@@ -72,17 +74,20 @@ func (s *Store) Plan() client.Plan {
 	if s.login != nil && s.login.Plan != "" {
 		return s.login.Plan
 	}
-	// The last poll's word is all there is where the login is in a Keychain.
+	// Keychain logins have no credentials file, so use the plan from the last poll.
 	if polled := s.read().Poll.Plan; polled != "" || s.login == nil {
 		return polled
 	}
 	return client.CredentialsPlan(s.env)
 }
 
-func currentLogin(env host.Env) client.Login {
+// currentLogin returns who the client is logged in as, and a function that
+// stores that for the next process.
+func currentLogin(env host.Env) (_ client.Login, remember func()) {
+	remember = func() {}
 	path, info, err := client.LoginFile(env)
 	if err != nil {
-		return client.Login{}
+		return client.Login{}, remember
 	}
 	cache := state.In(env).Login(path)
 	known, _ := state.Read[knownLogin](cache)
@@ -95,10 +100,11 @@ func currentLogin(env host.Env) client.Login {
 			known.Login = login
 		}
 		known.Size, known.Modified = info.Size(), info.ModTime().UnixNano()
-		_ = state.Write(cache, known) // without it, the next call only takes longer
+		fresh := known
+		remember = func() { _ = state.Write(cache, fresh) } // without it, the next call only takes longer
 	}
 	if known.UsageAt.Equal(known.Switched) {
 		known.Usage = nil
 	}
-	return known.Login
+	return known.Login, remember
 }

@@ -10,7 +10,7 @@ import (
 // History calls each for every change of a figure, in the order they were
 // stored, and returns an offset. Given that, a later call goes on from there.
 func (s *Store) History(offset int64, each func(Reading)) (int64, error) {
-	if _, p := s.load(s.env.Now()); len(p.changes) > 0 {
+	if _, p, _ := s.loadAll(s.env.Now()); len(p.changes) > 0 {
 		_, err := s.update(lockTimeout, func(*stored) []Reading { return nil })
 		state.LogFault(s.env, "store", err)
 	}

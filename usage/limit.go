@@ -24,7 +24,7 @@ type Limit struct {
 	added float64 // the points that Plus put on the reading
 }
 
-func (m *meter) judge(cfg config.Config, now time.Time, r Reading) Limit {
+func (m *merged) judge(cfg config.Config, now time.Time, r Reading) Limit {
 	l := Limit{Reading: r, Stale: !fresh(r.At, now), now: now, lines: linesFor(cfg.Zones, r.Key)}
 	if r.Key != FiveHour {
 		l.week = pace.Week(cfg.Week)

@@ -15,8 +15,8 @@ const (
 	pastWeeks = 4
 )
 
-// A report is what one source said at one time.
-type report struct {
+// A batch is what one source said at one time.
+type batch struct {
 	Readings []Reading `json:"readings,omitempty"`
 	// Fell lists the limits whose figure really fell in the reporting session.
 	Fell    []Key    `json:"fell,omitempty"`
@@ -25,8 +25,8 @@ type report struct {
 	Received time.Time `json:"received"`
 }
 
-// A meter is the merge of all reports on one account.
-type meter struct {
+// merged is the merge of all batches about one account.
+type merged struct {
 	Limits  []Reading `json:"limits,omitempty"` // sorted by key
 	Credits *Credits  `json:"credits,omitempty"`
 	// Trail and Finals are what forecasts need of the history.
@@ -36,7 +36,7 @@ type meter struct {
 	Heard map[Source]time.Time `json:"heard,omitempty"`
 }
 
-func (m *meter) reading(key Key) (Reading, bool) {
+func (m *merged) reading(key Key) (Reading, bool) {
 	i, found := slices.BinarySearchFunc(m.Limits, Reading{Key: key}, compareReadings)
 	if !found {
 		return Reading{}, false
@@ -44,8 +44,8 @@ func (m *meter) reading(key Key) (Reading, bool) {
 	return m.Limits[i], true
 }
 
-// merge takes in a report, and returns the readings that changed a figure.
-func (m *meter) merge(r report) (changes []Reading) {
+// merge takes in a batch, and returns the readings that changed a figure.
+func (m *merged) merge(r batch) (changes []Reading) {
 	for _, next := range r.Readings {
 		m.hear(next, r.Received)
 		held, known := m.reading(next.Key)
@@ -68,7 +68,7 @@ func (m *meter) merge(r report) (changes []Reading) {
 	return changes
 }
 
-func (m *meter) hear(r Reading, now time.Time) {
+func (m *merged) hear(r Reading, now time.Time) {
 	if m.Heard == nil {
 		m.Heard = map[Source]time.Time{}
 	}
@@ -77,7 +77,7 @@ func (m *meter) hear(r Reading, now time.Time) {
 	}
 }
 
-// newer reports whether what was true at one time replaces what is held. A held
+// newer batchs whether what was true at one time replaces what is held. A held
 // time in the future means that the clock was set back; it yields to the present.
 func newer(at, held, now time.Time) bool {
 	switch {
@@ -89,7 +89,7 @@ func newer(at, held, now time.Time) bool {
 	return !at.Before(held)
 }
 
-func (m *meter) replace(held, next Reading) {
+func (m *merged) replace(held, next Reading) {
 	switch {
 	case next.Key == FiveHour:
 		if !next.SameWindow(held) || held.Used-next.Used > realFall {

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/transcript"
@@ -104,12 +105,12 @@ func TestABusyLockLosesNothing(t *testing.T) {
 }
 
 func TestPastWeeksShapeTheForecast(t *testing.T) {
-	var m meter
+	var m merged
 	reset := testkit.Noon()
 	for _, final := range []float64{90, 10, 20, 30, 120, 0} {
 		at := reset.Add(time.Minute)
 		reset = reset.Add(SevenDay.Length())
-		m.merge(report{Readings: []Reading{{Key: SevenDay, Used: final, ResetsAt: reset, At: at}}, Received: at})
+		m.merge(batch{Readings: []Reading{{Key: SevenDay, Used: final, ResetsAt: reset, At: at}}, Received: at})
 	}
 	if got := m.Finals[SevenDay]; !slices.Equal(got, []float64{10, 20, 30, 100}) {
 		t.Errorf("finals are %v", got)
@@ -122,13 +123,13 @@ func TestPastWeeksShapeTheForecast(t *testing.T) {
 func TestMergeOfManySessions(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		type process struct {
-			session
+			record          session.Record
 			shown, inFlight *client.Figure
 			sent            time.Time
 			replies         float64
 		}
 		var (
-			m         meter
+			m         merged
 			now       = testkit.Noon()
 			truth     = client.Figure{Key: "five_hour", ResetsAt: now.Add(40 * time.Minute)}
 			highest   = -1.0
@@ -156,8 +157,8 @@ func TestMergeOfManySessions(t *testing.T) {
 			if p.shown == nil {
 				continue
 			}
-			var news report
-			p.session, news = p.observe(&client.Status{APIMillis: new(p.replies), Limits: []client.Figure{*p.shown}}, "account", now,
+			var news batch
+			p.record, news = observe(p.record, &client.Status{APIMillis: new(p.replies), Limits: []client.Figure{*p.shown}}, "account", now,
 				func() transcript.Reply { return transcript.Reply{} })
 			m.merge(news)
 			if replied && p.shown.ResetsAt.Equal(truth.ResetsAt) && p.shown.Used >= highest {

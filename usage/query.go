@@ -2,100 +2,194 @@ package usage
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/transcript"
 )
 
+// sessionTimeout is how long a redraw waits for its session's lock. What it
+// cannot store then, the next payload repeats.
+const sessionTimeout = 100 * time.Millisecond
+
 // Query says who asks for a Snapshot. The zero Query is about the account alone.
 type Query struct {
 	// Status is a payload of the asking session, whose figures are merged first.
-	Status *client.Status
+	Status *Status
 	// Event is the hook that asks, if it is one.
-	Event *client.Event
+	Event *Event
 	// Resumed says that the session has just been resumed.
 	Resumed bool
 	// Context asks for the context fill of that session, or else of Transcript.
 	Context    bool
 	Transcript string
-	// Wait allows up to 1.5 s for a poll, if no reading is fresh.
+	// Wait lets Store.Snapshot wait up to 1.5 s for a poll, if no reading is fresh.
 	Wait bool
-	// Passive keeps a due refresh from being started.
+	// Passive keeps Store.Snapshot from starting a refresh that is due.
 	Passive bool
 }
 
-// Snapshot returns the state of the budget now, bound to the asking session's
-// model. It cannot fail: what could not be stored is still in the result, and
-// the fault is logged.
+// Read returns the state of the budget now, bound to the asking session's
+// model. The query's payload counts, but Read writes nothing, starts nothing
+// and never waits.
+func (s *Store) Read(q Query) Snapshot { return s.load(q).snapshot() }
+
+// Record stores what the query's payload or hook says about its session and the
+// account. With nothing new it writes nothing.
+func (s *Store) Record(q Query) error { return s.load(q).record() }
+
+// Snapshot is Record, StartRefresh and Read in one pass over the files, which
+// is what glidepath's own commands need. It cannot fail: what could not be
+// stored is still in the result, with the cause in StateErr.
 func (s *Store) Snapshot(q Query) Snapshot {
-	now := s.env.Now()
-	status, event := cmp.Or(q.Status, &client.Status{}), cmp.Or(q.Event, &client.Event{})
-	inSession := q.Status != nil || q.Event != nil
-	var before session
-	var file state.File
-	if inSession {
-		file = state.In(s.env).SessionFile(cmp.Or(status.SessionID, event.SessionID), "status")
-		before, _ = state.Read[session](file)
-	} else if q.Transcript != "" {
-		before = s.sessionOf(q.Transcript)
+	v := s.load(q)
+	state.LogFault(s.env, "store", v.record())
+	if !q.Passive {
+		v.startRefresh()
 	}
-	lastReply := sync.OnceValue(func() transcript.Reply {
-		reply, _ := transcript.LastReply(cmp.Or(q.Transcript, status.Transcript, event.Transcript)) // often not written yet
-		return reply
-	})
-
-	after, news := before, report{Received: now}
-	if q.Resumed {
-		after = after.resume(now)
+	if q.Wait {
+		v.awaitPoll()
 	}
-	if q.Status != nil {
-		after, news = after.observe(status, s.Account.Key, now, lastReply)
-	}
-	after.Model = cmp.Or(after.Model, event.Model)
-
-	var snap Snapshot
-	var err error
-	if inSession && !after.Subscribed && (after.Gateway || client.OtherBilling(s.env)) {
-		snap = Snapshot{Now: now, OffSubscription: true}
-	} else {
-		snap, err = s.current(q, after, news)
-	}
-	// Were the session saved without its news, the next payload would not repeat it.
-	if inSession && err == nil && !reflect.DeepEqual(before, after) {
-		err = state.Write(file, after)
-	}
-	state.LogFault(s.env, "store", err)
-
-	if status.SpentUSD != nil {
-		snap.Credits = &Credits{Used: *status.SpentUSD, Limit: status.SpendLimitUSD, Currency: "USD", Decimals: 2, At: now}
-	}
-	if q.Context {
-		snap.Context = after.context(q.Status, lastReply)
-	}
-	model := cmp.Or(event.Model, after.Model)
-	// Older clients name no model in a hook, and `claude -p` has no status line to do it.
-	if model == "" && q.Event != nil && slices.ContainsFunc(snap.Limits, func(l Limit) bool { return l.Key.IsCap() }) {
-		model = lastReply().Model
-	}
-	return snap.For(model)
+	return v.snapshot()
 }
 
-func (s *Store) current(q Query, asker session, news report) (Snapshot, error) {
-	var own []Reading
-	if q.Status != nil && asker.Account == s.Account.Key {
-		own = asker.Figures
+// A view is the stored state with one query applied to it in memory.
+type view struct {
+	store *Store
+	query Query
+	now   time.Time
+	// status and event are the query's, or else empty.
+	status    *Status
+	event     *Event
+	lastReply func() transcript.Reply
+
+	// session is the asking session's record, and changed says that the query changed it.
+	session session.Record
+	changed bool
+	// news is the readings that the query brought. They are merged into held.
+	news    batch
+	held    stored
+	pending pending
+	// err is why the state could not be read or stored.
+	err error
+}
+
+func (q Query) inSession() bool { return q.Status != nil || q.Event != nil }
+
+func (v *view) sessionID() string { return cmp.Or(v.status.SessionID, v.event.SessionID) }
+
+func (s *Store) load(q Query) *view {
+	v := &view{store: s, query: q, now: s.env.Now(), status: cmp.Or(q.Status, &Status{}), event: cmp.Or(q.Event, &Event{})}
+	v.lastReply = sync.OnceValue(func() transcript.Reply {
+		reply, _ := transcript.LastReply(cmp.Or(q.Transcript, v.status.Transcript, v.event.Transcript)) // often not written yet
+		return reply
+	})
+	var before session.Record
+	if q.inSession() {
+		before, _ = session.Read(s.env, v.sessionID()) // record meets the same error
+	} else if q.Transcript != "" {
+		before = session.ByTranscript(s.env, q.Transcript)
 	}
-	held, err := s.sync(news, own, !q.Passive)
-	if q.Wait && err == nil {
-		held = s.await(held, news.Received)
+	v.apply(before)
+	v.changed = q.inSession() && !reflect.DeepEqual(before, v.session)
+	if v.session.Billing == "" || !q.inSession() {
+		v.held, v.pending, v.err = s.loadAll(v.now)
+		v.restoreLost()
+		v.held.merge(v.news)
 	}
-	snap := held.snapshot(s.cfg, s.env.Now())
-	if snap.Poll = held.Poll; !s.cfg.Poll.Enabled {
-		snap.Poll = Poll{State: PollOff}
+	return v
+}
+
+// apply works out the session's record and the news, from the record before the query.
+func (v *view) apply(record session.Record) {
+	v.news = batch{Received: v.now}
+	if v.query.Resumed {
+		record.Resumed, record.APIMillis = v.now.UTC(), nil
 	}
-	return snap, err
+	if v.query.Status != nil {
+		record, v.news = observe(record, v.status, v.store.Account.Key, v.now, v.lastReply)
+	}
+	record.Model = cmp.Or(record.Model, v.event.Model)
+	if v.query.inSession() {
+		record.Billing = ""
+		if !record.Subscribed && (record.Gateway || client.OtherBilling(v.store.env)) {
+			record.Billing = "other"
+		}
+	}
+	v.session = record
+}
+
+// restoreLost adds to the news what the session knows and the store does not,
+// so that even an idle session mends a store that was lost.
+func (v *view) restoreLost() {
+	if v.query.Status == nil || v.session.Account != v.store.Account.Key {
+		return
+	}
+	for _, figure := range v.session.Figures {
+		r := readingOf(figure)
+		if _, known := v.held.reading(r.Key); !known && !r.At.IsZero() && r.plausible(v.now) && !slices.Contains(v.news.Readings, r) {
+			v.news.Readings = append(v.news.Readings, r)
+		}
+	}
+}
+
+// record stores the view's changes.
+func (v *view) record() error {
+	v.store.rememberLogin()
+	if !v.changed {
+		v.err = cmp.Or(v.err, v.recordNews())
+		return v.err
+	}
+	timeout := sessionTimeout
+	if v.query.Resumed {
+		timeout = lockTimeout // no later payload repeats this
+	}
+	err := session.Update(v.store.env, v.sessionID(), timeout, func(record *session.Record) error {
+		v.apply(*record) // another process may have changed it since
+		*record = v.session
+		// Were the session saved without its news, the next payload would not repeat it.
+		return cmp.Or(v.err, v.recordNews())
+	})
+	if !errors.Is(err, state.ErrBusy) {
+		v.err = cmp.Or(v.err, err)
+	}
+	return v.err
+}
+
+func (v *view) recordNews() error {
+	if len(v.news.Readings) == 0 && len(v.pending.inbox) == 0 && !v.pending.client {
+		return nil
+	}
+	return v.store.put(v.news)
+}
+
+func (v *view) snapshot() Snapshot {
+	cfg := v.store.cfg
+	snap := Snapshot{Now: v.now, OffSubscription: true}
+	if v.session.Billing == "" || !v.query.inSession() {
+		snap = v.held.snapshot(cfg, v.now)
+		snap.Poll = v.held.Poll
+		if !cfg.Poll.Enabled {
+			snap.Poll = Poll{State: PollOff}
+		}
+	}
+	snap.StateErr = v.err
+	if v.status.SpentUSD != nil {
+		snap.Credits = &Credits{Used: *v.status.SpentUSD, Limit: v.status.SpendLimitUSD, Currency: "USD", Decimals: 2, At: v.now}
+	}
+	if v.query.Context {
+		snap.Context = contextOf(v.session, v.query.Status, v.lastReply)
+	}
+	model := cmp.Or(v.event.Model, v.session.Model)
+	// Older clients name no model in a hook, and `claude -p` has no status line to do it.
+	if model == "" && v.query.Event != nil && slices.ContainsFunc(snap.Limits, func(l Limit) bool { return l.Key.IsCap() }) {
+		model = v.lastReply().Model
+	}
+	return snap.For(model)
 }

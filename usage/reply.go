@@ -23,7 +23,7 @@ const maxLimits = 16
 //
 // Only keys that are known to be limits are read. The body also has code-named
 // pools in the same shape, some of which sit at 100.
-func parseReply(body []byte, source Source, at time.Time, held []Reading) (r report, ok bool) {
+func parseReply(body []byte, source Source, at time.Time, held []Reading) (r batch, ok bool) {
 	if !json.Valid(body) {
 		return r, false
 	}
@@ -55,7 +55,7 @@ func parseReply(body []byte, source Source, at time.Time, held []Reading) (r rep
 	}
 	r.Credits = parseCredits(reply, at)
 	if len(r.Readings) == 0 && !r.Credits.shown() {
-		return report{}, false
+		return batch{}, false
 	}
 
 	for _, limit := range append([]Reading{{Key: FiveHour}, {Key: SevenDay}}, held...) {

@@ -120,7 +120,7 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		r, _ := parseReply(body, FromEndpoint, testkit.Noon(), nil)
 		r.Received = testkit.Noon()
-		var m meter
+		var m merged
 		m.merge(r)
 		if _, err := json.Marshal(m); err != nil {
 			t.Fatalf("it cannot be stored: %v", err)

@@ -1,10 +1,10 @@
 package usage
 
 import (
+	"errors"
 	"slices"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -35,8 +35,8 @@ type Poll struct {
 	// Backoff is the wait after the last of a run of 429s.
 	Backoff time.Duration `json:"backoff,omitempty"`
 	// Login is a fingerprint of the token that State is about.
-	Login string      `json:"login,omitempty"`
-	Plan  client.Plan `json:"plan,omitempty"`
+	Login string `json:"login,omitempty"`
+	Plan  Plan   `json:"plan,omitempty"`
 }
 
 // Due reports whether the next attempt's time has come, or the clock was set back.
@@ -97,14 +97,38 @@ func (s *stored) claimRefresh(cfg config.Config, now time.Time) bool {
 	return due
 }
 
-// startRefresh starts the refresh that was claimed, and reports whether it runs.
-func (s *Store) startRefresh() bool {
-	err := s.env.Detach("refresh")
+// StartRefresh starts `glidepath refresh` in the background if one is due, and
+// does not wait for it. In a program that only imports glidepath it does nothing.
+func (s *Store) StartRefresh() { s.load(Query{}).startRefresh() }
+
+func (v *view) startRefresh() {
+	s := v.store
+	if !s.env.IsGlidepath || s.login == nil || v.err != nil || v.session.Billing != "" || !v.held.refreshDue(s.cfg, v.now) {
+		return
+	}
+	// The claim is stored first, so that any number of processes start one
+	// refresh, and a store that cannot be written starts none.
+	claimed := false
+	latest, err := s.update(0, func(held *stored) []Reading {
+		claimed = held.claimRefresh(s.cfg, v.now)
+		return nil
+	})
 	if err != nil {
+		if !errors.Is(err, state.ErrBusy) {
+			v.err = err
+			state.LogFault(s.env, "store", err)
+		}
+		return
+	}
+	v.held.Refresh = latest.Refresh
+	if !claimed {
+		return
+	}
+	if err := s.env.Detach("refresh"); err != nil {
 		state.LogFault(s.env, "refresh", err)
+		v.held.Refresh.Running = false
 		_ = s.endRefresh(0) // failing that, readers wait in vain for pollLifetime
 	}
-	return err == nil
 }
 
 // EndRefresh tells waiting readers that the poll is over, however it went.
@@ -125,11 +149,12 @@ func (s *stored) worthWaiting(cfg config.Config, now time.Time) bool {
 		!slices.ContainsFunc(s.Limits, func(r Reading) bool { return fresh(r.At, now) && r.plausible(now) })
 }
 
-// await returns the store once the running refresh has polled, or timeout is out.
-func (s *Store) await(held stored, now time.Time) stored {
-	for deadline := time.Now().Add(pollTimeout); held.worthWaiting(s.cfg, now) && time.Now().Before(deadline); {
+// awaitPoll reads the store again once the running refresh has polled, or pollTimeout is out.
+func (v *view) awaitPoll() {
+	deadline := time.Now().Add(pollTimeout)
+	for v.err == nil && v.held.worthWaiting(v.store.cfg, v.now) && time.Now().Before(deadline) {
 		time.Sleep(10 * time.Millisecond)
-		held, _ = s.load(s.env.Now())
+		v.now = v.store.env.Now()
+		v.held, _, v.err = v.store.loadAll(v.now)
 	}
-	return held
 }

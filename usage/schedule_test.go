@@ -27,7 +27,7 @@ func TestWhenARefreshIsDue(t *testing.T) {
 		"for chores during a 429":    {held: stored{Refresh: ended(-300), Poll: Poll{State: PollRateLimited, NextAt: in(9999)}}, due: true},
 		"with polling off":           {held: stored{Refresh: ended(-299)}, off: true},
 		"for chores, polling off":    {held: stored{Refresh: ended(-300)}, off: true, due: true},
-		"after a reset":              {held: stored{Refresh: ended(-10), meter: meter{Limits: []Reading{{ResetsAt: now}}}}, off: true, due: true},
+		"after a reset":              {held: stored{Refresh: ended(-10), merged: merged{Limits: []Reading{{ResetsAt: now}}}}, off: true, due: true},
 		"with the clock set back":    {held: stored{Refresh: ended(3600), Poll: Poll{NextAt: in(3900)}}, due: true},
 	} {
 		cfg := config.Default()
@@ -44,17 +44,17 @@ func TestWhenARefreshIsDue(t *testing.T) {
 func TestWhenAReaderWaitsForTheRefresh(t *testing.T) {
 	now := testkit.Noon()
 	running := refresh{Started: now, Running: true}
-	aged := func(age time.Duration) meter {
-		return meter{Limits: []Reading{{Key: SevenDay, ResetsAt: now.Add(time.Hour), At: now.Add(-age)}}}
+	aged := func(age time.Duration) merged {
+		return merged{Limits: []Reading{{Key: SevenDay, ResetsAt: now.Add(time.Hour), At: now.Add(-age)}}}
 	}
 	for name, c := range map[string]struct {
 		held  stored
 		waits bool
 	}{
 		"with no reading":       {stored{Refresh: running}, true},
-		"with a stale one":      {stored{Refresh: running, meter: aged(time.Hour), Poll: Poll{State: PollOK}}, true},
+		"with a stale one":      {stored{Refresh: running, merged: aged(time.Hour), Poll: Poll{State: PollOK}}, true},
 		"after a new login":     {stored{Refresh: running, Poll: Poll{State: PollExpired}}, true},
-		"with a fresh one":      {stored{Refresh: running, meter: aged(time.Minute)}, false},
+		"with a fresh one":      {stored{Refresh: running, merged: aged(time.Minute)}, false},
 		"after a failure":       {stored{Refresh: running, Poll: Poll{State: PollFailed}}, false},
 		"after a 429":           {stored{Refresh: running, Poll: Poll{State: PollRateLimited}}, false},
 		"after a rejection":     {stored{Refresh: running, Poll: Poll{State: PollRejected}}, false},

@@ -24,9 +24,13 @@ type Snapshot struct {
 	Waiting Waiting
 	// OffSubscription is set for a session that no limit applies to.
 	OffSubscription bool
+	// StateErr is why glidepath's state could not be read or stored, or nil.
+	// While it is set, Limits may be behind what a status line has seen.
+	StateErr error
 }
 
-// NewSnapshot merges readings, oldest first, and judges them at a time.
+// NewSnapshot merges readings, oldest first, and judges them at a time. A zero
+// cfg acts as the default one.
 func NewSnapshot(cfg config.Config, now time.Time, readings ...Reading) Snapshot {
 	replay := NewReplay(cfg)
 	for _, r := range readings {
@@ -38,22 +42,22 @@ func NewSnapshot(cfg config.Config, now time.Time, readings ...Reading) Snapshot
 // Replay runs past readings through the same merge as live ones.
 type Replay struct {
 	cfg config.Config
-	meter
+	merged
 }
 
 // NewReplay returns a Replay that has seen nothing.
-func NewReplay(cfg config.Config) *Replay { return &Replay{cfg: cfg} }
+func NewReplay(cfg config.Config) *Replay { return &Replay{cfg: cfg.OrDefault()} }
 
 // Add takes in the next reading, as of its own time. It has won its merge
 // before, so a lower figure is believed.
 func (r *Replay) Add(next Reading) {
-	r.merge(report{Readings: []Reading{next}, Fell: []Key{next.Key}, Received: next.At})
+	r.merge(batch{Readings: []Reading{next}, Fell: []Key{next.Key}, Received: next.At})
 }
 
 // Snapshot judges what was added so far.
 func (r *Replay) Snapshot(now time.Time) Snapshot { return r.snapshot(r.cfg, now) }
 
-func (m *meter) snapshot(cfg config.Config, now time.Time) Snapshot {
+func (m *merged) snapshot(cfg config.Config, now time.Time) Snapshot {
 	snap := Snapshot{Now: now}
 	limited := false
 	for _, r := range m.Limits {
@@ -102,7 +106,7 @@ func (s Snapshot) Zone() pace.Zone {
 	return binding.Zone
 }
 
-// Tighter reports whether l binds before other: by zone, then by cushion, and
+// Tighter batchs whether l binds before other: by zone, then by cushion, and
 // of two spent limits the one that resets later.
 func (l Limit) Tighter(other Limit) bool {
 	return cmp.Or(cmp.Compare(l.Zone, other.Zone), cmp.Compare(other.Cushion(), l.Cushion()), l.ResetsAt.Compare(other.ResetsAt)) > 0

@@ -46,7 +46,7 @@ func newHome(dir string, aged bool) (*home, error) {
 		rig.History(rig.Env(dir), history))
 	h.store = usage.Open(rig.Env(dir), config.Default())
 	for i := range sessions {
-		err = errors.Join(err, state.Write(state.In(rig.Env(dir)).SessionFile(fmt.Sprintf("past-session-%d", i), "status"), struct{}{}))
+		err = errors.Join(err, state.Write(state.In(rig.Env(dir)).Session(fmt.Sprintf("past-session-%d", i)), struct{}{}))
 	}
 	return h, err
 }

@@ -61,11 +61,11 @@ func (w *workstation) wantHealed(used int) {
 
 func TestDamagedStateHeals(t *testing.T) {
 	for name, damage := range map[string]func([]byte) []byte{
-		"cut short":       func(data []byte) []byte { return data[:max(len(data)-20, 0)] },
-		"emptied":         func([]byte) []byte { return nil },
-		"zeroed":          func(data []byte) []byte { return make([]byte, len(data)) },
-		"another version": func(data []byte) []byte { return []byte(strings.ReplaceAll(string(data), `{"v":1`, `{"v":9`)) },
-		"wrong types":     func([]byte) []byte { return []byte(`{"v":1,"limits":7,"figures":{},"poll":[],"used":"x"}` + "\n") },
+		"cut short":   func(data []byte) []byte { return data[:max(len(data)-20, 0)] },
+		"emptied":     func([]byte) []byte { return nil },
+		"zeroed":      func(data []byte) []byte { return make([]byte, len(data)) },
+		"no version":  func(data []byte) []byte { return []byte(strings.ReplaceAll(string(data), `{"v":`, `{"w":`)) },
+		"wrong types": func([]byte) []byte { return []byte(`{"v":1,"limits":7,"figures":{},"poll":[],"used":"x"}` + "\n") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := usedWorkstation(t)
@@ -81,6 +81,37 @@ func TestDamagedStateHeals(t *testing.T) {
 				t.Errorf("the history has lost more than its last line: %v", history)
 			}
 		})
+	}
+}
+
+func TestNewerFilesAreLeftAlone(t *testing.T) {
+	w := usedWorkstation(t)
+	files, _ := w.walk(w.Env().StateDir())
+	newer, longAgo := map[string]string{}, time.Now().AddDate(0, 0, -15)
+	for _, path := range files {
+		data, err := os.ReadFile(path)
+		w.check(err)
+		if strings.HasPrefix(string(data), `{"v":`) {
+			newer[path] = strings.ReplaceAll(string(data), `{"v":`, `{"v":9`)
+			w.check(os.WriteFile(path, []byte(newer[path]), 0o600))
+			w.check(os.Chtimes(path, longAgo, longAgo))
+		}
+	}
+	for used := 30; used < 33; used++ {
+		w.later(10 * time.Minute)
+		w.wantHooksWork(used)
+		if output, err := w.try("", "refresh"); err == nil || !strings.Contains(output, "newer glidepath") {
+			t.Errorf("refresh ended with %v:\n%s", err, output)
+		}
+	}
+	w.wantRequests(1) // from before
+	for path, want := range newer {
+		if got, err := os.ReadFile(path); string(got) != want {
+			t.Errorf("%s is now %q, %v", path, got, err)
+		}
+	}
+	if listed := state.In(w.Env()).Newer(); len(listed) != len(newer) || len(newer) < 4 {
+		t.Errorf("of %d newer files, these are listed: %v", len(newer), listed)
 	}
 }
 
@@ -205,7 +236,7 @@ func TestRefreshPrunesAllButTheHistory(t *testing.T) {
 	w := usedWorkstation(t)
 	w.Write(".config/glidepath/config.toml", "[poll]\nenabled = false")
 	store := w.store()
-	gone := []string{state.In(w.Env()).SessionFile("session-1", "status").Path, filepath.Join(string(store.Dir()), ".tmp-1"), filepath.Join(w.Env().StateDir(), ".tmp-2")}
+	gone := []string{state.In(w.Env()).Session("session-1").Path, filepath.Join(string(store.Dir()), ".tmp-1"), filepath.Join(w.Env().StateDir(), ".tmp-2")}
 	longAgo := time.Now().AddDate(0, 0, -15)
 	for _, path := range gone {
 		w.check(os.WriteFile(path, nil, 0o600))
@@ -223,7 +254,7 @@ func TestRefreshPrunesAllButTheHistory(t *testing.T) {
 			t.Errorf("%s is still there", path)
 		}
 	}
-	if !slices.Contains(files, state.In(w.Env()).SessionFile("session-2", "status").Path) {
+	if !slices.Contains(files, state.In(w.Env()).Session("session-2").Path) {
 		t.Error("a live session's file is gone")
 	}
 	if history := w.history(); !slices.Equal(history, []float64{20, 21, 22, 23, 24}) {

@@ -1,14 +1,18 @@
 package host
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
 // Program returns the path of the full glidepath program: this one, or the one
-// beside glidepath-hook.
+// beside glidepath-hook. In a program that only imports glidepath it is an error.
 func (e Env) Program() (string, error) {
+	if !e.IsGlidepath {
+		return "", errors.New("only glidepath itself can do this, not a program that imports it")
+	}
 	self, err := e.Executable()
 	if err != nil {
 		return "", err

@@ -22,6 +22,9 @@ type Env struct {
 	LookupEnv  func(string) (string, bool)
 	Environ    func() []string
 	Executable func() (string, error)
+	// IsGlidepath says that Executable is one of glidepath's own programs. No
+	// other program is ever started to do glidepath's background work.
+	IsGlidepath bool
 	// Security is the program that reads the Keychain, or "" on a system without one.
 	Security string
 }
@@ -33,7 +36,7 @@ func System() (Env, error) {
 	env := Env{
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		Now:       func() time.Time { return time.Now().In(zone) },
-		LookupEnv: os.LookupEnv, Environ: os.Environ, Executable: os.Executable,
+		LookupEnv: os.LookupEnv, Environ: os.Environ, Executable: os.Executable, IsGlidepath: true,
 	}
 	if runtime.GOOS == "darwin" {
 		env.Security = "/usr/bin/security"

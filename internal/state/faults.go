@@ -20,9 +20,10 @@ type Fault struct {
 	Hint    string    `json:"hint,omitempty"`
 }
 
-// LogFault records err, if there is one, for doctor to show.
+// LogFault records err, if there is one, for doctor to show. A NewerError is
+// left out: it would come with every redraw, and doctor finds those files itself.
 func LogFault(env host.Env, command string, err error) {
-	if err == nil {
+	if err == nil || IsNewer(err) {
 		return
 	}
 	message := []rune(text.Clean(err.Error()))

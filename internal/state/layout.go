@@ -15,6 +15,10 @@ type File struct {
 	Version int
 }
 
+// formats lists the files whose format is past version 1, each by a pattern of
+// its path in the state folder. It is for code that meets a file by its path.
+func formats() []File { return nil }
+
 // Root is the state folder.
 type Root string
 
@@ -55,10 +59,16 @@ func (r Root) Logins() string { return r.path("logins") }
 // Login holds what was taken from the client's .claude.json at a path.
 func (r Root) Login(source string) File { return File{r.path("logins", Hash(source)+".json"), 1} }
 
-// Sessions returns the folder of the SessionFile files.
+// Sessions returns the folder of the files about sessions.
 func (r Root) Sessions() string { return r.path("sessions") }
 
-// SessionFile is a file about one session. kind keeps the files of different writers apart.
+// Session holds a session's record.
+func (r Root) Session(id string) File { return File{r.path("sessions", Name(id)+".json"), 1} }
+
+// SessionLock returns the path of the lock on a session's record.
+func (r Root) SessionLock(id string) string { return r.path("sessions", Name(id)+".lock") }
+
+// SessionFile is a file about one session beside its record, such as a log.
 func (r Root) SessionFile(id, kind string) File {
 	return File{r.path("sessions", Name(id)+"."+kind+".json"), 1}
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -14,18 +15,20 @@ var ErrBusy = errors.New("another process holds the lock")
 // Lock takes the lock at path, waiting at most timeout for it. The system
 // releases the lock of a process that dies.
 func Lock(path string, timeout time.Duration) (unlock func(), err error) {
+	const retry = 4 * time.Millisecond
 	lock := flock.New(path)
-	deadline := time.Now().Add(timeout)
-	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 10*time.Millisecond) {
-		held, err := inFolder(path, lock.TryLock)
-		switch {
-		case err != nil:
-			return nil, err
-		case held:
-			return func() { _ = lock.Unlock() }, nil
-		case !time.Now().Before(deadline):
-			return nil, fmt.Errorf("%s: %w", path, ErrBusy)
-		}
-		time.Sleep(pause)
+	// The lock is nearly always free, and this first try sets no timer.
+	held, err := inFolder(path, lock.TryLock)
+	if err == nil && !held {
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
+		defer cancel()
+		_, err = lock.TryLockContext(ctx, retry)
 	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("%s: %w", path, ErrBusy)
+	case err != nil:
+		return nil, err
+	}
+	return func() { _ = lock.Unlock() }, nil
 }

@@ -3,6 +3,7 @@ package state
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -28,26 +29,37 @@ func Append[T any](log File, records ...T) error {
 	if err != nil {
 		return err
 	}
-	if torn(file) {
-		lines = append([]byte{'\n'}, lines...)
+	end, err := checkEnds(log, file)
+	if err == nil {
+		if len(end) > 0 && end[len(end)-1] != '\n' { // half a line would spoil the next
+			lines = append([]byte{'\n'}, lines...)
+		}
+		_, err = file.Write(lines)
 	}
-	_, err = file.Write(lines)
 	return errors.Join(err, file.Close())
 }
 
-// torn reports whether a log ends in half a line, which would spoil the next.
-func torn(file *os.File) bool {
-	var last [1]byte
-	if _, err := file.Seek(-1, io.SeekEnd); err != nil {
-		return false // it is empty
+// checkEnds returns the last bytes of a log, and an error if its first or last
+// records are of a newer version.
+func checkEnds(log File, file *os.File) (end []byte, err error) {
+	const size = 4096
+	length, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
 	}
-	_, err := file.Read(last[:])
-	return err == nil && last[0] != '\n'
+	start, end := make([]byte, min(length, 64)), make([]byte, min(length, size))
+	_, startErr := file.ReadAt(start, 0)
+	_, endErr := file.ReadAt(end, length-int64(len(end)))
+	whole := end
+	if length > size {
+		_, whole, _ = bytes.Cut(end, []byte{'\n'})
+	}
+	return end, cmp.Or(startErr, endErr, checkVersion(log, start), checkVersion(log, whole))
 }
 
 // Scan calls each for every whole record of a log from a byte offset on, and
-// returns the offset to go on from. Damaged lines are skipped, and a missing
-// log is an empty one.
+// returns the offset to go on from. Damaged lines and those of a newer version
+// are skipped, and a missing log is an empty one.
 func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
 	file, err := os.Open(log.Path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -67,7 +79,7 @@ func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
 			return offset, err
 		}
 		offset += int64(len(line))
-		if record, err := decode[T](line, log.Version); err == nil {
+		if record, err := decode[T](log, line); err == nil {
 			each(record)
 		}
 	}
@@ -90,6 +102,9 @@ func Trim(log File, limit int64) error {
 	}
 	data, err := os.ReadFile(log.Path)
 	if err != nil {
+		return err
+	}
+	if err := checkVersion(log, data); err != nil {
 		return err
 	}
 	_, newer, _ := bytes.Cut(data[max(int64(len(data))-limit/2, 0):], []byte{'\n'})

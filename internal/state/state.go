@@ -4,7 +4,8 @@
 // with "v", the format's version. Files are replaced by rename and logs are only
 // appended to, so a reader needs no lock and a killed writer costs one record at
 // most. Nothing is synced to disk: a file that a power cut empties reads as
-// missing. Everything is private to the user.
+// missing. A file of a newer version is never changed or removed. Everything is
+// private to the user.
 package state
 
 import (
@@ -16,7 +17,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -47,20 +47,31 @@ func Hash(s string) string {
 	return fmt.Sprintf("%016x", sum.Sum64())
 }
 
+// ErrDamaged means that a file is not in its format, as after a power cut.
+var ErrDamaged = errors.New("the file is damaged")
+
 // Read returns the value in a file. With any error, the value is zero.
 func Read[T any](file File) (T, error) {
 	data, err := host.ReadFile(file.Path, maxFile)
 	if err != nil {
 		return *new(T), err
 	}
-	value, err := decode[T](data, file.Version)
-	if err != nil {
-		return value, fmt.Errorf("%s: %w", file.Path, err)
-	}
-	return value, nil
+	return decode[T](file, data)
 }
 
-// Write replaces a file with value, which is a struct.
+// Load is Read for a value that will be changed and written back. A missing or
+// damaged file is the zero value, since writing loses nothing. An error means
+// that the file holds something that could not be read, and must be left alone.
+func Load[T any](file File) (T, error) {
+	value, err := Read[T](file)
+	if errors.Is(err, ErrDamaged) {
+		return value, nil
+	}
+	return value, ignoreMissing(err)
+}
+
+// Write replaces a file with value, which is a struct. It refuses to replace a
+// file of a newer version, or one that it cannot read.
 func Write(file File, value any) error { return WriteAfter(file, value, func() {}) }
 
 // WriteAfter is Write, but calls first once the disk has taken the new contents,
@@ -70,38 +81,20 @@ func WriteAfter(file File, value any, first func()) error {
 	if err != nil {
 		return err
 	}
+	if err := mayChange(file); err != nil {
+		return err
+	}
 	return replace(file.Path, data, first)
 }
 
-// Prune removes the files in dir that were last written before a time.
-func Prune(dir string, before time.Time) error { return prune(dir, "", before) }
-
-// Sweep removes the half-written files that killed writers left in dir.
-func Sweep(dir string) error { return prune(dir, unfinished, time.Now().Add(-time.Hour)) }
-
-func prune(dir, prefix string, before time.Time) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), prefix) || entry.IsDir() {
-			continue
-		}
-		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
-		}
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
-}
-
-func decode[T any](data []byte, version int) (T, error) {
+func decode[T any](file File, data []byte) (T, error) {
 	var value T
-	if err := json.Unmarshal(data, &value); err != nil {
-		return *new(T), err
+	found := gjson.GetBytes(data, "v")
+	if found.Type == gjson.Number && found.Num > float64(file.Version) {
+		return value, NewerError{file, int(found.Int())}
 	}
-	if found := gjson.GetBytes(data, "v").Int(); found != int64(version) {
-		return *new(T), fmt.Errorf("format version is %d, want %d", found, version)
+	if found.Int() != int64(file.Version) || json.Unmarshal(data, &value) != nil {
+		return *new(T), fmt.Errorf("%s: %w", file.Path, ErrDamaged)
 	}
 	return value, nil
 }

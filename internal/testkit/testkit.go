@@ -81,7 +81,8 @@ func HomeVars(home string) map[string]string {
 // Env returns the machine as a command sees it, with stdin to read.
 func (m *Machine) Env(stdin ...string) host.Env {
 	return host.Env{
-		In: strings.NewReader(strings.Join(stdin, "")), Out: &m.Out, Err: &m.Err,
+		IsGlidepath: true,
+		In:          strings.NewReader(strings.Join(stdin, "")), Out: &m.Out, Err: &m.Err,
 		Now: func() time.Time { return m.Now },
 		LookupEnv: func(name string) (string, bool) {
 			value, ok := m.Vars[name]

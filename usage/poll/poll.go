@@ -42,7 +42,7 @@ type Poller struct {
 
 // New returns a Poller for the store of the account that the client is logged in to.
 func New(env host.Env, cfg config.Config, store *usage.Store) *Poller {
-	return &Poller{env: env, cfg: cfg, store: store, timeout: timeout}
+	return &Poller{env: env, cfg: cfg.OrDefault(), store: store, timeout: timeout}
 }
 
 // An outcome is how an attempt went, and how long the next one waits.

@@ -7,25 +7,20 @@
 package brief
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/internal/client"
-	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
 // A limit that has moved this many points is news on a prompt.
 const newsworthy = 5
-
-// told is what a session last heard.
-type told struct {
-	Zone pace.Zone             `json:"zone"`
-	Used map[usage.Key]float64 `json:"used,omitempty"`
-}
 
 // Run answers SessionStart, UserPromptSubmit, SubagentStart, and the events
 // around a tool call in the middle of a turn.
@@ -53,31 +48,28 @@ func Run(call hook.Invocation) error {
 		return say(line(snap, agentRule))
 	}
 
-	file := state.In(call.Env).SessionFile(event.SessionID, "told")
-	if opening {
-		return errors.Join(say(full(snap)), state.Write(file, toldOf(snap)))
-	}
-	news := func() bool {
-		last, _ := state.Read[told](file)
-		return last.outdated(snap, event.Name == "UserPromptSubmit", call.Config.Brief.Prompts)
-	}
-	if !news() {
+	speak := false
+	// Parallel tool calls run their hooks at the same moment, and the lock lets one speak.
+	err := session.Update(call.Env, event.SessionID, time.Second, func(record *session.Record) error {
+		speak = opening || outdated(record.Told, snap, event.Name == "UserPromptSubmit", call.Config.Brief.Prompts)
+		if speak {
+			record.Told = toldOf(snap)
+		}
 		return nil
+	})
+	switch {
+	case opening:
+		return errors.Join(say(full(snap)), err)
+	case speak:
+		return errors.Join(say(line(snap, sessionRule)), err)
 	}
-	// Parallel tool calls run their hooks at the same moment, and one is to speak.
-	if unlock, err := state.Lock(store.Dir().Lock("brief"), time.Second); err == nil {
-		defer unlock()
-	}
-	if !news() {
-		return nil
-	}
-	return errors.Join(say(line(snap, sessionRule)), state.Write(file, toldOf(snap)))
+	return err
 }
 
-func toldOf(snap usage.Snapshot) told {
-	t := told{snap.Zone(), map[usage.Key]float64{}}
+func toldOf(snap usage.Snapshot) session.Told {
+	t := session.Told{Zone: snap.Zone().String(), Used: map[string]float64{}}
 	for _, l := range snap.Limits {
-		t.Used[l.Key] = l.Used
+		t.Used[string(l.Key)] = l.Used
 	}
 	return t
 }
@@ -97,12 +89,12 @@ func heard(event client.Event, prompts string) bool {
 }
 
 // outdated reports whether there is news: another zone or, on a prompt, a limit that has moved.
-func (t told) outdated(snap usage.Snapshot, onPrompt bool, prompts string) bool {
-	if snap.Zone() != t.Zone || !onPrompt {
-		return snap.Zone() != t.Zone
+func outdated(t session.Told, snap usage.Snapshot, onPrompt bool, prompts string) bool {
+	if changed := snap.Zone().String() != cmp.Or(t.Zone, pace.Unknown.String()); changed || !onPrompt {
+		return changed
 	}
 	for _, l := range snap.Limits {
-		if used, known := t.Used[l.Key]; !known || math.Abs(l.Used-used) >= newsworthy {
+		if used, known := t.Used[string(l.Key)]; !known || math.Abs(l.Used-used) >= newsworthy {
 			return true
 		}
 	}

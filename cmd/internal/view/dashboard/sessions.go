@@ -68,7 +68,7 @@ func (s *session) follow(env host.Env, path string, store *usage.Store) bool {
 		s.clientProcess = clientProcess{} // its id may go to another program
 		return false
 	}
-	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).SessionFile(s.sessionID, "status").Path)}; now != s.sources {
+	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).Session(s.sessionID).Path)}; now != s.sources {
 		snap := store.Snapshot(usage.Query{Context: true, Transcript: s.transcript, Passive: true})
 		if s.sources, s.context, s.model = now, snap.Context, snap.Model; s.model == "" {
 			reply, _ := transcript.LastReply(s.transcript) // often not written yet

@@ -1,0 +1,128 @@
+// Package session holds what glidepath knows about one Claude Code session.
+//
+// A session has one Record, in one file. Anybody may Read it without a lock,
+// and every change goes through Update, which takes the session's lock.
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// Record is what a session's payloads and hooks have said so far.
+type Record struct {
+	Transcript string `json:"transcript,omitempty"`
+	Model      string `json:"model,omitempty"`
+	// Window is the context window that the client's percentage implies, and
+	// Size the model's window that it was implied under. Both are in tokens.
+	Window float64 `json:"window,omitempty"`
+	Size   float64 `json:"size,omitempty"`
+
+	// Account is the key of the account whose quota the session uses, or "" if that is not known yet.
+	Account string `json:"account,omitempty"`
+	// Billing says what the session pays with if that is not a subscription, such as "apiKeyHelper".
+	Billing string `json:"billing,omitempty"`
+	// Subscribed is set once a payload has carried limits, and Gateway once one
+	// has carried a gateway's spend.
+	Subscribed bool `json:"subscribed,omitempty"`
+	Gateway    bool `json:"gateway,omitempty"`
+
+	// Figures are the last ones that a payload carried.
+	Figures []Figure `json:"figures,omitempty"`
+	// APIMillis is the time spent on requests, which grows with each reply.
+	APIMillis *float64 `json:"api_millis,omitempty"`
+	// Resumed is set from /resume until the next reply.
+	Resumed time.Time `json:"resumed,omitzero"`
+
+	// Told is what the brief last told the session's own conversation.
+	Told Told `json:"told,omitzero"`
+}
+
+// Figure is a limit's use in percent, as the session last reported it.
+type Figure struct {
+	Key      string    `json:"key"`
+	Used     float64   `json:"used"`
+	ResetsAt time.Time `json:"resets_at,omitzero"`
+	// At is zero for a figure that was only carried over from before /clear or /resume.
+	At time.Time `json:"at,omitzero"`
+}
+
+// Told is the zone and the figures, by limit, that a model has heard.
+type Told struct {
+	Zone string             `json:"zone,omitempty"`
+	Used map[string]float64 `json:"used,omitempty"`
+}
+
+// Read returns a session's record. That of a new session is zero, and so is a
+// damaged one. An error means that the record is unreadable or of a newer version.
+func Read(env host.Env, id string) (Record, error) {
+	root := state.In(env)
+	record, err := state.Read[Record](root.Session(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		// The first release kept a session in two files.
+		record, _ = state.Read[Record](root.SessionFile(id, "status"))
+		record.Told, _ = state.Read[Told](root.SessionFile(id, "told"))
+		return record, nil
+	}
+	if errors.Is(err, state.ErrDamaged) {
+		err = nil
+	}
+	return record, err
+}
+
+// Update calls change with a session's record, under the session's lock, and
+// stores the record if it has changed and change returned nil. It waits at most
+// timeout for the lock. Keep change short, since the status line waits for it.
+//
+// change is called exactly once. If the lock or the file is not to be had, it
+// gets what can be read, nothing is stored, and the error says why.
+func Update(env host.Env, id string, timeout time.Duration, change func(*Record) error) error {
+	root := state.In(env)
+	unlock, lockErr := state.Lock(root.SessionLock(id), timeout)
+	if lockErr == nil {
+		defer unlock()
+	}
+	record, readErr := Read(env, id)
+	before := record.encode()
+	if err := change(&record); err != nil || bytes.Equal(before, record.encode()) {
+		return err
+	}
+	if err := errors.Join(lockErr, readErr); err != nil {
+		return err
+	}
+	return state.Write(root.Session(id), record)
+}
+
+func (r Record) encode() []byte {
+	data, _ := json.Marshal(r) // state.Write reports a record that cannot be encoded
+	return data
+}
+
+// ByTranscript returns the record of the session that a transcript belongs to,
+// or the zero Record.
+func ByTranscript(env host.Env, path string) Record {
+	// The client names a transcript after its session.
+	if record, _ := Read(env, strings.TrimSuffix(filepath.Base(path), ".jsonl")); record.Transcript != "" || record.Window != 0 {
+		return record
+	}
+	wanted, _ := filepath.Abs(path)
+	root := state.In(env)
+	entries, _ := os.ReadDir(root.Sessions())
+	for _, entry := range entries {
+		file := root.Session("")
+		file.Path = filepath.Join(root.Sessions(), entry.Name())
+		if record, _ := state.Read[Record](file); record.Transcript == wanted {
+			return record
+		}
+	}
+	return Record{}
+}

@@ -1,0 +1,53 @@
+package state
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Remove deletes a file, unless it is of a newer version. A missing file is no error.
+func Remove(file File) error {
+	if err := mayChange(file); err != nil {
+		return err
+	}
+	return ignoreMissing(os.Remove(file.Path))
+}
+
+// Prune removes the files in dir that were last written before a time, except
+// those of a newer version.
+func (r Root) Prune(dir string, before time.Time) error {
+	return eachOld(dir, "", before, func(path string) error {
+		if err := Remove(r.fileAt(path)); !IsNewer(err) {
+			return err
+		}
+		return nil
+	})
+}
+
+// Sweep removes the half-written files that killed writers left in dir.
+func Sweep(dir string) error { return eachOld(dir, unfinished, time.Now().Add(-time.Hour), os.Remove) }
+
+func eachOld(dir, prefix string, before time.Time, do func(path string) error) error {
+	entries, err := os.ReadDir(dir)
+	err = ignoreMissing(err)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), prefix) || entry.IsDir() {
+			continue
+		}
+		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
+			err = errors.Join(err, ignoreMissing(do(filepath.Join(dir, entry.Name()))))
+		}
+	}
+	return err
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
