@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -21,7 +22,13 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"glidepath": main})
+	testscript.Main(m, map[string]func(){"glidepath": main, "claude": standInClient})
+}
+
+// standInClient comes first on the PATH, so that no test starts a real client.
+// It only tells its version, which a script can set with $CLIENT_VERSION.
+func standInClient() {
+	fmt.Println(cmp.Or(os.Getenv("CLIENT_VERSION"), "2.1.358"), "(Claude Code)")
 }
 
 // TestScripts runs testdata/script. Each script starts at testkit.Noon in UTC,

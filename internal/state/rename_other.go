@@ -1,20 +1,7 @@
-//go:build !linux
+//go:build !linux && !windows
 
 package state
 
-import (
-	"errors"
-	"io/fs"
-	"os"
-	"time"
-)
+import "os"
 
-// rename tries again for a moment: Windows refuses while a reader has the file open.
-func rename(from, to string) error {
-	err := os.Rename(from, to)
-	for tries := 0; errors.Is(err, fs.ErrPermission) && tries < 20; tries++ {
-		time.Sleep(time.Millisecond)
-		err = os.Rename(from, to)
-	}
-	return err
-}
+func rename(from, to string) error { return os.Rename(from, to) }

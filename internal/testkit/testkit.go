@@ -75,6 +75,7 @@ func HomeVars(home string) map[string]string {
 	return map[string]string{
 		"HOME": home, "USERPROFILE": home,
 		"AppData": filepath.Join(home, ".config"), "LocalAppData": filepath.Join(home, ".local", "state"),
+		"GLIDEPATH_MANAGED_DIR": filepath.Join(home, "managed"),
 	}
 }
 

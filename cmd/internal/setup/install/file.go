@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -29,12 +28,13 @@ type file struct {
 	// rename would replace the link.
 	target string
 	exists bool
+	mode   fs.FileMode
 	raw    []byte
 	text   string
 }
 
 func readFile(path string) (file, error) {
-	f := file{path: path, target: path}
+	f := file{path: path, target: path, mode: private}
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return f, nil
 	}
@@ -50,7 +50,11 @@ func readFile(path string) (file, error) {
 	} else if len(f.raw) > maxFile {
 		return f, fmt.Errorf("%s is over 4 MB", path)
 	}
-	f.exists, f.text = true, string(text.Decode(f.raw))
+	info, err := in.Stat()
+	if err != nil {
+		return f, err
+	}
+	f.exists, f.mode, f.text = true, info.Mode(), string(text.Decode(f.raw))
 	f.target, err = filepath.EvalSymlinks(path)
 	return f, err
 }
@@ -78,7 +82,7 @@ func (f file) backUp(env host.Env) (string, error) {
 	}
 	name := env.Now().Format("2006-01-02-") + state.Hash(f.path + string(f.raw))[8:] + "-" + filepath.Base(f.path)
 	path := filepath.Join(state.In(env).Backups(), name)
-	if err := replace(path, bytes.NewReader(f.raw)); err != nil {
+	if err := replace(path, f.raw, private); err != nil {
 		return "", host.Hint(fmt.Errorf("cannot keep a backup of %s: %w", f.path, err), stateHint)
 	}
 	return path, nil
@@ -98,7 +102,7 @@ func (f file) write(contents string) error {
 	}
 	encoded, err := form.NewEncoder().String(contents)
 	if err == nil {
-		err = replace(f.target, strings.NewReader(encoded))
+		err = replace(f.target, []byte(encoded), f.mode)
 	}
 	if err != nil {
 		return host.Hint(fmt.Errorf("cannot write %s: %w", f.target, err), "`--dry-run` shows the change, to make by hand")
@@ -117,12 +121,4 @@ func (f file) diff(contents string) string {
 		fmt.Fprintln(&b, strings.Join(cells, "\t"))
 	}
 	return b.String()
-}
-
-// replace writes a file whole or not at all. A new one is private to the user.
-func replace(path string, contents io.Reader) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, contents)
 }

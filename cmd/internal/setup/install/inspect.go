@@ -3,12 +3,9 @@ package install
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/state"
 )
 
 // Setup is what the client will run of glidepath in one folder.
@@ -42,27 +39,18 @@ func (c Command) Installer() string {
 // Trouble is something in the settings that keeps glidepath from working.
 type Trouble struct{ What, Cure string }
 
-// A layer is one of the settings files that the client merges.
-type layer struct {
-	name string
-	doc  *document
-	// origin is a Command without its line.
-	origin Command
-}
-
-// Inspect reads the user's settings and those of the project in dir.
+// Inspect reads the settings that apply to sessions in dir.
 func Inspect(env host.Env, dir string) Setup {
 	s, p := Setup{Commands: map[string]Command{}}, self(env)
-	layers := s.read(env, dir)
+	layers, broken := readLayers(env, dir)
+	for _, err := range broken {
+		s.trouble("mend the file: until then Claude Code ignores all of it", "%v", err)
+	}
 	s.findStatusLine(p, layers)
 	s.findHooks(p, layers)
-	// Of a plain setting, the first file that has it counts.
-	for _, l := range layers {
-		if off := l.doc.get("disableAllHooks"); off.Exists() {
-			if off.Bool() {
-				s.trouble("remove that key", "disableAllHooks in %s turns off the status line and every hook", l.name)
-			}
-			break
+	for _, b := range layers.blocks(env) {
+		if b.hooks {
+			s.trouble(b.Cure, "%s", b.What)
 		}
 	}
 	return s
@@ -81,31 +69,6 @@ func (s *Setup) found(l layer) {
 	}
 }
 
-func (s *Setup) read(env host.Env, dir string) (layers []layer) {
-	user := settingsFiles(env, "")[0]
-	for _, path := range settingsFiles(env, dir) {
-		l := layer{name: env.Tilde(path)}
-		if path != user {
-			_, err := os.Stat(state.In(env).Install(path).Path)
-			l = layer{name: filepath.Join(".claude", filepath.Base(path)), origin: Command{Project: true, Foreign: err != nil}}
-		}
-		// In the home folder, the project's settings are the user's.
-		if path != user && sameFile(path, user) || slices.ContainsFunc(layers, func(other layer) bool { return other.name == l.name }) {
-			continue
-		}
-		f, err := readFile(path)
-		if err == nil {
-			l.doc, err = parse(l.name, f.text)
-		}
-		if err != nil {
-			s.trouble("mend the file: until then Claude Code ignores all of it", "%v", err)
-		} else {
-			layers = append(layers, l)
-		}
-	}
-	return layers
-}
-
 func (s *Setup) findStatusLine(p program, layers []layer) {
 	var shown *layer
 	for _, l := range layers {
@@ -122,7 +85,9 @@ func (s *Setup) findStatusLine(p program, layers []layer) {
 			continue
 		}
 		s.Commands["statusline"] = command
-		if shown != &l {
+		if shown.managed && shown != &l {
+			s.trouble(askAdministrator, "the status line in %s overrides glidepath's", shown.name)
+		} else if shown != &l {
 			s.trouble("run `glidepath install --project`, which shows both", "the status line in %s overrides glidepath's", shown.name)
 		}
 	}

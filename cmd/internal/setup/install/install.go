@@ -130,6 +130,7 @@ func Install(env host.Env, o Options) error {
 		out.preview(p, plugin, polling, c)
 		return out.flush()
 	}
+	defer begin(env, filepath.Dir(settings.target), filepath.Dir(polling.file.target), filepath.Dir(p.full))()
 	if copied, err := p.settle(); err != nil {
 		return err
 	} else if copied {
@@ -142,7 +143,7 @@ func Install(env host.Env, o Options) error {
 			r.Before = fmt.Sprintf(`{"statusLine": {"type": "command", "command": %s}}`, []byte(hujson.String(users)))
 		}
 		r.Above = &above
-		err = host.Hint(state.Write(state.In(env).Install(settings.path), r), stateHint)
+		err = host.Hint(state.Write(recordFile(env, settings.path), r), stateHint)
 	}
 	if err == nil {
 		err = out.commit(c)
@@ -191,13 +192,14 @@ func Uninstall(env host.Env, o Options) error {
 		out.preview(program{}, plugin, c)
 		return out.flush()
 	}
+	defer begin(env, filepath.Dir(settings.target))()
 	if err := errors.Join(out.commit(c), out.plugin(plugin)); err != nil {
 		return errors.Join(err, out.flush())
 	}
-	_ = os.Remove(state.In(env).Install(settings.path).Path) // the next install would replace it anyway
 	if o.Project && c.delete {
 		_ = os.Remove(filepath.Dir(settings.path)) // only if it is empty
 	}
+	_ = os.Remove(recordFile(env, settings.path).Path) // the next install would replace it anyway
 	out.uninstalled(o, c, doc)
 	return out.flush()
 }

@@ -7,11 +7,17 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/plugin"
 )
 
@@ -19,97 +25,165 @@ import (
 // file. That takes no setting, no marketplace and no network.
 
 const (
-	// programFile tells the mod where glidepath is. It also marks the folder as ours.
+	manifestFile = ".claude-plugin/plugin.json"
+	// programFile tells the mod where glidepath is. It also marks the folder as
+	// ours, so it is written first and removed last.
 	programFile = "hooks/program.js"
 	programMark = "// Written by `glidepath install`, which replaces this folder's files."
 )
 
-// A pluginChange brings the plugin's folder up to date, or clears it.
-type pluginChange struct {
-	dir string
-	// files has the text of each that differs, by its path in dir.
-	files map[string]string
-	// did is zero if there is nothing to do.
-	did row
-	// taken is set where the folder holds something of the user's.
-	taken bool
-}
-
-// pluginFiles returns the plugin with the program's paths filled in.
-func pluginFiles(p program) map[string]string {
-	path, _ := json.Marshal(p.quick) // a string always marshals
+// embedded returns the plugin's files by their paths, as they are before install
+// fills in the program's paths.
+func embedded() map[string]string {
 	files := map[string]string{".gitignore": "# These files name a path on this machine.\n*\n"}
 	// Files that are built in can always be read.
 	_ = fs.WalkDir(plugin.Files, ".", func(name string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() {
 			data, _ := plugin.Files.ReadFile(name)
-			files[name] = strings.ReplaceAll(string(data), "    glidepath explain", "    "+shell.Join(p.full, "explain"))
+			files[name] = string(data)
 		}
 		return nil
 	})
-	files[programFile] = fmt.Sprintf("%s\nexport const program = %s\n", programMark, path)
 	return files
+}
+
+// pluginFiles returns the plugin with the program's paths filled in.
+func pluginFiles(p program) map[string]string {
+	files := embedded()
+	for name, text := range files {
+		// A skill shows each command that the model is to run as an indented line.
+		if path.Base(name) == "SKILL.md" {
+			files[name] = strings.ReplaceAll(text, "\n    glidepath ", "\n    "+shell.Join(p.full)+" ")
+		}
+	}
+	quoted, _ := json.Marshal(p.quick) // a string always marshals
+	files[programFile] = fmt.Sprintf("%s\nexport const program = %s\n", programMark, quoted)
+	return files
+}
+
+// A pluginFolder is where the plugin goes, beside a settings file.
+type pluginFolder struct{ dir, settings string }
+
+func pluginBeside(settings string) pluginFolder {
+	return pluginFolder{filepath.Join(filepath.Dir(settings), "skills", "glidepath"), settings}
+}
+
+// read returns a file's text, or "" if there is no such file.
+func (f pluginFolder) read(name string) string {
+	data, _ := host.ReadFile(filepath.Join(f.dir, name), maxFile)
+	return string(data)
+}
+
+// program returns the path of the program that the mod starts.
+func (f pluginFolder) program() string {
+	_, quoted, _ := strings.Cut(f.read(programFile), "export const program = ")
+	return gjson.Parse(quoted).Str
+}
+
+// present lists the files that would be in the plugin's way.
+func (f pluginFolder) present() []string {
+	return slices.DeleteFunc(append(slices.Collect(maps.Keys(embedded())), "SKILL.md"), func(name string) bool { return f.read(name) == "" })
+}
+
+// foreign reports whether the folder is a skill or a plugin of the user's own.
+// A folder that has lost its mark is still ours if install wrote all that is left.
+func (f pluginFolder) foreign() bool {
+	if strings.HasPrefix(f.read(programFile), programMark) {
+		return false
+	}
+	// The first release could remove its mark before its other files. These are their hashes.
+	firstRelease := []string{"9fbf5bd927851278", "4d3ca0a242f5330e", "c673735d9008dfd7", "60a6f369a5843725", "27fb14ca60f78ca3"}
+	command, files := regexp.MustCompile(`(?m)^    \S.*glidepath(\.exe)?'? `), embedded()
+	return slices.ContainsFunc(f.present(), func(name string) bool {
+		text := f.read(name)
+		if path.Base(name) == "SKILL.md" {
+			text = command.ReplaceAllString(text, "    glidepath ")
+		}
+		return name == programFile || text != files[name] && !slices.Contains(firstRelease, state.Hash(text))
+	})
+}
+
+// A pluginChange brings the plugin's folder up to date, or clears it.
+type pluginChange struct {
+	pluginFolder
+	// files has the text of each that differs, by its path in dir.
+	files map[string]string
+	// did is zero if there is nothing to do.
+	did row
+	// taken is set where the plugin is wanted, but the folder is the user's.
+	taken bool
 }
 
 // planPlugin works out the change to the plugin beside a settings file.
 func planPlugin(settings string, p program, wanted bool) pluginChange {
-	c := pluginChange{dir: filepath.Join(filepath.Dir(settings), "skills", "glidepath"), files: pluginFiles(p)}
-	held := func(name string) string {
-		data, _ := os.ReadFile(filepath.Join(c.dir, name))
-		return string(data)
-	}
-	ours := strings.HasPrefix(held(programFile), programMark)
-	there := slices.ContainsFunc(append(slices.Collect(maps.Keys(c.files)), "SKILL.md"), func(name string) bool { return held(name) != "" })
-	switch {
-	case !ours:
-		if c.taken = wanted && there; wanted && !there {
-			c.did = row{"added", "plugin", "gates a workflow's agents, and `claude -p`"}
-		}
-	case !wanted:
+	c := pluginChange{pluginFolder: pluginBeside(settings), files: pluginFiles(p)}
+	switch there := len(c.present()) > 0; {
+	case c.foreign():
+		c.taken = wanted
+	case !wanted && there:
 		c.did = row{"removed", "plugin", ""}
-	default:
-		if maps.DeleteFunc(c.files, func(name, text string) bool { return held(name) == text }); len(c.files) > 0 {
+	case wanted && !there:
+		c.did = row{"added", "plugin", "lets agents wait for a reset, and guards `glidepath run`"}
+	case wanted:
+		maps.DeleteFunc(c.files, func(name, text string) bool { return c.read(name) == text })
+		if len(c.files) > 0 {
 			c.did = row{"updated", "plugin", ""}
 		}
 	}
 	return c
 }
 
-// write puts the mark first, so that the next run can finish one that was cut short.
+// markFirst returns the names of some of the plugin's files, in the order to write them.
+func markFirst(files map[string]string) []string {
+	names := slices.Sorted(maps.Keys(files))
+	if i := slices.Index(names, programFile); i > 0 {
+		names[0], names[i] = names[i], names[0]
+	}
+	return names
+}
+
 func (c pluginChange) write() error {
-	for _, name := range append([]string{programFile}, slices.Sorted(maps.Keys(c.files))...) {
-		if text, differs := c.files[name]; differs {
-			delete(c.files, name)
-			if err := replace(filepath.Join(c.dir, name), strings.NewReader(text)); err != nil {
-				return err
-			}
+	for _, name := range markFirst(c.files) {
+		if err := replace(filepath.Join(c.dir, name), []byte(c.files[name]), private); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// remove deletes our files, those that the client adds to a mod, and the folders
-// that this leaves empty. Anything else is the user's.
+// remove deletes our files, and those that the client adds to a mod. Anything else is the user's.
 func (c pluginChange) remove() error {
-	err := os.RemoveAll(filepath.Join(c.dir, ".claude-plugin", "types"))
-	for _, name := range append([]string{"tsconfig.json"}, slices.Collect(maps.Keys(c.files))...) {
-		path := filepath.Join(c.dir, name)
-		if removeErr := os.Remove(path); !errors.Is(removeErr, fs.ErrNotExist) {
-			err = errors.Join(err, removeErr)
+	if err := os.RemoveAll(filepath.Join(c.dir, ".claude-plugin", "types")); err != nil {
+		return err
+	}
+	for _, name := range slices.Backward(append(markFirst(c.files), "tsconfig.json")) {
+		if err := os.Remove(filepath.Join(c.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
 		}
-		for dir := filepath.Dir(path); len(dir) >= len(filepath.Dir(c.dir)); dir = filepath.Dir(dir) {
+	}
+	return nil
+}
+
+// tidy removes the half-written files that a killed run left, and then the
+// plugin's folders that are empty.
+func (f pluginFolder) tidy() {
+	for name := range embedded() {
+		removeUnfinished(filepath.Dir(filepath.Join(f.dir, name)))
+	}
+	for name := range embedded() {
+		for dir := filepath.Dir(filepath.Join(f.dir, name)); len(dir) >= len(filepath.Dir(f.dir)); dir = filepath.Dir(dir) {
 			if info, _ := os.Lstat(dir); info != nil && info.IsDir() { // and no link to one
 				_ = os.Remove(dir) // it fails unless the folder is empty
 			}
 		}
 	}
-	return err
 }
 
 // plugin carries out the change. All else works without the plugin, so one that
 // cannot be written is only reported.
 func (r *report) plugin(c pluginChange) error {
 	var err error
+	defer c.tidy()
 	switch c.did.verb {
 	case "":
 		if c.taken {

@@ -74,7 +74,7 @@ func self(env host.Env) program {
 
 // VersionOf asks one of glidepath's programs for its version.
 func VersionOf(env host.Env, path string) string {
-	answer, _ := shell.Job{Line: shell.Join(path, "--version"), Timeout: 10 * time.Second}.Run(env)
+	answer, _ := shell.Job{Args: []string{path, "--version"}, Timeout: 10 * time.Second}.Run(env)
 	if words := strings.Fields(answer); len(words) == 2 {
 		return words[1]
 	}
@@ -94,10 +94,10 @@ func (p program) settle() (bool, error) {
 	if held, _ := os.ReadFile(p.full); err != nil || slices.Equal(held, built) {
 		return false, err
 	}
-	if err := replace(p.full, strings.NewReader(string(built))); err != nil {
+	if err := replace(p.full, built, 0o755); err != nil {
 		return false, fmt.Errorf("cannot copy glidepath to %s: %w", p.full, err)
 	}
-	return true, os.Chmod(p.full, 0o755)
+	return true, nil
 }
 
 // line returns the command line for some arguments.

@@ -18,10 +18,12 @@ type record struct {
 
 // readRecord returns a record and its Before. One that is lost or damaged is empty.
 func readRecord(env host.Env, settings string) (record, *document) {
-	r, _ := state.Read[record](state.In(env).Install(settings))
+	r, _ := state.Read[record](recordFile(env, settings))
 	before, err := parse(settings, r.Before)
 	if err != nil {
 		return record{}, new(document)
 	}
 	return r, before
 }
+
+func recordFile(env host.Env, settings string) state.File { return state.In(env).Install(settings) }

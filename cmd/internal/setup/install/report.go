@@ -23,6 +23,10 @@ func (r *report) say(format string, args ...any) {
 	r.WriteString(strings.TrimRight(text.Clean(fmt.Sprintf(format, args...)), " ") + "\n")
 }
 
+func (r *report) warn(what, hint string) {
+	fmt.Fprintf(r.env.Err, "warning: %s\nhint: %s\n", text.Clean(what), text.Clean(hint))
+}
+
 func (r *report) flush() error {
 	_, err := io.WriteString(r.env.Out, r.String())
 	return err
@@ -92,8 +96,14 @@ func (r *report) installed(o Options, p program, c change, plugin pluginChange, 
 	if p.passedOver != "" {
 		r.say("%s", p.passedOver)
 	}
-	for _, trouble := range Inspect(r.env, o.Dir).Troubles {
-		fmt.Fprintf(r.env.Err, "warning: %s\nhint: %s\n", text.Clean(trouble.What), trouble.Cure)
+	troubles := Inspect(r.env, o.Dir).Troubles
+	for _, trouble := range troubles {
+		r.warn(trouble.What, trouble.Cure)
+	}
+	_, err := CheckPlugin(r.env, o.Dir)
+	if err != nil && !slices.ContainsFunc(troubles, func(t Trouble) bool { return t.What == err.Error() }) {
+		_, cure := host.Explain(err)
+		r.warn(fmt.Sprintf("%v. Until that is mended, %s; all else works", err, WithoutPlugin), cure)
 	}
 	r.say("")
 	if config.Load(r.env).Poll.Enabled {
