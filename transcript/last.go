@@ -45,25 +45,13 @@ func lastReply(file io.ReaderAt, size int64) (reply Reply, err error) {
 		case r.isReply() && r.usage.prompt() > 0: // a compaction appends old replies again, zeroed
 			reply.Model = strings.Clone(r.model)
 			if !compacted {
-				reply.Tokens, reply.At = fill(r.usage), r.at()
+				reply.Tokens, reply.At = r.usage.context(), r.at()
 			}
 			return false
 		}
 		return true
 	})
 	return reply, err
-}
-
-// fill returns the context that a reply saw. Where it took several iterations,
-// the top level is their sum.
-func fill(total usage) int64 {
-	tokens := total.prompt()
-	for w := (walker{rest: total.iterations}); w.take('[') || w.take(','); {
-		if iteration := readUsage(&w); iteration.kind == "message" && iteration.prompt() > 0 {
-			tokens = iteration.prompt()
-		}
-	}
-	return tokens
 }
 
 // backwards calls yield with each line that is not ruled out, last first, until

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -23,21 +25,23 @@ const (
 // record is one line of a transcript. Its strings point into the line.
 type record struct {
 	kind, subtype      string
-	sidechain, forked  bool
-	uuid, requestID    string
+	sidechain          bool
+	repeated           bool // whether it repeats a record of another file
+	uuid, parent       string
 	timestamp, cwd     string
 	session            string
 	agentID, agentType string
-	id, model          string
-	hasUsage           bool
-	usage              usage
+	agentCall          string // the tool call that started the agent
+
+	id, requestID, model string
+	firstBlock, finished bool
+	calls                []agentCall
+	hasUsage             bool
+	usage                usage
 }
 
-type usage struct {
-	input, written, written1h, read, output int64
-	kind, speed, geo                        string
-	iterations                              string // as JSON
-}
+// agentCall is a tool call that starts a sub-agent.
+type agentCall struct{ id, agentType string }
 
 // ruledOut reports whether the start of a line shows that it is neither a reply
 // nor a system record. Most of a transcript's bytes are tool results, which say
@@ -69,6 +73,18 @@ func kindOf(line []byte) (kind string) {
 // parse reads a whole line. One that is damaged gives the zero record.
 func parse(line []byte) (r record) {
 	w := walk(line)
+	data := r.read(&w)
+	if w.broken || w.peek() != 0 {
+		return record{}
+	}
+	if r.kind == "progress" {
+		r.readProgress(data)
+	}
+	return r
+}
+
+// read fills in the record, and returns its "data" member as JSON.
+func (r *record) read(w *walker) (data string) {
 	w.object(func(key string) {
 		switch key {
 		case "type":
@@ -78,11 +94,15 @@ func parse(line []byte) (r record) {
 		case "isSidechain":
 			r.sidechain = w.value() == "true"
 		case "forkedFrom":
-			r.forked = w.value() != "null"
+			r.repeated = w.value() != "null"
 		case "uuid":
 			r.uuid = w.text()
+		case "parentUuid":
+			r.parent = w.text()
 		case "requestId":
 			r.requestID = w.text()
+		case "apiBlockIndex":
+			r.firstBlock = w.value() == "0"
 		case "timestamp":
 			r.timestamp = w.text()
 		case "cwd":
@@ -93,16 +113,34 @@ func parse(line []byte) (r record) {
 			r.agentID = w.text()
 		case "attributionAgent":
 			r.agentType = w.text()
+		case "parentToolUseID":
+			r.agentCall = w.text()
 		case "message":
-			r.readMessage(&w)
+			r.readMessage(w)
+		case "data":
+			data = w.value()
 		default:
 			w.value()
 		}
 	})
-	if w.broken || w.peek() != 0 {
-		return record{}
-	}
-	return r
+	return data
+}
+
+// readProgress turns a progress record into the agent's record that it holds.
+// Clients 2.1.41 to 2.1.81 repeat an agent's records in the main file this way.
+func (r *record) readProgress(data string) {
+	w := walker{rest: data}
+	w.object(func(key string) {
+		switch key {
+		case "agentId":
+			r.agentID = w.text()
+		case "message":
+			r.read(&w)
+		default:
+			w.value()
+		}
+	})
+	r.sidechain, r.repeated = true, true
 }
 
 func (r *record) readMessage(w *walker) {
@@ -112,6 +150,10 @@ func (r *record) readMessage(w *walker) {
 			r.id = w.text()
 		case "model":
 			r.model = w.text()
+		case "stop_reason":
+			r.finished = w.text() != ""
+		case "content":
+			w.array(func() { r.readBlock(w) })
 		case "usage":
 			r.hasUsage = w.peek() == '{'
 			r.usage = readUsage(w)
@@ -121,39 +163,25 @@ func (r *record) readMessage(w *walker) {
 	})
 }
 
-func readUsage(w *walker) (u usage) {
+// readBlock reads a block of content, and keeps it if it starts an agent.
+func (r *record) readBlock(w *walker) {
+	var id, tool, input string
 	w.object(func(key string) {
 		switch key {
-		case "input_tokens":
-			u.input = w.count()
-		case "cache_creation_input_tokens":
-			u.written = w.count()
-		case "cache_read_input_tokens":
-			u.read = w.count()
-		case "output_tokens":
-			u.output = w.count()
-		case "cache_creation":
-			w.object(func(key string) {
-				if n := w.count(); key == "ephemeral_1h_input_tokens" {
-					u.written1h = n
-				}
-			})
-		case "type":
-			u.kind = w.text()
-		case "speed":
-			u.speed = w.text()
-		case "inference_geo":
-			u.geo = w.text()
-		case "iterations":
-			u.iterations = w.value()
+		case "id":
+			id = w.text()
+		case "name":
+			tool = w.text()
+		case "input":
+			input = w.value()
 		default:
 			w.value()
 		}
 	})
-	return u
+	if tool == "Agent" || tool == "Task" {
+		r.calls = append(r.calls, agentCall{id, gjson.Get(input, "subagent_type").Str})
+	}
 }
-
-func (u usage) prompt() int64 { return u.input + u.written + u.read }
 
 // isReply reports whether a model wrote the record. The client writes its own
 // errors in the same form, under a made-up model.

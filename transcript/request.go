@@ -1,19 +1,20 @@
 package transcript
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/host"
 )
 
 // Request is one copy of one call to a model. The client writes a reply several
 // times, also into other files: of the copies with one ID, count only the one
 // with the highest [Request.Rank].
 type Request struct {
+	// ID is the message's id, with more after it where that alone would not be unique.
 	ID    string
 	At    time.Time
 	Model string
@@ -28,15 +29,20 @@ type Request struct {
 	Input, CacheWrite5m, CacheWrite1h, CacheRead, Output int64
 	// Fast and USOnly are options that raise the price.
 	Fast, USOnly bool
+	// Searches is how many web searches the server made for the request.
+	Searches int64
+	// Extra marks a call that the server made within another request and charges
+	// apart: to an advisor, for a compaction, or an attempt that a model declined.
+	Extra bool
 
-	forked bool
+	repeated bool
 }
 
 // Rank orders the copies of a request. The one with the most output is the
-// finished one. Among equals, the original outranks what a fork repeats.
+// finished one. Among equals, the original outranks what another file repeats.
 func (r Request) Rank() int64 {
 	rank := r.Output << 2
-	if !r.forked {
+	if !r.repeated {
 		rank |= 2
 	}
 	if r.Agent == "" {
@@ -45,9 +51,12 @@ func (r Request) Rank() int64 {
 	return rank
 }
 
+const maxMeta = 1 << 20 // bytes of an agent's .meta.json
+
 // origin is what a transcript's place on disk says about the requests in it.
 type origin struct {
 	session, agent, agentID string
+	startedBy               string // a tool call, or a workflow's run
 	modTime                 time.Time
 }
 
@@ -58,38 +67,22 @@ func originOf(file File) origin {
 	id, isAgent := strings.CutPrefix(from.session, "agent-")
 	if parent := strings.LastIndex(filepath.ToSlash(stem), "/subagents/"); isAgent && parent >= 0 {
 		from.session, from.agentID = filepath.Base(stem[:parent]), id
-		if info, err := os.Stat(stem + ".meta.json"); err == nil && info.Mode().IsRegular() && info.Size() <= maxLine {
-			meta, _ := os.ReadFile(stem + ".meta.json") // without it, the records name the type
-			from.agent = gjson.GetBytes(meta, "agentType").Str
+		meta, _ := host.ReadFile(stem+".meta.json", maxMeta) // without it, the records name the type
+		from.agent, from.startedBy = gjson.GetBytes(meta, "agentType").Str, gjson.GetBytes(meta, "toolUseId").Str
+		if folder := filepath.Dir(stem); filepath.Base(filepath.Dir(folder)) == "workflows" {
+			from.startedBy = filepath.Base(folder)
 		}
 	}
 	return from
 }
 
-// request turns a reply into a Request whose strings are its own, or shared with
-// the request before it.
-func (r *record) request(from origin, before *Request) Request {
+// withUsage returns the request with the counts of a usage record.
+func (r Request) withUsage(u usage) Request {
 	// The split by lifetime can be missing or zero, so the total rules.
-	written1h := min(r.usage.written1h, r.usage.written)
-	request := Request{
-		ID:      keep(cmp.Or(r.id, r.requestID, r.uuid), before.ID),
-		At:      r.at(),
-		Model:   keep(r.model, before.Model),
-		Session: keep(cmp.Or(r.session, from.session), before.Session),
-		forked:  r.forked,
-
-		Input: r.usage.input, CacheRead: r.usage.read, Output: r.usage.output,
-		CacheWrite5m: r.usage.written - written1h, CacheWrite1h: written1h,
-		Fast: r.usage.speed == "fast", USOnly: r.usage.geo == "us",
-	}
-	if request.At.Unix() <= 0 {
-		request.At = from.modTime.UTC()
-	}
-	if r.sidechain || from.agentID != "" {
-		request.Agent = keep(cmp.Or(from.agent, r.agentType, "subagent"), before.Agent)
-		request.AgentID = keep(cmp.Or(from.agentID, r.agentID), before.AgentID)
-	}
-	return request
+	r.CacheWrite1h = min(u.written1h, u.written)
+	r.Input, r.CacheWrite5m, r.CacheRead, r.Output = u.input, u.written-r.CacheWrite1h, u.read, u.output
+	r.Fast, r.USOnly, r.Searches = u.speed == "fast", u.geo == "us", u.searches
+	return r
 }
 
 // keep returns a copy of s that outlives the line, cut to the longest path there is.

@@ -32,6 +32,12 @@ type Batch struct {
 	File     int // an index into the files given to Scan
 	Requests []Request
 	Cursor   Cursor // after these requests
+	// StartedBy maps the AgentID of these requests to the tool call or the
+	// workflow run that started the agent, where the transcript says.
+	StartedBy map[string]string
+	// Calls maps the tool calls that start agents to the ID of the request that
+	// made them. The agents that one request started are one fan-out.
+	Calls map[string]string
 	// Last marks a file's last batch. Err says if that is because it could not be read.
 	Last bool
 	Err  error
@@ -89,19 +95,19 @@ func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) 
 	}
 	defer func() { cursor.Check = check(file, cursor.Offset) }()
 	lines.Reset(io.NewSectionReader(file, cursor.Offset, size-cursor.Offset))
-	from := originOf(f)
-	var request Request
+	replies := reader{origin: originOf(f), batch: batch}
+	if err := replies.recall(file, cursor.Offset); err != nil {
+		return err
+	}
 	for {
 		line, length, err := nextLine(lines)
-		if cursor.Project == "" || !ruledOut(line) {
+		if cursor.Project == "" || mayHoldRequest(line) {
 			r := parse(line)
 			if cursor.Project == "" {
 				cursor.Project = keep(r.cwd, "")
 			}
 			if r.isReply() {
-				request = r.request(from, &request)
-				request.Project = cursor.Project
-				batch.add(request)
+				replies.read(&r)
 			}
 		}
 		// A last line without its newline may be whole, so it was parsed. It is read
@@ -112,35 +118,30 @@ func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) 
 			return err
 		}
 		cursor.Offset += length
-		if len(batch.Requests) == batchSize {
+		if len(batch.Requests) >= batchSize {
 			cursor.Check = check(file, cursor.Offset)
 			if !send(*batch) {
 				return nil
 			}
-			batch.Requests = make([]Request, 0, batchSize)
+			batch.Requests, batch.StartedBy, batch.Calls = make([]Request, 0, batchSize), nil, nil
 		}
 	}
 }
 
-// add folds the copies that follow each other, one for each block of a reply.
-func (b *Batch) add(request Request) {
-	switch last := len(b.Requests) - 1; {
-	case request.ID == "":
-	case last < 0 || b.Requests[last].ID != request.ID:
-		b.Requests = append(b.Requests, request)
-	case request.Rank() >= b.Requests[last].Rank():
-		b.Requests[last] = request
-	}
+// mayHoldRequest reports whether the start of a line leaves that possible.
+func mayHoldRequest(line []byte) bool {
+	kind := kindOf(line)
+	return kind == "" || kind == "assistant" || kind == "progress"
 }
 
 // nextLine returns a line and its length. One that is longer than the buffer is
-// nil if it is ruled out or too long, and then takes no memory.
+// nil if it holds no request or is too long, and then takes no memory.
 func nextLine(lines *bufio.Reader) (line []byte, length int64, err error) {
 	part, err := lines.ReadSlice('\n')
 	if !errors.Is(err, bufio.ErrBufferFull) {
 		return part, int64(len(part)), err
 	}
-	for wanted := !ruledOut(part); ; part, err = lines.ReadSlice('\n') {
+	for wanted := mayHoldRequest(part); ; part, err = lines.ReadSlice('\n') {
 		length += int64(len(part))
 		if wanted = wanted && length <= maxLine; wanted {
 			line = append(line, part...)

@@ -69,6 +69,22 @@ func (w *walker) object(member func(key string)) {
 	}
 }
 
+// array calls element for each element of the next value, if that is an array.
+// Each call must read one value.
+func (w *walker) array(element func()) {
+	if !w.take('[') {
+		w.value()
+		return
+	}
+	for first := true; !w.broken && !w.take(']'); first = false {
+		if first || w.take(',') {
+			element()
+		} else {
+			w.stop()
+		}
+	}
+}
+
 // value returns the next value as it is written, or "" if it has no end.
 func (w *walker) value() string {
 	w.peek()
