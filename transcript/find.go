@@ -21,10 +21,23 @@ type File struct {
 // Find lists the transcripts under a Claude Code config folder, those of
 // sub-agents and workflows included. The error names what could not be listed,
 // and the rest is still returned.
-func Find(configDir string) ([]File, error) {
+func Find(configDir string) ([]File, error) { return FindUnder(filepath.Join(configDir, "projects")) }
+
+// FindUnder is Find for one part of the client's projects folder, or for one transcript.
+func FindUnder(path string) ([]File, error) {
 	f := finder{followed: map[string]bool{}}
-	f.walk(filepath.Join(configDir, "projects"))
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		f.walk(path)
+	} else {
+		f.look(path, isTranscript(filepath.Base(path)))
+	}
 	return f.files, errors.Join(f.errs...)
+}
+
+// isTranscript reports whether a file's name is a transcript's. The logs of a
+// workflow and of the desktop app repeat requests in another form.
+func isTranscript(name string) bool {
+	return strings.HasSuffix(name, ".jsonl") && name != "journal.jsonl" && name != "audit.jsonl"
 }
 
 type finder struct {
@@ -38,7 +51,7 @@ func (f *finder) walk(dir string) {
 	f.note(err)
 	for _, entry := range entries {
 		name := entry.Name()
-		wanted := strings.HasSuffix(name, ".jsonl") && name != "journal.jsonl"
+		wanted := isTranscript(name)
 		switch {
 		case entry.IsDir():
 			f.walk(filepath.Join(dir, name))

@@ -48,7 +48,7 @@ func (r Root) LastSound() File { return File{r.path("sound.json"), 1} }
 func (r Root) Chime() string { return r.path("chime.wav") }
 
 // Ledger is the SQLite database of requests. Its version is its user_version.
-func (r Root) Ledger() File { return File{r.path("ledger.db"), 1} }
+func (r Root) Ledger() File { return File{r.path("ledger.db"), 2} }
 
 // Sync says how the last exchange with the other machines went.
 func (r Root) Sync() File { return File{r.path("sync.json"), 1} }

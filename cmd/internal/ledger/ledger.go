@@ -44,12 +44,15 @@ func New(env host.Env, cfg config.Config, store *usage.Store) *Ledger {
 	return &Ledger{env: env, store: store, prices: cfg.Prices, Warn: func(err error) { state.LogFault(env, "ledger", err) }}
 }
 
-// Update takes in new requests and readings, and learns what agents cost. If
-// another process is at it, it returns at once. The store must be the one that
+// Update takes in new requests and readings, and learns from them. It can be hours
+// late for an old session that goes on unseen by any hook. If another process is
+// at it, it returns at once. The store must be the one that
 // the client is logged in to.
 func (l *Ledger) Update() error {
 	err := l.write(0, func(d *db) error {
-		l.update(d)
+		if !l.takeIn(d, false) {
+			return nil
+		}
 		return l.learn(d)
 	})
 	if errors.Is(err, state.ErrBusy) {
@@ -80,17 +83,32 @@ func (l *Ledger) Report(q Query) (table Table, err error) {
 // Stored answers a query as of the last update, without waiting for a writer.
 // Before the first update the table is empty.
 func (l *Ledger) Stored(q Query) (table Table, err error) {
+	err = l.read(func(d *db) { table = l.table(d, q) })
+	return table, err
+}
+
+// read runs work on the ledger as of the last update, unless there was none. It
+// waits for a writer only if the ledger has to be migrated first.
+func (l *Ledger) read(work func(*db)) error {
 	if _, err := os.Stat(l.path()); errors.Is(err, fs.ErrNotExist) {
-		return Table{}, nil
+		return nil
 	}
-	err = use(l.path(), func(d *db) error {
+	var version int64
+	err := use(l.path(), func(d *db) error {
 		d.exec("BEGIN") // one view of all tables, ended by closing
-		if d.version() == schemaVersion {
-			table = l.table(d, q)
+		version = d.version()
+		if version == schemaVersion() {
+			work(d)
 		}
 		return nil
 	})
-	return table, err
+	if err != nil || version == 0 || version == schemaVersion() {
+		return err
+	}
+	return l.write(writerTimeout, func(d *db) error {
+		work(d)
+		return nil
+	})
 }
 
 // Modified returns a time that changes when an update has ended, or zero before the first.

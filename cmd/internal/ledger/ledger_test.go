@@ -196,14 +196,14 @@ func TestAccountsAreKeptApart(t *testing.T) {
 	r := newRig(t)
 	for i, name := range []string{"home", "work"} {
 		r.login(name, name)
-		r.Write(name+"/projects/p/s.jsonl", reply("m1", name, 1, 100))
+		r.Write(name+"/projects/p/s.jsonl", reply("m-"+name, name, 1, 100))
 		r.read(0, 0, 200)
 		r.read(2, float64(10+i), 200)
 		r.expect(Query{}, points, fmt.Sprintf("%s=%d", name, 10+i))
 	}
 	// A second folder of one account adds to it, and a copied transcript does not.
 	r.login("laptop", "home")
-	r.Write("laptop/projects/p/s.jsonl", reply("m1", "home", 1, 100))
+	r.Write("laptop/projects/p/s.jsonl", reply("m-home", "home", 1, 100))
 	r.Write("laptop/projects/p/t.jsonl", reply("m2", "laptop", 1, 400))
 	r.expect(Query{}, points, "laptop=8 home=2")
 }
@@ -249,10 +249,10 @@ func TestANewerDatabaseIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	l := r.ledger()
 	r.must(l.Update())
-	r.must(use(l.path(), func(d *db) error { d.exec("PRAGMA user_version = 2"); return nil }))
+	r.must(use(l.path(), func(d *db) error { d.exec("PRAGMA user_version = 3"); return nil }))
 	_, readErr := l.Stored(Query{})
 	for _, err := range []error{l.Update(), readErr} {
-		if err == nil || !strings.Contains(err.Error(), "format version is 2") || r.warnings != nil {
+		if err == nil || !strings.Contains(err.Error(), "format version is 3") || r.warnings != nil {
 			t.Errorf("got %v, and warnings %q", err, r.warnings)
 		}
 	}

@@ -1,16 +1,24 @@
 package ledger
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/ncruces/go-sqlite3"
 )
 
 // Points need each request's own time, which a sum by hour or day has lost, and
-// a row for each is ten times slower to read. So the requests of ten minutes are
-// packed into one row, in order of time.
-const pageSpan = 10 * 60 * 1000 // milliseconds
+// a row for each is ten times slower to read. So one machine's requests of ten
+// minutes are packed into one row, in order of time.
+const (
+	pageSpan    = 10 * 60 * 1000 // milliseconds
+	pagesPerDay = 24 * 6
+	// machineBits is how many of the low bits of a row's id hold the machine. The page is above them.
+	machineBits = 16
+	thisMachine = 0
+)
 
 // The kinds of token, in the order of counts and of rates.
 const (
@@ -22,61 +30,111 @@ const (
 	kinds
 )
 
-// The options of a request that change its price.
+// The options of a request.
 const (
 	fast = 1 << iota
 	usOnly
+	extra  // see transcript.Request.Extra
+	oldKey // format 1 stored it, and its id is not the same on every machine
 )
 
 // entry is one request.
 type entry struct {
+	// id is a hash of the request's ID, and so the same on every machine.
 	id, at, thread, options int64
 	tokens                  [kinds]int64
+	searches                int64
+	// rank is the copy's transcript.Request.Rank, and stored is when its machine took it in.
+	rank, stored int64
 }
 
 func (e *entry) page() int64 { return e.at / pageSpan }
 
+// fields lists what is packed after the id and the time.
+func (e *entry) fields() [5 + kinds]*int64 {
+	return [...]*int64{
+		&e.thread, &e.options, &e.tokens[input], &e.tokens[cacheWrite5m], &e.tokens[cacheWrite1h], &e.tokens[cacheRead], &e.tokens[output],
+		&e.searches, &e.rank, &e.stored,
+	}
+}
+
+func inOrderOfTime(a, b *entry) int {
+	if a.at != b.at {
+		return cmp.Compare(a.at, b.at)
+	}
+	return cmp.Compare(a.id, b.id)
+}
+
 // pack appends the entry to its page: the id, then the rest as varints.
 func (e *entry) pack(page []byte) []byte {
 	page = binary.LittleEndian.AppendUint64(page, uint64(e.id))
-	for _, n := range append([]int64{e.at % pageSpan, e.thread, e.options}, e.tokens[:]...) {
-		page = binary.AppendUvarint(page, uint64(n))
+	page = binary.AppendUvarint(page, uint64(e.at%pageSpan))
+	for _, field := range e.fields() {
+		page = binary.AppendUvarint(page, uint64(*field))
 	}
 	return page
 }
 
-// entries calls each for the requests in a range of pages, oldest first.
-func (d *db) entries(first, last int64, each func(*entry)) {
-	var e entry
-	d.each("SELECT id, entries FROM pages WHERE id BETWEEN ? AND ? ORDER BY id", func(row *sqlite3.Stmt) {
-		page := row.ColumnInt64(0)
-		// A copy, since each may run statements of its own.
-		for data := row.ColumnBlob(1, nil); len(data) > 0; each(&e) {
-			if data = e.unpack(page, data); data == nil {
-				d.fail(fmt.Errorf("page %d: %w", page, sqlite3.CORRUPT))
-				return
-			}
+// unpack appends the entries of a page. Each has the first so many of its fields.
+func (d *db) unpack(entries []entry, page int64, data []byte, fields int) []entry {
+	whole := true
+	next := func() int64 {
+		n, size := binary.Uvarint(data)
+		whole, data = whole && size > 0, data[max(size, 0):]
+		return int64(n)
+	}
+	for whole && len(data) >= 8 {
+		entries = append(entries, entry{id: int64(binary.LittleEndian.Uint64(data))})
+		e := &entries[len(entries)-1]
+		data = data[8:]
+		offset := next()
+		e.at, whole = page*pageSpan+offset, whole && uint64(offset) < pageSpan
+		all := e.fields()
+		for _, field := range all[:fields] {
+			*field = next()
 		}
-	}, first, last)
+	}
+	if !whole || len(data) > 0 {
+		d.fail(fmt.Errorf("page %d: %w", page, sqlite3.CORRUPT))
+		return nil
+	}
+	return entries
 }
 
-// unpack reads the entry that data starts with and returns the rest, or nil if it is damaged.
-func (e *entry) unpack(page int64, data []byte) []byte {
-	if len(data) < 8 {
-		return nil
+// pages calls each for every machine's part of a range of pages, oldest first.
+// The entries are good until it returns.
+func (d *db) pages(first, last int64, each func(page, machine int64, entries []entry)) {
+	const lastPage = 1<<(63-machineBits) - 1
+	var entries []entry
+	d.each("SELECT id, entries FROM pages WHERE id BETWEEN ? AND ? ORDER BY id", func(row *sqlite3.Stmt) {
+		page, machine := row.ColumnInt64(0)>>machineBits, row.ColumnInt64(0)&(1<<machineBits-1)
+		entries = d.unpack(entries[:0], page, row.ColumnRawBlob(1), len(new(entry).fields()))
+		each(page, machine, entries)
+	}, max(first, 0)<<machineBits, min(last, lastPage)<<machineBits|(1<<machineBits-1))
+}
+
+// readPage returns one machine's requests in a page.
+func (d *db) readPage(page, machine int64) (entries []entry) {
+	d.each("SELECT entries FROM pages WHERE id = ?", func(row *sqlite3.Stmt) {
+		entries = d.unpack(nil, page, row.ColumnRawBlob(0), len(new(entry).fields()))
+	}, page<<machineBits|machine)
+	return entries
+}
+
+// writePage replaces one machine's requests in a page.
+func (d *db) writePage(page, machine int64, entries []*entry) {
+	slices.SortFunc(entries, inOrderOfTime)
+	d.buffer = slices.Grow(d.buffer[:0], 1) // not nil, which would be NULL
+	for _, e := range entries {
+		d.buffer = e.pack(d.buffer)
 	}
-	e.id, data = int64(binary.LittleEndian.Uint64(data)), data[8:]
-	var fields [3 + kinds]int64
-	for i := range fields {
-		n, size := binary.Uvarint(data)
-		if size <= 0 {
-			return nil
-		}
-		fields[i], data = int64(n), data[size:]
+	d.exec("INSERT OR REPLACE INTO pages VALUES (?, ?)", page<<machineBits|machine, d.buffer)
+}
+
+func pointers(entries []entry) []*entry {
+	all := make([]*entry, len(entries))
+	for i := range entries {
+		all[i] = &entries[i]
 	}
-	if uint64(fields[0]) >= pageSpan {
-		return nil
-	}
-	e.at, e.thread, e.options, e.tokens = page*pageSpan+fields[0], fields[1], fields[2], [kinds]int64(fields[3:])
-	return data
+	return all
 }

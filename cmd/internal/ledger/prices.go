@@ -18,27 +18,31 @@ type rates [kinds]float64
 type listing struct {
 	models string // without "claude-"
 	rates  rates
-	long   *rates // for a prompt over longPrompt tokens, where that costs more
-	fast   bool   // whether fast mode doubles the price
+	long   *rates  // for a prompt over longPrompt tokens, where that costs more
+	fast   float64 // what fast mode multiplies the price by, where the model has it
 }
 
-const longPrompt = 100_000
+const (
+	longPrompt  = 100_000
+	usOnlyRate  = 1.1  // what US-only inference multiplies the price of tokens by
+	searchPrice = 0.01 // US dollars for a web search
+)
 
 // listings has the newest of each family first.
 func listings() []listing {
 	return []listing{
 		// Cache writes of the 5.6 models, and Sonnet 5.6's cache reads, are taken to be those of 5.5.
-		{models: "opus-5-6 opus-5-5", rates: rates{4, 5, 8, 0.20, 20}, fast: true},
-		{models: "opus-5 opus-4-8", rates: rates{5, 6.25, 10, 0.50, 25}, fast: true},
-		{models: "opus-4-7 opus-4-6 opus-4-5", rates: rates{5, 6.25, 10, 0.50, 25}},
+		{models: "opus-5-6 opus-5-5", rates: rates{4, 5, 8, 0.20, 20}, fast: 2},
+		{models: "opus-5 opus-4-8", rates: rates{5, 6.25, 10, 0.50, 25}, fast: 2},
+		{models: "opus-4-7 opus-4-6", rates: rates{5, 6.25, 10, 0.50, 25}, fast: 6},
+		{models: "opus-4-5", rates: rates{5, 6.25, 10, 0.50, 25}},
 		{models: "opus-4-1 opus-4", rates: rates{15, 18.75, 30, 1.50, 75}},
 		{models: "sonnet-5-6 sonnet-5-5", rates: rates{2, 2.50, 4, 0.10, 10}},
 		{models: "sonnet-5", rates: rates{2, 2.50, 4, 0.20, 10}},
 		{models: "sonnet-4-6 sonnet-4-5 sonnet-4", rates: rates{3, 3.75, 6, 0.30, 15}},
 		{models: "haiku-5-5", rates: rates{0.10, 0.125, 0.20, 0.01, 0.50}, long: &rates{0.50, 0.625, 1, 0.05, 2.50}},
 		{models: "haiku-4-5", rates: rates{1, 1.25, 2, 0.10, 5}},
-		{models: "fable-5-2", rates: rates{8, 10, 16, 0.20, 40}, fast: true},
-		{models: "mythos-5-2", rates: rates{8, 10, 16, 0.20, 40}},
+		{models: "fable-5-2 mythos-5-2", rates: rates{8, 10, 16, 0.20, 40}, fast: 2},
 		{models: "fable-5-1 mythos-5-1", rates: rates{10, 12.50, 20, 0.25, 50}},
 		{models: "fable-5 mythos-5", rates: rates{10, 12.50, 20, 1, 50}},
 	}
@@ -49,7 +53,7 @@ func listings() []listing {
 type price struct {
 	short, long rates
 	standIn     [kinds]bool
-	fast        bool
+	fast        float64
 }
 
 // priceOf looks a model up in the list and in the user's overrides. An unlisted
@@ -62,7 +66,7 @@ func priceOf(id string, overrides map[string]config.Price) *price {
 	if !listed {
 		i = max(slices.IndexFunc(list, func(l listing) bool { return strings.HasPrefix(l.models, family+"-") }), 0)
 	}
-	p := &price{short: list[i].rates, long: list[i].rates, fast: list[i].fast}
+	p := &price{short: list[i].rates, long: list[i].rates, fast: max(list[i].fast, 1)}
 	if list[i].long != nil {
 		p.long = *list[i].long
 	}
@@ -82,20 +86,31 @@ func priceOf(id string, overrides map[string]config.Price) *price {
 
 // of returns a request's list price in US dollars, and whether that is known or only its weight.
 func (p *price) of(e *entry) (dollars float64, known bool) {
+	parts, known := p.byKind(e)
+	for _, part := range parts {
+		dollars += part
+	}
+	return dollars, known
+}
+
+// byKind is of for each kind of token. Web searches are counted with the input, which they add to.
+func (p *price) byKind(e *entry) (dollars [kinds]float64, known bool) {
 	rates := &p.short
 	if e.tokens[input]+e.tokens[cacheWrite5m]+e.tokens[cacheWrite1h]+e.tokens[cacheRead] > longPrompt {
 		rates = &p.long
 	}
-	known = true
-	for kind, count := range e.tokens {
-		dollars += float64(count) * rates[kind]
-		known = known && (count == 0 || !p.standIn[kind])
-	}
-	if e.options&fast != 0 && p.fast {
-		dollars *= 2
+	factor := 1.0
+	if e.options&fast != 0 {
+		factor *= p.fast
 	}
 	if e.options&usOnly != 0 {
-		dollars *= 1.1
+		factor *= usOnlyRate
 	}
-	return dollars / 1e6, known
+	known = true
+	for kind, count := range e.tokens {
+		dollars[kind] = float64(count) * rates[kind] * factor / 1e6
+		known = known && (count == 0 || !p.standIn[kind])
+	}
+	dollars[input] += float64(e.searches) * searchPrice
+	return dollars, known
 }

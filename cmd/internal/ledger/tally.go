@@ -138,8 +138,7 @@ func (t *tally) thread(id int64) *thread {
 	if known {
 		return found
 	}
-	t.each(`SELECT account, name, project, agent, model FROM threads
-		JOIN sessions ON sessions.id = session JOIN sources ON sources.id = source WHERE threads.id = ?`, func(row *sqlite3.Stmt) {
+	t.each("SELECT account, session, project, agent, model FROM thread_details WHERE id = ?", func(row *sqlite3.Stmt) {
 		known = true
 		if row.ColumnText(0) != t.store.Account.Key {
 			return

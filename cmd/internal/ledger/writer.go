@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/transcript"
 )
 
@@ -18,13 +20,20 @@ const (
 	commitSize = 16_000
 	// insertSize is how many go into one statement.
 	insertSize = 32
+	// agentPenalty is above any time, and puts a rank behind all that are only a time.
+	agentPenalty = 1 << 60
 )
+
+// keyOf returns the key of the request with an ID.
+func keyOf(id string) int64 {
+	hash := sha256.Sum256(append(make([]byte, 0, 128), id...))
+	return int64(binary.LittleEndian.Uint64(hash[:]))
+}
 
 // A candidate is a copy of a request that may be the one to count.
 type candidate struct {
 	entry
-	rank, file int64
-	arrival    int
+	file int64
 }
 
 // beats reports whether c replaces a copy that was read before it. Between
@@ -35,128 +44,190 @@ func (c *candidate) beats(rank, file int64) bool {
 
 type threadKey struct{ session, agentID, agent, model string }
 
-// writer stores requests in the current transaction.
+// writer stores this machine's requests in the current transaction.
 type writer struct {
 	*db
-	source  int64
-	salt    string
-	threads map[threadKey]int64
-	pending []candidate
+	now      int64
+	quotaOf  func(session, account string) quota
+	projects map[string]string // by folder
+	salts    []string
+
+	// All of these are for the current transaction.
+	threadIDs map[threadKey]int64
+	pending   []candidate
+	replaced  map[int64]int64 // the pages of the stored copies that are to go, by id
+	oldPages  map[int64][]entry
 }
 
-func newWriter(d *db, source int64) *writer {
-	w := &writer{db: d, source: source, threads: map[threadKey]int64{}}
-	d.each("SELECT salt FROM sources WHERE id = ?", func(row *sqlite3.Stmt) { w.salt = row.ColumnText(0) }, source)
-	return w
+func (l *Ledger) newWriter(d *db) *writer {
+	return &writer{
+		db: d, now: l.env.Now().UnixMilli(), quotaOf: l.quotaOf, projects: map[string]string{}, salts: d.oldSalts(),
+		threadIDs: map[threadKey]int64{}, replaced: map[int64]int64{}, oldPages: map[int64][]entry{},
+	}
 }
 
-func (w *writer) add(file int64, requests []transcript.Request) {
-	for _, r := range requests {
-		hash := sha256.Sum256(append(append(make([]byte, 0, 64), w.salt...), r.ID...))
+func (w *writer) add(file *source, batch *transcript.Batch) {
+	for call, request := range batch.Calls {
+		w.exec("INSERT OR IGNORE INTO calls VALUES (?, ?)", call, keyOf(request))
+	}
+	var last threadKey
+	var thread int64
+	for i := range batch.Requests {
+		r := &batch.Requests[i]
+		if key := (threadKey{r.Session, r.AgentID, r.Agent, r.Model}); key != last || thread == 0 {
+			if w.threadIDs[key] == 0 {
+				w.threadIDs[key] = w.threadOf(r, batch.StartedBy[r.AgentID], file.account)
+			}
+			last, thread = key, w.threadIDs[key]
+		}
 		e := entry{
-			id: int64(binary.LittleEndian.Uint64(hash[:])), at: max(r.At.UnixMilli(), 0), thread: w.thread(&r),
-			tokens: [kinds]int64{r.Input, r.CacheWrite5m, r.CacheWrite1h, r.CacheRead, r.Output},
+			id: keyOf(r.ID), at: max(r.At.UnixMilli(), 0), thread: thread, options: optionsOf(r), searches: r.Searches,
+			tokens: [kinds]int64{r.Input, r.CacheWrite5m, r.CacheWrite1h, r.CacheRead, r.Output}, rank: r.Rank(), stored: w.now,
 		}
-		if r.Fast {
-			e.options |= fast
+		if w.salts != nil {
+			w.adopt(r.ID, &e)
 		}
-		if r.USOnly {
-			e.options |= usOnly
-		}
-		w.pending = append(w.pending, candidate{e, r.Rank(), file, len(w.pending)})
+		w.pending = append(w.pending, candidate{e, file.id})
 	}
 }
 
-func (w *writer) thread(r *transcript.Request) int64 {
-	key := threadKey{r.Session, r.AgentID, r.Agent, r.Model}
-	if id, found := w.threads[key]; found {
-		return id
+func optionsOf(r *transcript.Request) (options int64) {
+	if r.Fast {
+		options |= fast
 	}
-	// The main thread's first request knows best where a session started: an agent
-	// can run in a worktree.
-	doubt := r.At.UnixMilli()
+	if r.USOnly {
+		options |= usOnly
+	}
+	if r.Extra {
+		options |= extra
+	}
+	return options
+}
+
+// threadOf stores a request's thread. account is the one that its file suggests.
+func (w *writer) threadOf(r *transcript.Request, startedBy, account string) int64 {
+	// The main thread's first request knows best where a session started, since an
+	// agent can run in another folder.
+	rank := r.At.UnixMilli()
 	if r.Agent != "" {
-		doubt += 1 << 60
+		rank += agentPenalty
 	}
 	if r.Project == "" {
-		doubt += 1 << 61
+		rank += 2 * agentPenalty
 	}
-	w.exec(`INSERT INTO sessions (source, name, project, doubt) VALUES (?1, ?2, ?3, ?4)
-		ON CONFLICT DO UPDATE SET project = ?3, doubt = ?4 WHERE ?4 < doubt`, w.source, r.Session, r.Project, doubt)
-	session := w.number("SELECT id FROM sessions WHERE source = ? AND name = ?", w.source, r.Session)
-	w.exec("INSERT OR IGNORE INTO threads (session, agent_id, agent, model) VALUES (?, ?, ?, ?)", session, r.AgentID, r.Agent, r.Model)
-	w.threads[key] = w.number("SELECT id FROM threads WHERE session = ? AND agent_id = ? AND agent = ? AND model = ?", session, r.AgentID, r.Agent, r.Model)
-	return w.threads[key]
+	if _, found := w.projects[r.Project]; !found {
+		w.projects[r.Project] = project.Of(r.Project)
+	}
+	quota := w.quotaOf(r.Session, account)
+	return w.storeThread(thisMachine, &threadInfo{
+		account: quota.account, elsewhere: quota.elsewhere, session: r.Session, project: w.projects[r.Project], projectRank: rank,
+		agentID: r.AgentID, agent: r.Agent, model: r.Model, fanout: startedBy,
+	}, quota.assumed)
 }
 
 // commit stores the pending requests that count, and ends the transaction.
 func (w *writer) commit() {
 	// In order of id, the table is walked once however large it is.
-	order := make([]*candidate, len(w.pending))
+	order := make([]int32, len(w.pending))
 	for i := range order {
-		order[i] = &w.pending[i]
+		order[i] = int32(i)
 	}
-	slices.SortFunc(order, func(a, b *candidate) int { return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.arrival, b.arrival)) })
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(w.pending[a].id, w.pending[b].id), int(a-b)) })
 
-	winners := make(map[int64]*entry, len(order))
-	touched := map[int64][]*entry{} // by page
+	added := map[int64][]*entry{} // by page
+	var winner *entry             // of the copies with the current id
 	for some := range slices.Chunk(order, insertSize) {
 		allNew := w.insert(some)
-		for _, c := range some {
-			if !allNew {
-				page, won := w.contest(c)
-				if !won {
-					continue
-				}
-				touched[page] = slices.Grow(touched[page], 1) // it may only lose one
+		for _, i := range some {
+			c := &w.pending[i]
+			if !allNew && !w.contest(c) {
+				continue
 			}
-			winners[c.id] = &c.entry
-			touched[c.page()] = append(touched[c.page()], &c.entry)
+			if winner != nil && winner.id != c.id {
+				added[winner.page()] = append(added[winner.page()], winner)
+			}
+			winner = &c.entry
 		}
 	}
-	for page, added := range touched {
-		w.rewrite(page, added, winners)
+	if winner != nil {
+		added[winner.page()] = append(added[winner.page()], winner)
 	}
+	for _, page := range w.replaced {
+		if added[page] == nil {
+			added[page] = []*entry{}
+		}
+	}
+	w.rewrite(added)
 	w.db.commit()
 	w.pending = w.pending[:0]
-	clear(w.threads)
+	clear(w.threadIDs)
+	clear(w.replaced)
+	clear(w.oldPages)
 }
 
 // insert stores the candidates whose ids are new, and reports whether all were.
-func (w *writer) insert(some []*candidate) (allNew bool) {
+func (w *writer) insert(some []int32) (allNew bool) {
 	const row = "(?, ?, ?, ?, ?)"
 	values := make([]any, 0, 5*len(some))
-	for _, c := range some {
-		values = append(values, c.id, c.page(), c.rank, c.file, w.source)
+	for _, i := range some {
+		c := &w.pending[i]
+		values = append(values, c.id, c.page(), c.rank, c.file, c.thread)
 	}
 	w.exec("INSERT OR IGNORE INTO requests VALUES "+row+strings.Repeat(","+row, len(some)-1), values...)
 	return w.conn.Changes() == int64(len(some))
 }
 
-// contest makes c the copy that counts, unless a better one is stored or the
-// request was made under another login. It returns the page that held it so far.
-func (w *writer) contest(c *candidate) (page int64, won bool) {
-	w.each("SELECT page, rank, file, source FROM requests WHERE id = ?", func(row *sqlite3.Stmt) {
-		page, won = row.ColumnInt64(0), c.beats(row.ColumnInt64(1), row.ColumnInt64(2)) && row.ColumnInt64(3) == w.source
+// contest makes c the copy that counts, unless a better one is stored.
+func (w *writer) contest(c *candidate) (won bool) {
+	var page, thread int64
+	w.each("SELECT page, rank, file, thread FROM requests WHERE id = ?", func(row *sqlite3.Stmt) {
+		page, thread, won = row.ColumnInt64(0), row.ColumnInt64(3), c.beats(row.ColumnInt64(1), row.ColumnInt64(2))
 	}, c.id)
-	if won {
-		w.exec("UPDATE requests SET page = ?, rank = ?, file = ? WHERE id = ?", c.page(), c.rank, c.file, c.id)
+	if !won {
+		return false
 	}
-	return page, won
+	// A request stays on the quota that it was first found to have taken.
+	if thread != c.thread {
+		if was, is := w.thread(thread), w.thread(c.thread); was.account != is.account || was.elsewhere != is.elsewhere {
+			c.thread = thread
+		}
+	}
+	w.exec("UPDATE requests SET page = ?, rank = ?, file = ?, thread = ? WHERE id = ?", c.page(), c.rank, c.file, c.thread, c.id)
+	if _, found := w.replaced[c.id]; !found {
+		w.replaced[c.id] = page
+	}
+	return true
 }
 
-// rewrite stores a page with the winners among added, and without the copies that they beat.
-func (w *writer) rewrite(page int64, added []*entry, winners map[int64]*entry) {
-	entries := slices.DeleteFunc(added, func(e *entry) bool { return winners[e.id] != e })
-	w.entries(page, page, func(e *entry) {
-		if winners[e.id] == nil {
-			entries = append(entries, new(*e))
+// rewrite stores pages with the entries that were added, and without those that they replace.
+func (w *writer) rewrite(added map[int64][]*entry) {
+	days := map[int64]bool{}
+	for _, page := range slices.Sorted(maps.Keys(added)) {
+		fresh := added[page] // in order of id
+		entries := slices.Clip(fresh)
+		for _, e := range pointers(w.readPage(page, thisMachine)) {
+			if _, gone := w.replaced[e.id]; !gone {
+				entries = append(entries, e)
+				continue
+			}
+			i, found := slices.BinarySearchFunc(fresh, e.id, func(e *entry, id int64) int { return cmp.Compare(e.id, id) })
+			if found && fresh[i].rank == e.rank {
+				fresh[i].stored = e.stored // reading a request again does not make it newer
+			}
 		}
-	})
-	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.id, b.id)) })
-	data := make([]byte, 0, 32*len(entries))
-	for _, e := range entries {
-		data = e.pack(data)
+		w.writePage(page, thisMachine, entries)
+		days[page/pagesPerDay] = true
 	}
-	w.exec("INSERT OR REPLACE INTO pages VALUES (?, ?)", page, data)
+	mark := w.nextMark(w.now)
+	for day := range days {
+		w.markDay(day, mark)
+	}
 }
+
+// nextMark returns a mark above all before it. It follows the clock, so that it
+// is also above those of a ledger that was lost.
+func (d *db) nextMark(now int64) int64 {
+	return max(now, d.number("SELECT max(changed) FROM days")+1)
+}
+
+func (d *db) markDay(day, mark int64) { d.exec("INSERT OR REPLACE INTO days VALUES (?, ?)", day, mark) }

@@ -1,0 +1,92 @@
+package ledger
+
+import (
+	"cmp"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/glidepath/glidepath/internal/session"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// A transcript does not say whose quota its requests took. The session's record
+// does, but is pruned, so the ledger keeps the answer with the requests. Without a
+// record it assumes the login, and corrects that if a record appears.
+
+// quota says how a session's requests are paid for.
+type quota struct {
+	account   string
+	elsewhere bool // whether they take none of the account's quota
+	assumed   bool
+}
+
+// quotaOf returns a session's quota as it is now. account is the one to assume.
+func (l *Ledger) quotaOf(id, account string) quota {
+	record, _ := session.Read(l.env, id) // one that cannot be read says nothing
+	return quotaIn(record, account)
+}
+
+func quotaIn(record session.Record, account string) quota {
+	elsewhere := record.Billing != "" || record.Gateway
+	return quota{cmp.Or(record.Account, account), elsewhere, !elsewhere && !record.Subscribed}
+}
+
+// correctQuotas replaces what was assumed about sessions with what their records
+// say. Unless all are wanted, it takes only the latest.
+func (l *Ledger) correctQuotas(d *db, all bool) {
+	limit := int64(latestSessions)
+	if all {
+		limit = -1
+	}
+	corrections := map[int64]quota{} // by row
+	moved := map[int64]bool{}
+	d.each("SELECT id, name, account FROM sessions WHERE assumed ORDER BY id DESC LIMIT ?", func(row *sqlite3.Stmt) {
+		id, account := row.ColumnInt64(0), row.ColumnText(2)
+		record, _ := session.Read(l.env, row.ColumnText(1))
+		is := quotaIn(record, account)
+		// A session can be resumed after a change of login, or with an API key once
+		// its limit is spent. Its record then says nothing of the earlier requests.
+		if is.account != account && d.shareAFolder(account, is.account) || is.elsewhere && record.Subscribed {
+			is = quota{account: account}
+		}
+		if is != (quota{account: account, assumed: true}) {
+			corrections[id], moved[id] = is, is.account != account || is.elsewhere
+		}
+	}, limit)
+	for id, is := range corrections {
+		d.begin()
+		d.exec("UPDATE sessions SET account = ?, elsewhere = ?, assumed = ? WHERE id = ?", is.account, is.elsewhere, is.assumed, id)
+		if moved[id] {
+			l.markSession(d, id)
+		}
+	}
+}
+
+// shareAFolder reports whether two accounts have been logged in to one config folder.
+func (d *db) shareAFolder(one, other string) bool {
+	return d.number("SELECT count(*) FROM logins a JOIN logins b USING (folder) WHERE a.account = ? AND b.account = ?", one, other) > 0
+}
+
+// markSession has a session's requests exported again. They can be on any day
+// from that of the request that named its project.
+func (l *Ledger) markSession(d *db, id int64) {
+	const day = pageSpan * pagesPerDay
+	clear(d.threads)
+	began := d.number("SELECT project_rank FROM sessions WHERE id = ?", id) % agentPenalty
+	d.exec("UPDATE days SET changed = ? WHERE id >= ?", d.nextMark(l.env.Now().UnixMilli()), began/day)
+}
+
+// noteLogin records which account is logged in to the config folder.
+func (l *Ledger) noteLogin(d *db) {
+	folder, account := l.store.Account.ConfigDir, l.store.Account.Key
+	if d.number("SELECT count(*) FROM logins WHERE folder = ? AND account = ?", folder, account) > 0 {
+		return
+	}
+	d.begin()
+	// Until the client names an account, a folder stands for one. The first login inherits its requests.
+	if unnamed := state.Hash(folder); d.number("SELECT min(account = ?) FROM logins WHERE folder = ?", unnamed, folder) == 1 {
+		d.exec("UPDATE sessions SET account = ? WHERE account = ? AND machine = 0", account, unnamed)
+		d.exec("UPDATE days SET changed = ?", d.nextMark(l.env.Now().UnixMilli()))
+	}
+	d.exec("INSERT INTO logins VALUES (?, ?)", folder, account)
+}

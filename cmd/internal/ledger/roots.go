@@ -1,0 +1,52 @@
+package ledger
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// A root is a folder that has a folder of transcripts for each project.
+type root struct {
+	path    string
+	account string // the key of the account that it suggests
+}
+
+// roots returns the client's own root, and those of the desktop app, which has a
+// config folder for each task.
+func (l *Ledger) roots() []root {
+	login := l.store.Account
+	roots := []root{{filepath.Join(login.ConfigDir, "projects"), login.Key}}
+	tasks := filepath.Join(applicationData(l.env), "Claude", "local-agent-mode-sessions")
+	found, _ := fs.Glob(os.DirFS(tasks), "*/*/*/.claude/projects") // only a bad pattern is an error
+	for _, path := range found {
+		task := root{filepath.Join(tasks, path), login.Key}
+		// The path starts with the ids of an account and of its organisation.
+		if ids := strings.SplitN(path, "/", 3); isUUID(ids[0]) && login.Organization != "" {
+			task.account = state.Hash(ids[0] + "/" + ids[1])
+		}
+		if task.path != roots[0].path {
+			roots = append(roots, task)
+		}
+	}
+	return roots
+}
+
+func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 }
+
+// applicationData returns the system's folder for the data of applications.
+func applicationData(env host.Env) string {
+	switch runtime.GOOS {
+	case "darwin":
+		return filepath.Join(env.Home(), "Library", "Application Support")
+	case "windows":
+		return cmp.Or(env.Getenv("AppData"), filepath.Join(env.Home(), "AppData", "Roaming"))
+	}
+	return cmp.Or(env.Getenv("XDG_CONFIG_HOME"), filepath.Join(env.Home(), ".config"))
+}

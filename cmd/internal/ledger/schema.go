@@ -1,0 +1,114 @@
+package ledger
+
+import (
+	"fmt"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// Times are Unix milliseconds. Machine 0 is this one.
+const schema = `
+-- The accounts that have been logged in to each config folder.
+CREATE TABLE logins (folder TEXT, account TEXT, PRIMARY KEY (folder, account)) WITHOUT ROWID;
+
+-- The transcripts on disk, by config folder. An older file has a lower id.
+CREATE TABLE IF NOT EXISTS files (
+	id INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT NOT NULL, path TEXT NOT NULL,
+	size INTEGER NOT NULL DEFAULT -1, modified INTEGER NOT NULL DEFAULT 0, -- in microseconds, when last read to its end
+	position INTEGER NOT NULL DEFAULT 0, checksum INTEGER NOT NULL DEFAULT 0, project TEXT NOT NULL DEFAULT '');
+CREATE INDEX files_by_path ON files (folder, path);
+CREATE INDEX files_by_time ON files (folder, modified);
+
+-- The folders that new sessions appear in, each with its time when it was last listed.
+CREATE TABLE listings (path TEXT PRIMARY KEY, modified INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE machines (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL DEFAULT '');
+
+-- A session has a row for each way in which it was paid for.
+CREATE TABLE sessions (
+	id INTEGER PRIMARY KEY, machine INTEGER NOT NULL, name TEXT NOT NULL, account TEXT NOT NULL,
+	elsewhere INTEGER NOT NULL, -- whether it billed elsewhere, and took none of the account's quota
+	assumed INTEGER NOT NULL, -- whether account and elsewhere are only what the login suggested
+	project TEXT NOT NULL, project_rank INTEGER NOT NULL); -- the lowest rank names the project
+CREATE INDEX sessions_by_name ON sessions (name, machine);
+CREATE INDEX sessions_assumed ON sessions (id) WHERE assumed;
+
+-- The work of one agent, or of the main thread, on one model.
+CREATE TABLE threads (
+	id INTEGER PRIMARY KEY, session INTEGER NOT NULL, agent_id TEXT NOT NULL, agent TEXT NOT NULL, model TEXT NOT NULL,
+	started_by TEXT NOT NULL DEFAULT '', -- a tool call, a workflow's run, or another machine's fan-out
+	UNIQUE (session, agent_id, agent, model));
+
+-- The tool calls that started agents, each with the key of the request that made it.
+CREATE TABLE calls (id TEXT PRIMARY KEY, request INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE VIEW thread_details AS SELECT threads.id AS id, account, elsewhere,
+	iif(machine = 0, '', coalesce(nullif(machines.name, ''), machines.key)) AS machine,
+	sessions.name AS session, project, project_rank, agent_id, agent, model,
+	iif(calls.id IS NULL, started_by, printf('%x', calls.request)) AS fanout
+	FROM threads JOIN sessions ON sessions.id = threads.session
+	LEFT JOIN machines ON machines.id = sessions.machine LEFT JOIN calls ON calls.id = started_by;
+
+-- Which of this machine's copies of each request counts, and where it is.
+CREATE TABLE requests (
+	id INTEGER PRIMARY KEY, page INTEGER NOT NULL, rank INTEGER NOT NULL, file INTEGER NOT NULL, thread INTEGER NOT NULL);
+
+-- The requests that format 1 stored, until a transcript shows their keys. See migrate.go.
+CREATE TABLE old_requests (id INTEGER PRIMARY KEY, page INTEGER NOT NULL, rank INTEGER NOT NULL, file INTEGER NOT NULL);
+CREATE TABLE old_salts (salt TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- One machine's requests of ten minutes, packed. See page.go.
+CREATE TABLE pages (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+
+-- When this machine's requests of each day last changed. Days count from 1970, in UTC.
+CREATE TABLE days (id INTEGER PRIMARY KEY, changed INTEGER NOT NULL);
+
+CREATE TABLE IF NOT EXISTS readings (
+	account TEXT, key TEXT, at INTEGER, resets_at INTEGER, used REAL,
+	PRIMARY KEY (account, key, at, resets_at, used)) WITHOUT ROWID;
+
+-- How far each of the ledger's inputs has been read.
+CREATE TABLE cursors (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+
+-- What an Exchange was asked to remember.
+CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+`
+
+func schemaVersion() int64 { return int64(state.Root("").Ledger().Version) }
+
+// version returns the format's version, which is 0 for an empty database. A newer one is an error.
+func (d *db) version() int64 {
+	version := d.number("PRAGMA user_version")
+	if version > schemaVersion() {
+		d.fail(host.Hint(fmt.Errorf("format version is %d, want %d", version, schemaVersion()), "a newer glidepath wrote it; upgrade this one"))
+	}
+	return version
+}
+
+// prepareToWrite creates or migrates the tables, in one transaction.
+func (d *db) prepareToWrite() {
+	if version := d.version(); version < schemaVersion() {
+		if version == 0 {
+			d.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL") // there is nothing to lose yet
+			d.begin()
+			d.script(schema)
+		} else {
+			d.begin()
+			d.migrate()
+		}
+		d.script(fmt.Sprintf("PRAGMA user_version = %d", schemaVersion()))
+		d.commit()
+	}
+	d.exec("PRAGMA synchronous = NORMAL")       // a power cut costs the last commits, which are then read again
+	d.exec("PRAGMA wal_autocheckpoint = 16000") // pages: a long scan waits for the disk every 64 MB, not every 4
+}
+
+func (d *db) cursor(name string) int64 {
+	return d.number("SELECT value FROM cursors WHERE name = ?", name)
+}
+
+func (d *db) setCursor(name string, value int64) {
+	d.begin()
+	d.exec("INSERT OR REPLACE INTO cursors VALUES (?, ?)", name, value)
+}
