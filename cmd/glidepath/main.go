@@ -10,12 +10,13 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/hook/dispatch"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/keychain"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
 func main() {
 	env, envErr := host.System()
-	if dispatch.Run(env, os.Args[1:]) {
+	if dispatch.Run(env, os.Args[1:]) || keychain.Serve(env, os.Args[1:]) {
 		return
 	}
 	err := execute(env, envErr, os.Args[1:])

@@ -25,8 +25,8 @@ type Env struct {
 	// IsGlidepath says that Executable is one of glidepath's own programs. No
 	// other program is ever started to do glidepath's background work.
 	IsGlidepath bool
-	// Security is the program that reads the Keychain, or "" on a system without one.
-	Security string
+	// HasKeychain is set on macOS, where Claude Code keeps its login in the Keychain.
+	HasKeychain bool
 }
 
 // System returns the real environment. A GLIDEPATH_NOW that is no time is an
@@ -37,9 +37,7 @@ func System() (Env, error) {
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		Now:       func() time.Time { return time.Now().In(zone) },
 		LookupEnv: os.LookupEnv, Environ: os.Environ, Executable: os.Executable, IsGlidepath: true,
-	}
-	if runtime.GOOS == "darwin" {
-		env.Security = "/usr/bin/security"
+		HasKeychain: runtime.GOOS == "darwin",
 	}
 	if value := env.Getenv("GLIDEPATH_NOW"); value != "" {
 		now, err := time.Parse(time.RFC3339, value)

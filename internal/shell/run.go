@@ -17,6 +17,9 @@ const (
 	linger = 200 * time.Millisecond
 )
 
+// ErrTimeout is in the error of a job that outlasted its timeout.
+var ErrTimeout = errors.New("did not end")
+
 // Job is a command line to run.
 type Job struct {
 	Line string
@@ -50,7 +53,7 @@ func (j Job) Run(env host.Env) (string, error) {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return string(stdout.data), nil
 	case ctx.Err() != nil:
-		return "", fmt.Errorf("did not end within %s", j.Timeout)
+		return "", fmt.Errorf("%w within %s", ErrTimeout, j.Timeout)
 	}
 	return "", err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/keychain"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
@@ -23,7 +24,7 @@ const (
 	lacksScope = "the login lacks the scope " + usageScope + ", as one from `claude setup-token` does"
 )
 
-var errNoLogin = errors.New("found no subscription login of Claude Code's")
+var errNoLogin = errors.New("Claude Code is not logged in to a subscription")
 
 // Login describes the credential that a poll uses. It holds no secret.
 type Login struct {
@@ -76,7 +77,7 @@ func digest(s string) string {
 // credential returns the Keychain's login or else the file's. The client writes
 // the file when the Keychain refuses it, so either can be the one left behind.
 func (p *Poller) credential() (credential, error) {
-	item, keychainErr := p.keychainItem()
+	item, keychainErr := keychain.Login(p.env, keychainService(p.env), keychainAccount(p.env), p.timeout)
 	inKeychain := parseCredential(item, "Keychain")
 	if inKeychain.token != "" && !inKeychain.Expired(p.env.Now()) {
 		return inKeychain, nil

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zalando/go-keyring"
+
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/keychain"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
@@ -25,7 +29,7 @@ type question struct{ Item string }
 // fakeSecurity prints the file keychain/SERVICE/ACCOUNT under the home, and notes
 // what it was asked for. The items "locked" and "hang" make it behave so.
 func fakeSecurity(args []string) int {
-	if len(args) != 5 || args[0] != "-s" || args[2] != "-a" || args[4] != "-w" {
+	if len(args) != 4 || args[0] != "-s" || args[2] != "-wa" {
 		return 2
 	}
 	dir, name := filepath.Join(os.Getenv("HOME"), "keychain"), args[1]+"/"+args[3]
@@ -40,9 +44,9 @@ func fakeSecurity(args []string) int {
 	item, err := os.ReadFile(filepath.Join(dir, name))
 	switch {
 	case err != nil:
-		return keychainNotFound
+		return 44
 	case string(item) == "locked":
-		return keychainLocked
+		return 36
 	case string(item) == "hang":
 		time.Sleep(time.Hour)
 	}
@@ -51,9 +55,25 @@ func fakeSecurity(args []string) int {
 	return 0
 }
 
+// serveKeychain is glidepath's child on a Mac. There, go-keyring starts the real
+// security program by its full path. So this starts the fake one in the same way,
+// and has the library's mock give what that printed.
+func serveKeychain(args []string) int {
+	service, account := args[1], args[2]
+	output, err := exec.Command(os.Args[0], "find-generic-password", "-s", service, "-wa", account).CombinedOutput()
+	keyring.MockInitWithError(err)
+	_ = keyring.Set(service, account, strings.TrimSpace(string(output))) // it fails with err, as Get then does
+	env, _ := host.System()
+	env.HasKeychain = true
+	if !keychain.Serve(env, args) {
+		return 2
+	}
+	return 0
+}
+
 func refreshWithKeychain() int {
 	env, _ := host.System()
-	env.Security = os.Args[0]
+	env.HasKeychain = true
 	store := usage.Open(env, config.Default())
 	p := New(env, config.Default(), store)
 	p.timeout = time.Second
@@ -65,11 +85,7 @@ func refreshWithKeychain() int {
 
 // withKeychain gives the machine an empty Keychain.
 func (r *rig) withKeychain() {
-	self, err := os.Executable()
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	r.security, r.Vars["USER"], r.Vars["GORACE"] = self, "sam", "atexit_sleep_ms=0"
+	r.keychain, r.Vars["USER"], r.Vars["GORACE"] = true, "sam", "atexit_sleep_ms=0"
 }
 
 func (r *rig) asked() (items []string) {
@@ -196,7 +212,7 @@ func TestHungKeychainGetsOneChildWhichIsEnded(t *testing.T) {
 	if asked := r.asked(); len(asked) > 1 {
 		t.Errorf("the Keychain was asked for %q", asked)
 	}
-	unlock, err := state.Lock(filepath.Join(r.Home, "keychain", "running"), 0)
+	unlock, err := state.Lock(filepath.Join(r.Home, "keychain", "running"), 30*time.Second) // a killed process takes a moment to go
 	if err != nil {
 		t.Fatalf("the child is still running: %v", err)
 	}

@@ -8,6 +8,9 @@
 // The endpoint allows about 30 requests an hour, shared with the user's other
 // tools. So the time of the next attempt is stored before each request, and a
 // process that cannot store it sends nothing.
+//
+// On macOS the login is read from the Keychain, which gets 10 seconds to answer.
+// A program that imports this package is never started a second time for that.
 package poll
 
 import (
@@ -16,6 +19,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/keychain"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -23,7 +27,7 @@ import (
 
 // How long the next attempt waits, when that is not the config's interval.
 const (
-	afterLook      = time.Minute // no request was made
+	afterNoRequest = time.Minute
 	afterFailure   = 5 * time.Minute
 	afterRejection = 6 * time.Hour
 	longestBackoff = 2 * time.Hour
@@ -82,7 +86,7 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 		// Turning polling off and on again must not cut a wait short.
 		return usage.Poll{State: usage.PollOff, Detail: err.Error()}, true, nil
 	case err != nil:
-		return p.settle(held, outcome{state: usage.PollOff, detail: err.Error(), wait: afterLook})
+		return p.record(held, outcome{state: usage.PollOff, detail: err.Error(), wait: afterNoRequest})
 	case early && !aboutLogin(held.State):
 		return held, false, nil
 	}
@@ -91,17 +95,17 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 	next := held
 	next.Login, next.Plan = found.fingerprint(), cmp.Or(found.Plan, held.Plan)
 	switch {
-	case errors.Is(err, errKeychainSilent):
+	case errors.Is(err, keychain.ErrTimeout):
 		next.LastAt = p.env.Now().UTC() // by which a clock that is set back is noticed
-		return p.settle(next, failed(err.Error()))
+		return p.record(next, failed(err.Error()))
 	case err != nil:
-		return p.settle(next, outcome{state: usage.PollNoLogin, detail: err.Error(), wait: afterLook})
+		return p.record(next, outcome{state: usage.PollNoLogin, detail: err.Error(), wait: afterNoRequest})
 	case found.Expired(p.env.Now()):
-		return p.settle(next, outcome{state: usage.PollExpired, detail: "the token is past its expiry", wait: afterLook})
+		return p.record(next, outcome{state: usage.PollExpired, detail: "the token is past its expiry", wait: afterNoRequest})
 	case early && held.State == usage.PollRejected && held.Login == next.Login:
 		return held, false, nil
 	case !found.ReadsUsage():
-		return p.settle(next, rejected(lacksScope))
+		return p.record(next, rejected(lacksScope))
 	}
 	return p.request(next, endpoint, found.token)
 }
@@ -147,11 +151,11 @@ func (p *Poller) request(next usage.Poll, endpoint, token string) (usage.Poll, b
 		}
 	}
 	next.Backoff = result.backoff
-	return p.settle(next, result)
+	return p.record(next, result)
 }
 
-// settle stores how an attempt went.
-func (p *Poller) settle(next usage.Poll, result outcome) (usage.Poll, bool, error) {
+// record stores how an attempt went.
+func (p *Poller) record(next usage.Poll, result outcome) (usage.Poll, bool, error) {
 	next.State, next.Detail, next.NextAt = result.state, result.detail, p.env.Now().UTC().Add(result.wait)
 	return next, true, p.store.SetSchedule(next)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/keychain"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -25,6 +26,8 @@ func TestMain(m *testing.M) {
 	switch append(os.Args, "")[1] {
 	case "find-generic-password":
 		os.Exit(fakeSecurity(os.Args[2:]))
+	case keychain.Command:
+		os.Exit(serveKeychain(os.Args[1:]))
 	case "refresh":
 		os.Exit(refreshWithKeychain())
 	}
@@ -36,7 +39,7 @@ type rig struct {
 	*testkit.Machine
 	t        *testing.T
 	cfg      config.Config
-	security string
+	keychain bool
 	timeout  time.Duration
 
 	mu       sync.Mutex
@@ -100,7 +103,7 @@ func (r *rig) store() *usage.Store { return usage.Open(r.Env(), r.cfg) }
 
 func (r *rig) poller() *Poller {
 	p := New(r.Env(), r.cfg, r.store())
-	p.env.Security, p.timeout = r.security, r.timeout
+	p.env.HasKeychain, p.env.Executable, p.timeout = r.keychain, os.Executable, r.timeout
 	return p
 }
 
