@@ -2,32 +2,42 @@ package tui
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// lowestChart is the least height of a burn-up panel.
-const lowestChart = 8
+// minChartHeight is the least height of a burn-up panel.
+const minChartHeight = 8
 
-// burnUp is a limit's chart as a panel of its own.
-func (s screen) burnUp(l usage.Limit, width, height int) []string {
-	if !l.Started() {
-		return nil
-	}
-	return append([]string{s.heading(width, s.clip(l.Key.Label(), width/2)+" burn-up", s.legend(l)...)}, s.chart(l, width, height-1)...)
+// chart draws use against time over one window: what was used, the even pace, the forecast and now.
+type chart struct {
+	*styles
+	limit usage.Limit
+	now   time.Time
+	// trail is the window's readings, oldest first. The limit's own is the last.
+	trail []usage.Reading
 }
 
-func (s screen) legend(l usage.Limit) []string {
-	ink := bar.Ink(l.Zone)
-	used := s.Paint(ink, s.Glyph("⣶⣶", "##")) + s.dim(" used  ")
-	forecast := s.Paint(ink, s.Glyph("⠂⠂", "++")) + s.dim(" forecast  ")
-	even := s.Paint(theme.Time, s.Glyph("⠒⠒", "..")) + s.dim(" even pace")
+// panel is the chart under a heading.
+func (ch chart) panel(width, height int) string {
+	if !ch.limit.Started() {
+		return ""
+	}
+	return lines(ch.heading(width, ch.clip(ch.limit.Key.Label(), width/2)+" burn-up", ch.legend()...), ch.view(width, height-1))
+}
+
+// legend returns the legend in several lengths, the longest first.
+func (ch chart) legend() []string {
+	ink := bar.Ink(ch.limit.Zone)
+	used := ch.paint(ink, ch.glyph("⣶⣶", "##")) + ch.dim(" used  ")
+	forecast := ch.paint(ink, ch.glyph("⠂⠂", "++")) + ch.dim(" forecast  ")
+	even := ch.paint(theme.Time, ch.glyph("⠒⠒", "..")) + ch.dim(" even pace")
 	return []string{used + forecast + even, forecast + even, even}
 }
 
@@ -60,61 +70,68 @@ func (c canvas) stroke(layer, x, from, to int) {
 	}
 }
 
-// chart draws use against time over one window: what was used, the even pace,
-// the forecast and now. Its plot lines up with the bars.
-func (s screen) chart(l usage.Limit, width, height int) []string {
-	if !l.Started() || width <= 2*side {
-		return nil
+// view draws the chart so that its plot lines up with the bars.
+func (ch chart) view(width, height int) string {
+	l := ch.limit
+	if !l.Started() || width <= 2*labelWidth {
+		return ""
 	}
-	c := canvas{width: width - 2*side, height: max(min(height-2, width*2/5, 24), lowestChart-3)}
+	c := canvas{width: width - 2*labelWidth, height: max(min(height-2, width*2/5, 24), minChartHeight-3)}
 	c.cells = make([][layers]rune, c.width*c.height)
-	today := s.plot(c, l) / 2
+	now := ch.plot(c) / 2
 
-	ink := bar.Ink(l.Zone)
+	ink, end := bar.Ink(l.Zone), l.Forecast(l.ResetsAt)
+	endLabel := ch.paint(ink, text.Percent(end))
+	if ch.runsOutAt(l.ResetsAt) {
+		endLabel = ch.paint(theme.Red, "out")
+	}
 	var rows []string
 	for y := c.height - 1; y >= 0; y-- {
-		row := s.axis(y, c.height) + s.paintRow(c.cells[y*c.width:][:c.width], today, ink)
-		if end := l.Forecast(l.ResetsAt); end >= 100 && y == c.height-1 {
-			row += padLeft(s.Paint(theme.Red, "out"), side)
-		} else if y == c.level(end)/4 {
-			row += padLeft(s.Paint(ink, text.Percent(end)), side)
+		row := drawAxis(ch.styles, y, c.height) + ch.paintRow(c.cells[y*c.width:][:c.width], now, ink)
+		if y == c.level(end)/4 {
+			row += alignRight(labelWidth, endLabel)
 		}
 		rows = append(rows, row)
 	}
-	foot := s.Faint(theme.Dim, s.Glyph("└", "+")) + s.rule(today) + s.dim(s.Glyph("┴", "+")) + s.rule(c.width-today-1)
-	return append(rows, spaces(side-1)+foot, spaces(side)+s.timeAxis(l, c.width, today))
+	foot := ch.look.Faint(theme.Dim, ch.glyph("└", "+")) + ch.rule(now) + ch.dim(ch.glyph("┴", "+")) + ch.rule(c.width-now-1)
+	return lines(append(rows, hanging(labelWidth-1, "", foot), hanging(labelWidth, "", ch.timeAxis(c.width, now)))...)
 }
 
-// axis draws one row, counted from below, of a scale from 0 to 100.
-func (s screen) axis(y, height int) string {
-	label, line := "", s.Glyph("┤", "|")
+// runsOutAt reports whether to show the limit as spent at a time. Below orange, that forecast is too often wrong.
+func (ch chart) runsOutAt(t time.Time) bool {
+	return ch.limit.Zone >= pace.Orange && ch.limit.Forecast(t) >= 100
+}
+
+// drawAxis draws one row, counted from below, of a scale from 0 to 100.
+func drawAxis(s *styles, y, height int) string {
+	label, line := "", s.glyph("┤", "|")
 	switch {
 	case y == height-1:
 		label = "100"
 	case y == 0:
 		label = "0"
-	case y == height/2 && (height%2 == 1 || height > 8): // else no row is near enough
+	case y == height/2 && (height%2 == 1 || height > 8): // Otherwise no row is near enough.
 		label = "50"
 	default:
-		line = s.Glyph("│", "|")
+		line = s.glyph("│", "|")
 	}
-	return s.dim(padLeft(label, side-2)) + " " + s.Faint(theme.Dim, line)
+	return s.dim(alignRight(labelWidth-2, label)) + " " + s.look.Faint(theme.Dim, line)
 }
 
 // paintRow draws cells, each run of one layer in one stroke.
-func (s screen) paintRow(cells [][layers]rune, now int, ink theme.Ink) string {
+func (ch chart) paintRow(cells [][layers]rune, now int, ink theme.Ink) string {
 	var row, run strings.Builder
 	last := 0
 	flush := func() {
-		paint := s.Paint
+		paint := ch.look.Paint
 		if last == usedArea || last == layers {
-			paint = s.Faint
+			paint = ch.look.Faint
 		}
 		row.WriteString(paint([...]theme.Ink{ink, ink, theme.Red, ink, theme.Time, theme.Dim}[last], run.String()))
 		run.Reset()
 	}
 	for x, cell := range cells {
-		layer, glyph := s.glyph(cell, x == now)
+		layer, glyph := ch.cellGlyph(cell, x == now)
 		if layer != last {
 			flush()
 		}
@@ -125,33 +142,29 @@ func (s screen) paintRow(cells [][layers]rune, now int, ink theme.Ink) string {
 	return row.String()
 }
 
-// glyph returns what a cell shows, and of which layer.
-func (s screen) glyph(cell [layers]rune, now bool) (int, string) {
+// cellGlyph returns what a cell shows, and of which layer.
+func (ch chart) cellGlyph(cell [layers]rune, now bool) (int, string) {
 	for layer, dots := range cell {
 		if dots == 0 {
 			continue
 		}
-		if layer <= usedArea { // the even pace shows through as a gap
+		if layer <= usedArea { // The even pace shows through as a gap.
 			dots = cell[usedLine] | cell[usedArea]&^cell[evenLine]
 		}
-		return layer, s.Glyph(string(0x2800+dots), "#:x+."[layer:layer+1])
+		return layer, ch.glyph(string(0x2800+dots), "#:x+."[layer:layer+1])
 	}
 	if now {
-		return layers, s.Glyph("┊", "|")
+		return layers, ch.glyph("┊", "|")
 	}
 	return layers, " "
 }
 
 // plot draws the curves, and returns the column of dots that is now.
-func (s screen) plot(c canvas, l usage.Limit) int {
-	var trail []usage.Reading
-	if s.history != nil {
-		trail = slices.DeleteFunc(slices.Clone(s.history.Trails[l.Key]), func(r usage.Reading) bool { return !r.SameWindow(l.Reading) })
-	}
-	trail = append(trail, l.Reading)
+func (ch chart) plot(c canvas) int {
+	l, trail := ch.limit, ch.trail
 	last, step := 2*c.width-1, l.Key.Length()/time.Duration(2*c.width-1)
 	column := func(t time.Time) int { return min(max(int((t.Sub(l.Start())+step/2)/step), 0), last) }
-	now, known := column(s.live.Snapshot.Now), column(trail[0].At)
+	now, known := column(ch.now), column(trail[0].At)
 
 	before, ahead := 0, c.level(l.Used)
 	for x := range last + 1 {
@@ -162,17 +175,18 @@ func (s screen) plot(c canvas, l usage.Limit) int {
 			trail = trail[1:]
 		}
 		switch y := c.level(trail[0].Used); {
-		case x > now && l.Forecast(t) >= 100:
+		case x > now && ch.runsOutAt(t):
 			c.stroke(spentLine, x, c.level(100), c.level(100))
 		case x > now:
-			// Dots two apart, however steep it is.
-			if y = c.level(l.Forecast(t)); x%2 == 1 || y-ahead > 1 {
+			// The dots are two apart, however steep the forecast is.
+			y = c.level(l.Forecast(t))
+			if x%2 == 1 || y-ahead > 1 {
 				for dot := y; dot == y || dot > ahead+1; dot -= 2 {
 					c.stroke(forecastLine, x, dot, dot)
 				}
 				ahead = y
 			}
-		case x < min(known, now): // nothing was read yet, but the window began at 0
+		case x < min(known, now): // Nothing was read yet, but the window began at 0.
 			before = y * x / known
 			if x%2 == 0 {
 				c.stroke(forecastLine, x, before, before)
@@ -186,18 +200,18 @@ func (s screen) plot(c canvas, l usage.Limit) int {
 	return now
 }
 
-// timeAxis labels a window's start, now and reset. Now has the right of way.
-func (s screen) timeAxis(l usage.Limit, width, now int) string {
-	layout := "15:04"
-	if l.Key != usage.FiveHour {
-		layout = "Jan 2"
-	}
+// timeAxis labels a window's start, now and reset. Where they would overlap, now is kept.
+func (ch chart) timeAxis(width, now int) string {
 	spell := func(t time.Time) string {
-		return t.Round(time.Minute).In(s.live.Snapshot.Now.Location()).Format(layout)
+		t = t.In(ch.now.Location())
+		if ch.limit.Key == usage.FiveHour {
+			return text.TimeOfDay(t)
+		}
+		return t.Round(time.Minute).Format("Jan 2")
 	}
 	at := max(min(now-1, width-len("now")), 0)
-	start := first(at-1, spell(l.Start()))
+	start := firstFit(at-1, spell(ch.limit.Start()))
 	room := width - at - len("now")
 	// Late in the window, the reset moves out under the figures.
-	return s.dim(text.Pad(start, at)) + "now" + s.dim(padLeft(first(room+side, " "+spell(l.ResetsAt)), room))
+	return ch.dim(alignLeft(at, start)) + "now" + ch.dim(alignRight(room, firstFit(room+labelWidth, " "+spell(ch.limit.ResetsAt))))
 }

@@ -1,11 +1,3 @@
-// Package tui is the dashboard: four views of a budget, made first for a
-// 36-column pane. It draws what a Source hands it and computes no zone of its own.
-//
-//	Source ─► commands ─► Update ─► screen ─► rows of text
-//
-// Live data is asked for every second. The history and the spend are asked for
-// apart from it, so that neither can hold up a frame. No frame is wider or
-// taller than its screen, and text from outside is cleaned where it is drawn.
 package tui
 
 import (
@@ -30,6 +22,19 @@ type Source interface {
 	Refresh(Live) (string, error)
 }
 
+// Watcher is a Source that can tell cheaply when its data has changed. The
+// dashboard then calls Live after a change and every ten seconds, not every second.
+type Watcher interface {
+	// Changed reports whether the data may have changed since the last call of Live.
+	Changed() bool
+}
+
+// ProjectSource is a Source whose projects can be opened in the Spend view.
+type ProjectSource interface {
+	// ProjectSpend is Spend for the requests of one project, given by the ID of its Share.
+	ProjectSpend(live Live, id string) Spend
+}
+
 // Live is what can change from one second to the next.
 type Live struct {
 	// Demo is set for made-up data.
@@ -37,12 +42,23 @@ type Live struct {
 	Account usage.Account
 	// Accounts are all that can be shown, the one that is logged in first.
 	Accounts []usage.Account
+	// Overview has the figures of those accounts, if there are several.
+	Overview []AccountSummary
 	Plan     string
 	Snapshot usage.Snapshot
 	Sessions []Session
 	Gate     Gate
 	// Problems are what is wrong with the config file.
 	Problems []string
+}
+
+// AccountSummary is one account in the overview.
+type AccountSummary struct {
+	Account usage.Account
+	// Name is the account's short name. Without one, its label is shown.
+	Name     string
+	Plan     string
+	Snapshot usage.Snapshot
 }
 
 // Session is a running Claude Code session.
@@ -106,22 +122,38 @@ type Spend struct {
 	Err    error
 }
 
-// Breakdown is one window's points four times over, each list largest first.
+// Breakdown is one window's points, grouped in several ways. Each list has its largest share first.
 type Breakdown struct {
 	Projects, Sessions, Models, Agents []Share
 	// Unseen is what the window held at the account's first reading. No row has it.
 	Unseen float64
 	// ByPrice is set where too little was read for points: Percent is then of the list price.
 	ByPrice bool
+	// Machines is empty unless several machines made requests.
+	Machines []Share
+	// Findings say why the points went, the largest first.
+	Findings []Finding
+}
+
+// Finding is one cause of spending, with the change that would lessen it.
+type Finding struct {
+	Title string
+	// Points is nil if it is unknown. Guessed is set if part of it is a guess.
+	Points  *float64
+	Guessed bool
+	// Evidence and Change are a sentence each.
+	Evidence, Change string
 }
 
 // Share is one row of a Breakdown.
 type Share struct {
-	// ID is a session's, in the list of sessions.
+	// ID identifies a session or a project, in the lists of those.
 	ID, Name string
 	// Points is nil if it is unknown.
 	Points  *float64
 	Percent float64
-	// Elsewhere marks the row for what no request on this machine explains.
+	// Elsewhere marks the row for what no known request explains.
 	Elsewhere bool
+	// Guessed is set if Points includes a guess at what went before the window's first reading.
+	Guessed bool
 }

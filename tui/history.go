@@ -13,39 +13,44 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-func (s screen) historyView(width, height int) []string {
+// historyPage shows the past windows, and use by hour of the week.
+type historyPage struct{ *common }
+
+func (historyPage) bindings() []binding { return nil }
+
+func (p historyPage) view(width, height int) string {
 	switch {
-	case s.history == nil:
-		return []string{s.dim("Reading the history" + s.Glyph("…", "..."))}
-	case s.history.Err != nil:
-		return s.failure(width, "The history cannot be read", s.history.Err)
+	case p.history == nil:
+		return p.loading("Reading the history")
+	case p.history.Err != nil:
+		return p.failure(width, "The history cannot be read", p.history.Err)
 	}
-	short, weeks := s.windows(usage.FiveHour), s.windows(usage.SevenDay)
+	short, weeks := p.windows(usage.FiveHour), p.windows(usage.SevenDay)
 	if len(short)+len(weeks) == 0 {
-		return slices.Concat(s.prose(width, theme.Plain, "No readings yet."),
-			s.prose(width, theme.Dim, "they come with the status line: run `glidepath install`, then use Claude Code"))
+		return p.notice(width, theme.Plain, "No readings yet.", "they come with the status line: run `glidepath install`, then use Claude Code")
 	}
-	const hours = 10 // the rows of that panel, with the empty one above it
+	const hoursHeight = 10 // This includes the empty row above that panel.
+	const latest = "Latest 5h windows"
 	n, each := columns(width, 2)
 	if n == 1 {
-		upper := stack(s.skyline(short, width, 5), s.pastWindows("Weeks", weeks, width, 5), s.hours(width))
-		return stack(upper, s.pastWindows("Latest 5h windows", short, width, max(height-len(upper)-2, 8)))
+		upper := stack(p.columnChart(short, width, 5), p.windowTable("Weeks", weeks, width, 5), p.hours(width))
+		return stack(upper, p.windowTable(latest, short, width, max(height-heightOf(upper)-2, 8)))
 	}
 	if height < 32 {
-		left := stack(s.skyline(short, each, min(max(height-hours-2, 4), 10)), s.hours(each))
-		right := s.pastWindows("Weeks", weeks, each, min(max(height/2-2, 4), 12))
-		return beside(each, left, stack(right, s.pastWindows("Latest 5h windows", short, each, max(len(left)-len(right)-2, 4))))
+		left := stack(p.columnChart(short, each, min(max(height-hoursHeight-2, 4), 10)), p.hours(each))
+		right := p.windowTable("Weeks", weeks, each, min(max(height/2-2, 4), 12))
+		return beside(each, left, stack(right, p.windowTable(latest, short, each, max(heightOf(left)-heightOf(right)-2, 4))))
 	}
-	upper := s.skyline(short, width, min(max(height-hours-len(weeks)-5, height/4), 15))
-	room := height - len(upper) - 2
-	left := stack(s.pastWindows("Weeks", weeks, each, room-hours), s.hours(each))
-	return stack(upper, beside(each, left, s.pastWindows("Latest 5h windows", short, each, room)))
+	upper := p.columnChart(short, width, min(max(height-hoursHeight-len(weeks)-5, height/4), 15))
+	room := height - heightOf(upper) - 2
+	left := stack(p.windowTable("Weeks", weeks, each, room-hoursHeight), p.hours(each))
+	return stack(upper, beside(each, left, p.windowTable(latest, short, each, room)))
 }
 
 // windows returns a limit's windows, oldest first.
-func (s screen) windows(key usage.Key) (windows []*usage.Window) {
-	for i := range s.history.Windows {
-		if w := &s.history.Windows[i]; w.Key == key {
+func (p historyPage) windows(key usage.Key) (windows []*usage.Window) {
+	for i := range p.history.Windows {
+		if w := &p.history.Windows[i]; w.Key == key {
 			windows = append(windows, w)
 		}
 	}
@@ -54,18 +59,18 @@ func (s screen) windows(key usage.Key) (windows []*usage.Window) {
 
 // outcome returns a window's colour, and words on how it ended. One that is
 // still open has the colour of its zone.
-func (s screen) outcome(w *usage.Window) (ink theme.Ink, long, short string) {
+func (p historyPage) outcome(w *usage.Window) (ink theme.Ink, long, short string) {
 	if !w.RanOutAt.IsZero() {
 		early := text.Span(w.ResetsAt.Sub(w.RanOutAt))
-		return theme.Red, s.Paint(theme.Red, "ran out "+early+" early"), s.Paint(theme.Red, "out")
+		return theme.Red, p.paint(theme.Red, "ran out "+early+" early"), p.paint(theme.Red, "out")
 	}
-	if l, found := s.live.Snapshot.Limit(w.Key); found && l.SameWindow(w.Reading) {
-		return bar.Ink(l.Zone), s.dim("so far"), s.dim("now")
+	if l, found := p.live.Snapshot.Limit(w.Key); found && l.SameWindow(w.Reading) {
+		return bar.Ink(l.Zone), p.dim("so far"), p.dim("now")
 	}
 	return theme.Green, "", ""
 }
 
-func (s screen) tally(windows []*usage.Window) []string {
+func (p historyPage) ranOutCount(windows []*usage.Window) []string {
 	out := 0
 	for _, w := range windows {
 		if !w.RanOutAt.IsZero() {
@@ -73,115 +78,117 @@ func (s screen) tally(windows []*usage.Window) []string {
 		}
 	}
 	if out == 0 {
-		return []string{s.dim("none ran out")}
+		return []string{p.dim("none ran out")}
 	}
-	count := s.Paint(theme.Red, fmt.Sprint(out))
-	return []string{count + s.dim(fmt.Sprintf(" of %d ran out", len(windows))), count + s.dim(" ran out")}
+	count := p.paint(theme.Red, fmt.Sprint(out))
+	return []string{count + p.dim(fmt.Sprintf(" of %d ran out", len(windows))), count + p.dim(" ran out")}
 }
 
-func (s screen) began(w *usage.Window) time.Time {
-	return w.ResetsAt.Add(-w.Key.Length()).Round(time.Minute).In(s.live.Snapshot.Now.Location())
+func (p historyPage) began(w *usage.Window) time.Time {
+	return w.ResetsAt.Add(-w.Key.Length()).Round(time.Minute).In(p.now().Location())
 }
 
-// skyline draws the latest windows as columns, each as tall as its final use.
-func (s screen) skyline(windows []*usage.Window, width, height int) []string {
-	if len(windows) == 0 || width <= side+2 {
-		return nil
+// columnChart draws the latest windows as columns, each as tall as its final use.
+func (p historyPage) columnChart(windows []*usage.Window, width, height int) string {
+	if len(windows) == 0 || width <= labelWidth+2 {
+		return ""
 	}
 	pitch := 2
-	if width >= 100 || 3*len(windows) <= width-side {
+	if width >= 100 || 3*len(windows) <= width-labelWidth {
 		pitch = 3
 	}
-	eighths := []rune(s.Glyph(" ▁▂▃▄▅▆▇█", " ___#####"))
-	rows := []string{s.heading(width, "5h windows", s.tally(windows)...)}
-	windows = windows[max(len(windows)-(width-side+1)/pitch, 0):]
+	eighths := []rune(p.glyph(" ▁▂▃▄▅▆▇█", " ___#####"))
+	rows := []string{p.heading(width, "5h windows", p.ranOutCount(windows)...)}
+	windows = windows[max(len(windows)-(width-labelWidth+1)/pitch, 0):]
 	for y := height - 1; y >= 0; y-- {
 		var columns []string
 		for _, w := range windows {
-			ink, _, _ := s.outcome(w)
+			ink, _, _ := p.outcome(w)
 			// Only a window that ran out reaches the top.
 			level := min(max(int(math.Round(w.Used/100*float64(8*height))), 1), 8*height-1)
-			if ink == theme.Red {
+			if !w.RanOutAt.IsZero() {
 				level = 8 * height
 			}
-			columns = append(columns, s.Paint(ink, strings.Repeat(string(eighths[min(max(level-8*y, 0), 8)]), pitch-1)))
+			columns = append(columns, p.paint(ink, strings.Repeat(string(eighths[min(max(level-8*y, 0), 8)]), pitch-1)))
 		}
-		rows = append(rows, s.axis(y, height)+strings.Join(columns, " "))
+		rows = append(rows, drawAxis(p.styles, y, height)+strings.Join(columns, " "))
 	}
 	var dates, last string
 	for i, w := range windows {
-		date := s.began(w).Format("Jan 2")
-		if at := i * pitch; date != last && (dates == "" || at >= len(dates)+3) && at+len(date) <= width-side {
-			dates = text.Pad(dates, at) + date
+		date := p.began(w).Format("Jan 2")
+		if at := i * pitch; date != last && (dates == "" || at >= len(dates)+3) && at+len(date) <= width-labelWidth {
+			dates = alignLeft(at, dates) + date
 		}
 		last = date
 	}
-	return append(rows, spaces(side)+s.dim(dates))
+	return lines(append(rows, hanging(labelWidth, "", p.dim(dates)))...)
 }
 
-// pastWindows lists at most so many windows, newest first, by their start.
-func (s screen) pastWindows(title string, windows []*usage.Window, width, rows int) []string {
+// windowTable lists at most so many windows, newest first, by their start.
+func (p historyPage) windowTable(title string, windows []*usage.Window, width, most int) string {
 	if len(windows) == 0 {
-		return nil
+		return ""
 	}
-	notes := s.tally(windows)
-	windows = windows[max(len(windows)-rows, 0):]
-	layout, words := "Jan _2", len(" out")
+	notes := p.ranOutCount(windows)
+	windows = windows[max(len(windows)-most, 0):]
+	layout := "Jan _2"
 	if windows[0].Key == usage.FiveHour {
-		layout, notes = "Mon 15:04", nil // the skyline has the tally
-		if width >= 60 || s.live.Snapshot.Now.Sub(s.began(windows[0])) > 6*24*time.Hour {
+		layout, notes = "Mon 15:04", nil // The chart above has the count.
+		if width >= 60 || p.now().Sub(p.began(windows[0])) > 6*24*time.Hour {
 			layout = "Jan _2 15:04"
 		}
 	}
-	wide := width >= 54
+	startWidth, outcomeWidth, wide := len(text.Format(p.now(), layout))+1, len(" out"), width >= 54
 	if wide {
-		words = len("  ran out 00h00m early")
+		outcomeWidth = len("  ran out 00h00m early")
 	}
-	panel := []string{s.heading(width, title, notes...)}
+	barWidth := width - startWidth - labelWidth - outcomeWidth
+	var rows [][]string
 	for _, w := range slices.Backward(windows) {
-		ink, long, short := s.outcome(w)
+		ink, long, short := p.outcome(w)
 		if wide {
-			short = " " + long
+			short = " " + firstFit(outcomeWidth-2, long, short)
 		}
-		panel = append(panel, s.began(w).Format(layout)+" "+bar.Thin(w.Used, width-len(layout)-1-side-words, ink, s.Look)+
-			padLeft(text.Percent(w.Used), side)+" "+short)
+		rows = append(rows, []string{text.Format(p.began(w), layout), bar.Thin(w.Used, barWidth, ink, p.look), text.Percent(w.Used), " " + short})
 	}
-	return panel
+	return lines(p.heading(width, title, notes...),
+		drawTable(rows, leftColumn(startWidth), leftColumn(barWidth), rightColumn(labelWidth), leftColumn(outcomeWidth)))
 }
 
 // hours draws use by hour of the week, a day to a row.
-func (s screen) hours(width int) []string {
+func (p historyPage) hours(width int) string {
 	const label = len("Mon ")
 	var peak float64
 	var busiest string
-	for day, hours := range s.history.Hours {
+	for day, hours := range p.history.Hours {
 		if most := slices.Max(hours[:]); most > peak {
-			peak, busiest = most, fmt.Sprintf("%.3s %02d:00", time.Weekday(day), slices.Index(hours[:], most))
+			hour := time.Date(2000, 1, 1, slices.Index(hours[:], most), 0, 0, 0, p.now().Location())
+			peak, busiest = most, time.Weekday(day).String()[:3]+" "+text.TimeOfDay(hour)
 		}
 	}
 	if peak == 0 {
-		return nil
+		return ""
 	}
 	cells := max(width-label, 24)
-	eighths := []rune(s.Glyph("▁▁▂▃▄▅▆▇", "_.:-=+*#"))
-	rows := []string{s.heading(width, "By hour", s.dim("busiest ")+busiest, busiest)}
+	eighths := []rune(p.glyph("▁▁▂▃▄▅▆▇", "_.:-=+*#"))
+	rows := []string{p.heading(width, "By hour", p.dim("busiest ")+busiest, busiest)}
 	for i := range 7 {
 		day := time.Weekday((i + 1) % 7)
 		var row strings.Builder
-		for hour, use := range s.history.Hours[day] {
+		for hour, use := range p.history.Hours[day] {
 			level := int(math.Ceil(7 * (use / peak)))
 			step := strings.Repeat(string(eighths[level]), (hour+1)*cells/24-hour*cells/24)
 			if level > 0 {
-				row.WriteString(s.Paint(theme.Accent, step))
+				row.WriteString(p.paint(theme.Accent, step))
 			} else {
-				row.WriteString(s.Faint(theme.Dim, step))
+				row.WriteString(p.look.Faint(theme.Dim, step))
 			}
 		}
-		rows = append(rows, s.dim(day.String()[:3])+" "+row.String())
+		rows = append(rows, p.dim(day.String()[:3])+" "+row.String())
 	}
 	var scale string
 	for hour := 0; hour < 24; hour += 6 / min(cells/24, 2) {
-		scale = text.Pad(scale, hour*cells/24) + fmt.Sprintf("%02d", hour)
+		scale = alignLeft(hour*cells/24, scale) + fmt.Sprintf("%02d", hour)
 	}
-	return append(rows, spaces(label)+s.dim(scale))
+	return lines(append(rows, hanging(label, "", p.dim(scale)))...)
 }

@@ -4,70 +4,87 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
-	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage/theme"
+	"charm.land/lipgloss/v2"
+	"charm.land/lipgloss/v2/table"
 )
 
-// A panel is rows of text. The functions here put panels together.
+// A panel is a block of text. The empty panel takes no room, which is what the
+// functions here add to the joins of Lip Gloss.
 
 const (
 	// gutter is the space between panels that sit side by side.
 	gutter = 4
-	// narrowest is the least width of such a panel.
-	narrowest = 34
+	// minPanelWidth is the least width of such a panel.
+	minPanelWidth = 34
 )
+
+func isEmpty(panel string) bool { return panel == "" }
+
+func heightOf(panel string) int {
+	if panel == "" {
+		return 0
+	}
+	return lipgloss.Height(panel)
+}
 
 // columns returns how many panels, of those wanted, fit side by side, and how wide each is.
 func columns(width, wanted int) (n, each int) {
-	n = max(min(wanted, (width+gutter)/(narrowest+gutter)), 1)
+	n = max(min(wanted, (width+gutter)/(minPanelWidth+gutter)), 1)
 	return n, (width - (n-1)*gutter) / n
 }
 
+// lines puts panels directly under each other.
+func lines(panels ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(panels), isEmpty), "\n")
+}
+
 // stack puts panels under each other, with an empty row between them.
-func stack(panels ...[]string) []string {
-	var rows []string
-	for _, panel := range panels {
-		if len(rows) > 0 && len(panel) > 0 {
-			rows = append(rows, "")
-		}
-		rows = append(rows, panel...)
-	}
-	return rows
+func stack(panels ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(panels), isEmpty), "\n\n")
 }
 
 // beside puts panels side by side. All but the last are of one width.
-func beside(width int, panels ...[]string) []string {
-	var rows []string
-	for i, panel := range panels {
-		for y, row := range panel {
-			if y == len(rows) {
-				rows = append(rows, "")
+func beside(width int, panels ...string) string {
+	if !slices.ContainsFunc(panels, func(panel string) bool { return panel != "" }) {
+		return ""
+	}
+	panels = slices.Clone(panels)
+	for i := range len(panels) - 1 {
+		panels[i] = alignLeft(width+gutter, panels[i])
+	}
+	return lipgloss.JoinHorizontal(lipgloss.Top, panels...)
+}
+
+// flow fills n columns with panels. Each goes into the column that is shortest so far.
+func flow(n, width int, panels ...string) string {
+	filled := make([]string, n)
+	for _, panel := range panels {
+		shortest := 0
+		for i := range filled {
+			if heightOf(filled[i]) < heightOf(filled[shortest]) {
+				shortest = i
 			}
-			rows[y] = text.Pad(rows[y], i*(width+gutter)) + row
 		}
+		filled[shortest] = stack(filled[shortest], panel)
 	}
-	return rows
+	return beside(width, filled...)
 }
 
-// grid puts panels n to a line.
-func grid(n, width int, panels ...[]string) []string {
-	var rows []string
-	for line := range slices.Chunk(panels, n) {
-		rows = stack(rows, beside(width, line...))
-	}
-	return rows
+// hanging puts a panel to the right of a label that takes some width.
+func hanging(width int, label, panel string) string {
+	return lipgloss.JoinHorizontal(lipgloss.Top, alignLeft(width, label), panel)
 }
 
-func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+func alignLeft(width int, s string) string { return lipgloss.PlaceHorizontal(width, lipgloss.Left, s) }
 
-func padLeft(s string, width int) string { return spaces(width-text.Width(s)) + s }
+func alignRight(width int, s string) string {
+	return lipgloss.PlaceHorizontal(width, lipgloss.Right, s)
+}
 
-// first returns the first of several wordings that fits, or "".
-func first(width int, wordings ...string) string {
+// firstFit returns the first of several wordings that fits, or "".
+func firstFit(width int, wordings ...string) string {
 	for _, s := range wordings {
-		if text.Width(s) <= width {
+		if lipgloss.Width(s) <= width {
 			return s
 		}
 	}
@@ -76,67 +93,19 @@ func first(width int, wordings ...string) string {
 
 // spread puts left and the first of rights that fits at the two ends of a row.
 func spread(width int, left string, rights ...string) string {
-	room := width - text.Width(left)
-	return left + padLeft(first(room-2, rights...), room)
+	room := width - lipgloss.Width(left)
+	return left + alignRight(room, firstFit(room-2, rights...))
 }
 
-// A pen draws the small parts that every view has.
-type pen struct{ theme.Look }
+// leftColumn and rightColumn are the styles of a table's columns. A width includes the space to the next column.
+func leftColumn(width int) lipgloss.Style { return lipgloss.NewStyle().Inline(true).Width(width) }
 
-func (p pen) dim(s string) string { return p.Paint(theme.Dim, s) }
+func rightColumn(width int) lipgloss.Style { return leftColumn(width).Align(lipgloss.Right) }
 
-func (p pen) rule(width int) string {
-	return p.Faint(theme.Dim, strings.Repeat(p.Glyph("─", "-"), max(width, 0)))
-}
-
-// list joins the parts that are not empty.
-func (p pen) list(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), p.Separator())
-}
-
-// cell makes text from outside exactly width cells wide.
-func (p pen) cell(s string, width int) string { return text.Pad(p.clip(s, width), width) }
-
-// clip makes text from outside at most width cells wide.
-func (p pen) clip(s string, width int) string {
-	return text.Truncate(text.Clean(s), width, p.Ellipsis())
-}
-
-// heading opens a panel: its title, a rule, and the first of the notes that fits.
-func (p pen) heading(width int, title string, notes ...string) string {
-	return p.ruled(width, p.Bold(theme.Plain, title), notes...)
-}
-
-// ruled is spread with a rule between the two ends.
-func (p pen) ruled(width int, title string, notes ...string) string {
-	title += " "
-	room := width - text.Width(title)
-	note := first(room-2, notes...)
-	if note != "" {
-		note = " " + note
-	}
-	return title + p.rule(room-text.Width(note)) + note
-}
-
-// prose wraps a sentence, which may be from outside, in one colour.
-func (p pen) prose(width int, ink theme.Ink, s string) []string {
-	const measure = 100 // longer lines are hard to follow
-	if s == "" {
-		return nil
-	}
-	width = min(max(width, 1), measure)
-	// Wrap lets a row overrun where it ends in hyphens.
-	rows := strings.Split(ansi.Hardwrap(ansi.Wrap(text.Clean(s), width, ""), width, false), "\n")
-	for i, row := range rows {
-		rows[i] = p.Paint(ink, row)
-	}
-	return rows
-}
-
-// indent moves a panel to the right.
-func indent(by int, rows []string) []string {
-	for i, row := range rows {
-		rows[i] = spaces(by) + row
-	}
-	return rows
+// drawTable draws rows of cells without borders.
+func drawTable(rows [][]string, columns ...lipgloss.Style) string {
+	return table.New().Rows(rows...).Wrap(false).
+		BorderTop(false).BorderBottom(false).BorderLeft(false).BorderRight(false).BorderColumn(false).
+		StyleFunc(func(_, column int) lipgloss.Style { return columns[column] }).
+		String()
 }

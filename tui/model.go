@@ -1,214 +1,158 @@
 package tui
 
 import (
-	"context"
-	"errors"
-	"os/signal"
-	"slices"
-	"syscall"
 	"time"
 
+	"charm.land/bubbles/v2/key"
+	"charm.land/bubbles/v2/viewport"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-const (
-	beat = time.Second
-	// The history and the spend are asked for when a figure moves, and after this many beats.
-	slowBeats = 5
-	flashTime = 5 * time.Second
-)
-
-// Run shows the dashboard until the user quits or a signal comes. It leaves the terminal as it was.
-func Run(env host.Env, source Source, look theme.Look) error {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	defer stop()
-	program := tea.NewProgram(newModel(source, look), tea.WithoutSignalHandler(), tea.WithFPS(30),
-		tea.WithInput(env.In), tea.WithOutput(env.Out), tea.WithEnvironment(env.Environ()))
-	defer context.AfterFunc(ctx, program.Quit)()
-	_, err := program.Run()
-	if errors.Is(err, tea.ErrInterrupted) {
-		return nil
-	}
-	return err
-}
-
-// Frame draws one view once. With a height of 0 it is as long as it needs, and has no keys.
-func Frame(source Source, look theme.Look, view View, width, height int) string {
-	live := source.Live("")
-	return screen{
-		pen: pen{look}, view: view, width: width, height: height,
-		live: live, history: new(source.History(live)), spend: new(source.Spend(live)),
-	}.frame()
-}
-
+// model is the root model. It loads the data, and draws the current page between a header and a footer.
 type model struct {
-	screen
-	source Source
-	// account is the one asked for; "" follows the login.
+	*common
+	// A height of 0 is a page that is printed: as long as it needs, with no keys.
+	width, height int
+	// baseLook is the user's theme, before it is fitted to the terminal's background.
+	baseLook theme.Look
+
+	pages     [views]page
+	spendPage *spendPage
+	current   View
+	showHelp  bool
+
+	// account is the one asked for. With none, the dashboard follows the login.
 	account string
-	beats   int
 	// A slow load that is under way is not started again.
-	historyBusy, spendBusy bool
-	flashes                int
+	historyLoading, spendLoading bool
+
+	// message answers the last key. messages counts them, so that an old one's timer leaves a new one alone.
+	message  string
+	messages int
+
+	// content is the last frame. Drawing one is most of what an idle dashboard costs.
+	content string
 }
 
 type (
-	liveLoaded struct {
-		asked string
-		Live
-		onBeat bool
-	}
-	historyLoaded struct {
-		of Live
-		History
-	}
-	spendLoaded struct {
-		of Live
-		Spend
-	}
-	acted      string
-	flashEnded int
+	// answered is what the source said to an action.
+	answered string
+	// messageExpired has the number of a message that has been shown for long enough.
+	messageExpired int
 )
 
 func newModel(source Source, look theme.Look) *model {
-	return &model{source: source, screen: screen{pen: pen{look}, live: source.Live("")}}
+	c := &common{styles: newStyles(look), source: source, viewport: viewport.New(), live: source.Live("")}
+	c.viewport.KeyMap = scrollKeys()
+	c.viewport.SetHorizontalStep(0)
+	m := &model{common: c, baseLook: look, spendPage: &spendPage{common: c}}
+	m.pages = [views]page{nowPage{c}, m.spendPage, historyPage{c}, gatePage{c}, accountsPage{c}}
+	return m
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.loadLive(beat), m.loadHistory(), m.loadSpend()) }
+func (m *model) Init() tea.Cmd {
+	// Bubble Tea misses a resize that comes while it starts.
+	askSize := tea.Tick(time.Second, func(time.Time) tea.Msg { return tea.RequestWindowSize() })
+	cmds := []tea.Cmd{m.awaitChange(), m.loadHistory(), m.loadSpend(), askSize}
+	if m.look.Colored() {
+		// The answer comes as a message, if at all. Until then the colours are those that read on any background.
+		cmds = append(cmds, tea.RequestBackgroundColor)
+	}
+	return tea.Batch(cmds...)
+}
 
 func (m *model) View() tea.View {
-	view := tea.View{AltScreen: true, MouseMode: tea.MouseModeCellMotion}
-	if m.height > 0 {
-		view.Content = m.frame()
-	}
-	return view
+	return tea.View{Content: m.content, AltScreen: true, MouseMode: tea.MouseModeCellMotion}
 }
 
-func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return m, m.update(msg) }
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd, changed := m.update(msg)
+	if changed && m.height > 0 {
+		m.layOut()
+		m.content = m.frame()
+	}
+	return m, cmd
+}
 
-func (m *model) update(msg tea.Msg) tea.Cmd {
+// update reports whether the screen may have changed.
+func (m *model) update(msg tea.Msg) (cmd tea.Cmd, changed bool) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.ColorProfileMsg:
 		// Rounded to 16 colours, orange and red would be the same.
 		if msg.Profile == colorprofile.ANSI {
-			m.Look = theme.New("terminal", m.ASCII, m.Colored())
+			m.baseLook = theme.New("terminal", m.look.ASCII, m.look.Colored())
+			m.styles = newStyles(m.baseLook)
 		}
+	case tea.BackgroundColorMsg:
+		m.styles = newStyles(m.baseLook.OnBackground(msg.IsDark()))
 	case tea.KeyPressMsg:
-		m.flash = ""
+		m.message = ""
 		for _, b := range m.bindings() {
-			if key := slices.Index(b.keys, msg.String()); key >= 0 {
-				return b.do(m, key)
+			if key.Matches(msg, b.Binding) {
+				return b.do(msg), true
 			}
 		}
 	case tea.MouseWheelMsg:
-		return m.scrollBy(map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown: 3}[msg.Button], 0)
+		cmd = m.scroll(msg)
 	case tea.MouseClickMsg:
-		x, y := msg.X-m.margin(), msg.Y-len(m.banner(m.inner()))
-		for v, tab := range m.tabs() {
-			if y == tab.y && x >= tab.x && x < tab.end {
-				return m.show(View(v))
-			}
+		if view, found := m.header().tabAt(msg.X-m.margin(), msg.Y); found {
+			m.show(view)
 		}
-	case liveLoaded:
-		return m.takeLive(msg)
-	case historyLoaded:
-		if m.historyBusy = false; msg.of.Account == m.live.Account {
-			m.history = &msg.History
+	case answered:
+		cmd = tea.Batch(m.say(string(msg)), m.loadLive(false))
+	case messageExpired:
+		if int(msg) == m.messages {
+			m.message = ""
 		}
-		if moved(msg.of, m.live) {
-			return m.loadHistory()
-		}
-	case spendLoaded:
-		if m.spendBusy = false; msg.of.Account == m.live.Account {
-			m.spend = &msg.Spend
-		}
-		if moved(msg.of, m.live) {
-			return m.loadSpend()
-		}
-	case acted:
-		return tea.Batch(m.say(string(msg)), m.loadLive(0))
-	case flashEnded:
-		if int(msg) == m.flashes {
-			m.flash = ""
-		}
+	default:
+		return m.receive(msg)
 	}
-	return nil
+	return cmd, true
 }
 
-func (m *model) takeLive(msg liveLoaded) tea.Cmd {
-	var next tea.Cmd
-	if msg.onBeat {
-		m.beats++
-		if next = m.loadLive(beat); m.beats == 1 { // Bubble Tea misses a resize that comes while it starts
-			next = tea.Batch(next, tea.RequestWindowSize)
-		}
+func (m *model) page() page {
+	if m.showHelp {
+		return helpPage{m.styles, append(m.spendPage.projectBindings(), m.bindings()...)}
 	}
-	if msg.asked != m.account {
-		return next
-	}
-	before := m.live
-	if m.live = msg.Live; before.Account != m.live.Account {
-		m.history, m.spend, m.scroll = nil, nil, 0
-	}
-	if moved(before, m.live) || m.beats%slowBeats == 0 {
-		return tea.Batch(next, m.loadHistory(), m.loadSpend())
-	}
-	return next
+	return m.pages[m.current]
 }
 
-// moved reports whether the account or one of its figures has changed.
-func moved(before, after Live) bool {
-	return before.Account != after.Account || !slices.EqualFunc(before.Snapshot.Limits, after.Snapshot.Limits,
-		func(a, b usage.Limit) bool { return a.Used == b.Used && a.SameWindow(b.Reading) })
+func (m *model) show(v View) {
+	m.current, m.showHelp = v, false
+	m.viewport.GotoTop()
 }
 
-// loadLive asks for live data at once, or as the next beat.
-func (m *model) loadLive(after time.Duration) tea.Cmd {
-	account := m.account
-	return tea.Tick(after, func(time.Time) tea.Msg { return liveLoaded{account, m.source.Live(account), after > 0} })
+func (m *model) scroll(msg tea.Msg) (cmd tea.Cmd) {
+	m.viewport, cmd = m.viewport.Update(msg)
+	return cmd
 }
 
-func (m *model) loadHistory() tea.Cmd {
-	if m.historyBusy {
-		return nil
-	}
-	live := m.live
-	m.historyBusy = true
-	return func() tea.Msg { return historyLoaded{live, m.source.History(live)} }
-}
-
-func (m *model) loadSpend() tea.Cmd {
-	if m.spendBusy {
-		return nil
-	}
-	live := m.live
-	m.spendBusy = true
-	return func() tea.Msg { return spendLoaded{live, m.source.Spend(live)} }
-}
-
-// act has the source do something, and shows meanwhile until it has answered.
+// act has the source do something, and shows a message until it has answered.
 func (m *model) act(meanwhile string, do func(Live) (string, error)) tea.Cmd {
 	live := m.live
-	m.flash = meanwhile
+	m.message = meanwhile
 	return func() tea.Msg {
 		answer, err := do(live)
 		if err != nil {
 			answer = "error: " + err.Error()
+			if _, hint := host.Explain(err); hint != "" {
+				answer += "; " + hint
+			}
 		}
-		return acted(answer)
+		return answered(answer)
 	}
 }
 
-func (m *model) say(answer string) tea.Cmd {
-	m.flashes++
-	m.flash = answer
-	ended := flashEnded(m.flashes)
-	return tea.Tick(flashTime, func(time.Time) tea.Msg { return ended })
+func (m *model) say(message string) tea.Cmd {
+	const shownFor = 5 * time.Second
+	m.messages++
+	m.message = message
+	expired := messageExpired(m.messages)
+	return tea.Tick(shownFor, func(time.Time) tea.Msg { return expired })
 }

@@ -1,165 +1,167 @@
 package tui
 
 import (
-	"slices"
-	"strings"
+	"charm.land/lipgloss/v2"
 
-	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/bar"
-	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// nowView has three shapes: one column, the limits beside one chart, and a chart under each limit.
-func (s screen) nowView(width, height int) []string {
-	limits := s.live.Snapshot.Limits
-	top := stack(s.verdict(width), s.notices(width))
-	chosen, found := s.chosenLimit()
-	if !found {
-		return stack(top, s.credits(min(width, 60)), s.sessions(min(width, 100)))
-	}
-	if n, each := columns(width, len(limits)); n == len(limits) && n > 1 && width >= 110 && height >= 24 {
-		if len(top) > 0 {
-			top[0] = spread(width, top[0], s.legend(chosen)...)
-		}
-		return stack(top, s.gallery(width, each, height-len(top)-1))
-	}
-	// Sessions past the first few are scrolled to, and take no room from the chart.
-	const fewSessions = 7
-	if n, each := columns(width, 2); n == 2 {
-		each = min(each, 56)
-		rest, room := width-each-gutter, height-len(top)-1
-		left := stack(s.gauges(each, ""), s.credits(each), s.allowances(each))
-		below := s.sessions(width)
-		if upper := room - 1 - min(len(below), fewSessions); upper >= max(len(left), lowestChart) {
-			page := stack(top, beside(each, left, s.burnUp(chosen, rest, upper)), below)
-			room = height - len(page) - 1
-			_, traced := s.spendLimits()
-			return stack(page, beside(each, s.projects(traced, each, room), s.lastDecisions(rest, room)))
-		}
-		sessions := s.sessions(rest)
-		chart := s.burnUp(chosen, rest, room-1-min(len(sessions), fewSessions))
-		if len(left) > room {
-			left = stack(s.gauges(each, ""), s.credits(each), []string{s.allowanceRow(chosen, each)})
-		}
-		return stack(top, beside(each, left, stack(chart, sessions)))
-	}
-	sessions := s.sessions(width)
-	room := func(above []string) int { return height - len(above) - 3 - min(len(sessions), fewSessions) }
-	above := stack(top, s.gauges(width, ""), s.credits(width))
-	if room(above) < lowestChart {
-		above = stack(top, slices.Concat(s.gauges(width, chosen.Key), s.credits(width)))
-	}
-	chart := append(s.burnUp(chosen, width, room(above)), s.allowanceRow(chosen, width))
-	if room(above) < lowestChart && len(s.live.Sessions) > 0 { // one of the two is scrolled to
-		return stack(above, sessions, chart)
-	}
-	page := stack(above, chart, sessions)
-	return stack(page, s.lastDecisions(width, height-len(page)-1))
+const (
+	// Sessions past this many rows are scrolled to, and take no room from the chart.
+	sessionRows = 7
+	// Room that is left over stays empty if it is lower than this.
+	minFillerHeight = 4
+)
+
+// nowPage shows the limits, their charts and the live sessions. It has three
+// layouts: one column, the limits beside one chart, and a chart under each limit.
+type nowPage struct{ *common }
+
+func (p nowPage) bindings() []binding {
+	chosen, _ := p.chosenLimit()
+	return []binding{p.limitBinding(p.live.Snapshot.Limits, chosen.Key)}
 }
 
-// gallery gives each limit a column, over the sessions, the spend and the gate's last words.
-func (s screen) gallery(width, each, height int) []string {
-	limits := s.live.Snapshot.Limits
-	chosen, _ := s.chosenLimit()
-	left := (len(limits)-1)*(each+gutter) - gutter
-	right := width - left - gutter
-	sessions := s.sessions(left)
-	lower := min(len(sessions)+1, height/2)
+func (p nowPage) view(width, height int) string {
+	var outlook string
+	if l, found := p.live.Snapshot.Binding(); found {
+		outlook = p.gauge(l).outlook(width)
+	}
+	notices := stack(drawWaiting(p.common, width), drawNotices(p.common, width))
+	top := stack(outlook, notices)
+	chosen, found := p.chosenLimit()
+	if !found {
+		return stack(top, p.credits(min(width, 60)), p.sessions(min(width, 100)))
+	}
+	limits := len(p.live.Snapshot.Limits)
+	n, each := columns(width, max(limits, 2))
+	switch {
+	case n == limits && n > 1 && width >= 110 && height >= 24:
+		top = stack(spread(width, outlook, p.chart(chosen).legend()...), notices)
+		return stack(top, p.columnPerLimit(chosen, width, each, height-heightOf(top)-1))
+	case n > 1:
+		return stack(top, p.twoColumns(chosen, width, height-heightOf(top)-1))
+	}
+	return stack(top, p.oneColumn(chosen, width, height-heightOf(top)-1))
+}
+
+func (p nowPage) oneColumn(chosen usage.Limit, width, height int) string {
+	sessions := p.sessions(width)
+	chartHeight := func(above string) int { return height - heightOf(above) - 3 - min(heightOf(sessions), sessionRows) }
+	above := stack(p.gauges(chosen, width), p.credits(width))
+	if chartHeight(above) < minChartHeight {
+		above = lines(p.foldedGauges(chosen, width), p.credits(width))
+	}
+	chart := lines(p.chart(chosen).panel(width, chartHeight(above)), p.gauge(chosen).allowanceRow(width))
+	if chartHeight(above) < minChartHeight && len(p.live.Sessions) > 0 {
+		return stack(above, sessions, chart) // One of the two must be scrolled to.
+	}
+	page := stack(above, chart, sessions)
+	return stack(page, p.decisions(width, height-heightOf(page)-1))
+}
+
+func (p nowPage) twoColumns(chosen usage.Limit, width, height int) string {
+	_, leftWidth := columns(width, 2)
+	leftWidth = min(leftWidth, 56)
+	rightWidth := width - leftWidth - gutter
+	gauges := stack(p.gauges(chosen, leftWidth), p.credits(leftWidth))
+	left := stack(gauges, p.allowances(leftWidth))
+	chartHeight := height - 1 - min(len(p.live.Sessions)+2, sessionRows)
+	if chartHeight >= max(heightOf(left), minChartHeight) {
+		page := stack(beside(leftWidth, left, p.chart(chosen).panel(rightWidth, chartHeight)), p.sessions(width))
+		rest := height - heightOf(page) - 1
+		_, traced := p.spendLimits()
+		return stack(page, beside(leftWidth, p.projects(traced, leftWidth, rest), p.decisions(rightWidth, rest)))
+	}
+	if heightOf(left) > height {
+		left = stack(gauges, p.gauge(chosen).allowanceRow(leftWidth))
+	}
+	return beside(leftWidth, left, stack(p.chart(chosen).panel(rightWidth, chartHeight), p.sessions(rightWidth)))
+}
+
+// columnPerLimit has the sessions, the projects and the gate's decisions below the limits.
+func (p nowPage) columnPerLimit(chosen usage.Limit, width, each, height int) string {
+	limits := p.live.Snapshot.Limits
+	leftWidth := (len(limits)-1)*(each+gutter) - gutter
+	rightWidth := width - leftWidth - gutter
+	sessions := p.sessions(leftWidth)
+	lower := min(heightOf(sessions)+1, height/2)
 	if height >= 30 {
 		lower = max(lower, height*2/5)
 	}
-	var cards [][]string
+	var cards []string
 	for _, l := range limits {
-		gauge := s.gauge(l, each, l.Key == chosen.Key)
-		cards = append(cards, stack(gauge, append(s.chart(l, each, height-lower-len(gauge)-3), s.allowanceRow(l, each))))
+		bars := p.gauge(l).view(each, l.Key == chosen.Key)
+		cards = append(cards, stack(bars, lines(p.chart(l).view(each, height-lower-heightOf(bars)-3), p.gauge(l).allowanceRow(each))))
 	}
 	upper := beside(each, cards...)
-	lower = height - len(upper) - 1
-	traced, _ := s.spendLimits()
-	n, half := columns(left, len(traced))
-	var spent [][]string
+	lower = height - heightOf(upper) - 1
+
+	traced, _ := p.spendLimits()
+	n, half := columns(leftWidth, len(traced))
+	var projects []string
 	for _, l := range traced[:min(n, len(traced))] {
-		spent = append(spent, s.projects(l, half, lower-len(sessions)-1))
+		projects = append(projects, p.projects(l, half, lower-heightOf(sessions)-1))
 	}
-	credits := s.credits(right)
-	return stack(upper, beside(left, stack(sessions, beside(half, spent...)), stack(credits, s.lastDecisions(right, lower-2*len(credits)))))
+	credits := p.credits(rightWidth)
+	return stack(upper, beside(leftWidth,
+		stack(sessions, beside(half, projects...)),
+		stack(credits, p.decisions(rightWidth, lower-2*heightOf(credits)))))
 }
 
-// leastFiller is the height below which room that is left over stays empty.
-const leastFiller = 4
-
-// projects fills such room with who took a limit's points.
-func (s screen) projects(l usage.Limit, width, height int) []string {
-	if height < leastFiller {
-		return nil
+func (p nowPage) gauges(chosen usage.Limit, width int) (panel string) {
+	limits := p.live.Snapshot.Limits
+	for _, l := range limits {
+		panel = stack(panel, p.gauge(l).view(width, l.Key == chosen.Key && len(limits) > 1))
 	}
-	b := s.breakdown(l.Key)
-	return s.shares(width, height-1, l.Key.Label()+" by project", Breakdown{Projects: b.Projects, ByPrice: b.ByPrice}, b.Projects)
+	return panel
 }
 
-// lastDecisions fills it with what the gate has done.
-func (s screen) lastDecisions(width, height int) []string {
-	if rows := s.decisions(width, height); height >= leastFiller && len(rows) > 1 && len(s.live.Gate.Decisions) > 0 {
-		return rows
-	}
-	return nil
-}
-
-// verdict says in a sentence where the binding limit is heading.
-func (s screen) verdict(width int) []string {
-	l, found := s.live.Snapshot.Binding()
-	if !found {
-		return nil
-	}
-	var long, short string
-	if at, runsOut := l.RunsOut(); runsOut {
-		early := text.Span(l.ResetsAt.Sub(at))
-		long, short = ", "+early+" before it resets", ", "+early+" early"
-	} else if l.Used >= 100 {
-		short = " until " + text.Clock(l.ResetsAt, s.live.Snapshot.Now)
-		long = short + ", another " + text.Span(l.Left())
-	} else if l.Started() {
-		forecast := text.Percent(l.Forecast(l.ResetsAt))
-		long, short = ", heading for "+forecast+" at the reset", ", heading for "+forecast
-	}
-	brief := l.Key.Label() + " " + l.Outlook()
-	sentence := first(width, "The "+l.Key.Name()+" "+l.Outlook()+long+".", brief+long, brief+short, brief, s.clip(brief, width))
-	return []string{s.Bold(bar.Ink(l.Zone), sentence)}
-}
-
-// notices say what is wrong with the figures, or why there are none, and what to do.
-func (s screen) notices(width int) []string {
-	snap := s.live.Snapshot
-	var rows []string
-	add := func(ink theme.Ink, what, advice string) {
-		rows = stack(rows, slices.Concat(s.prose(width, ink, what), s.prose(width, theme.Dim, advice)))
-	}
-	const send = "send a prompt in Claude Code"
-	trouble, advice := snap.Poll.Trouble()
-	shown, _ := s.chosenLimit()
-	switch {
-	case len(s.live.Accounts) > 1 && s.live.Account != s.live.Accounts[0]:
-		trouble = ""
-		add(theme.Yellow, "Not the login in use here", "its figures move only while its own sessions run")
-	case shown.Stale:
-		add(theme.Yellow, "These figures are "+text.Span(shown.Age())+" old", "for new ones, "+send)
-	case len(snap.Limits) > 0:
-	case snap.Credits != nil:
-		add(theme.Plain, "This plan has no usage limit, only spend.", "")
-	case snap.Poll.State == "":
-		add(theme.Plain, "Loading your usage"+s.Glyph("…", "..."), "if nothing comes, run `glidepath doctor`")
-	default:
-		add(theme.Plain, "No reading yet: usage is unknown.", "run `glidepath install`, then "+send)
-	}
-	if trouble != "" {
-		if snap.Poll.NextAt.After(snap.Now) && slices.Contains([]usage.PollState{usage.PollFailed, usage.PollRateLimited}, snap.Poll.State) {
-			trouble += ", next try " + text.Clock(snap.Poll.NextAt, snap.Now)
+// foldedGauges gives every limit but the chosen one a single row.
+func (p nowPage) foldedGauges(chosen usage.Limit, width int) string {
+	limits := p.live.Snapshot.Limits
+	var others string
+	for _, l := range limits {
+		if l.Key != chosen.Key {
+			others = lines(others, p.gauge(l).row(width, limits))
 		}
-		add(theme.Yellow, strings.ToUpper(trouble[:1])+trouble[1:], advice)
 	}
-	if len(s.live.Problems) > 0 {
-		add(theme.Yellow, s.live.Problems[0], "`glidepath doctor` says how to mend it")
+	return stack(p.gauge(chosen).view(width, len(limits) > 1), others)
+}
+
+func (p nowPage) credits(width int) string {
+	return drawCredits(p.styles, p.live.Snapshot.Credits, width)
+}
+
+// allowances says for each limit what can be spent for it to last.
+func (p nowPage) allowances(width int) string {
+	panel := p.heading(width, "To last, spend up to")
+	for _, l := range p.live.Snapshot.Limits {
+		name := p.clip(l.Key.Label(), width/2)
+		panel = lines(panel, spread(width, name, p.gauge(l).allowance(width-lipgloss.Width(name)-2)))
 	}
-	return rows
+	return panel
+}
+
+func (p nowPage) sessions(width int) string {
+	_, limit := p.spendLimits()
+	return sessionTable{p.styles, p.live.Sessions, limit.Key, p.spend.breakdown(limit.Key).Sessions}.view(width)
+}
+
+// projects fills spare room with who took a limit's points.
+func (p nowPage) projects(l usage.Limit, width, height int) string {
+	if height < minFillerHeight {
+		return ""
+	}
+	b := p.spend.breakdown(l.Key)
+	list := shareList{styles: p.styles, title: l.Key.Label() + " by project", shares: b.Projects, byPrice: b.ByPrice, nameWidth: widestName(b.Projects)}
+	return list.view(width, height-1)
+}
+
+// decisions fills spare room with what the gate has done.
+func (p nowPage) decisions(width, height int) string {
+	if height < minFillerHeight || len(p.live.Gate.Decisions) == 0 {
+		return ""
+	}
+	return decisionList{p.styles, p.live.Gate.Decisions, p.now()}.view(width, height)
 }

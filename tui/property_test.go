@@ -18,7 +18,7 @@ import (
 )
 
 // anyScreen draws data of every shape, whose text from outside is made of some runes.
-func anyScreen(t *rapid.T, runes string) screen {
+func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 	word := func() string { return rapid.StringOfN(rapid.RuneFrom([]rune(runes)), 0, 60, -1).Draw(t, "text") }
 	upTo := func(most int) int { return rapid.IntRange(0, most).Draw(t, "number") }
 	often := func() bool { return upTo(5) < 5 }
@@ -31,7 +31,7 @@ func anyScreen(t *rapid.T, runes string) screen {
 	gate := Gate{Mode: word(), Summary: word(), Reserved: map[usage.Key]float64{}, Fits: []Fit{{Agents: upTo(10_000)}, {Model: word()}}[:upTo(2)]}
 	shares := func() (list []Share) {
 		for range upTo(12) {
-			list = append(list, Share{Name: word(), Points: []*float64{nil, new(float64(upTo(999)))}[upTo(1)], Percent: float64(upTo(100))})
+			list = append(list, Share{ID: word(), Name: word(), Guessed: !often(), Points: []*float64{nil, new(float64(upTo(999)))}[upTo(1)], Percent: float64(upTo(100))})
 		}
 		return list
 	}
@@ -52,7 +52,8 @@ func anyScreen(t *rapid.T, runes string) screen {
 			r.ResetsAt = time.Time{}
 		}
 		readings, gate.Reserved[key] = append(readings, r), float64(upTo(200))
-		spend.Limits[key] = Breakdown{shares(), shares(), shares(), shares(), float64(upTo(50)), !often()}
+		spend.Limits[key] = Breakdown{shares(), shares(), shares(), shares(), float64(upTo(50)), !often(), shares(),
+			[]Finding{{word(), new(float64(upTo(999))), often(), word(), word()}, {Title: word()}}[:upTo(2)]}
 	}
 
 	live := liveOf(readings...)
@@ -69,47 +70,59 @@ func anyScreen(t *rapid.T, runes string) screen {
 	for range upTo(10) {
 		gate.Decisions = append(gate.Decisions, Decision{testkit.Noon().Add(-minutes(48 * time.Hour)), word(), pace.Zone(upTo(4)), word(), upTo(99), word(), word()})
 	}
-	if live.Gate = gate; !often() {
+	if !often() {
+		live.Snapshot.Waiting = usage.Waiting{Agents: upTo(200), Until: testkit.Noon().Add(minutes(200 * time.Hour))}
+	}
+	for range upTo(3) {
+		live.Overview = append(live.Overview, AccountSummary{live.Account, word(), word(), live.Snapshot})
+	}
+	live.Gate = gate
+	if !often() {
 		history.Err, spend.Err, live.Gate.OpenUntil = errors.New(word()), errors.New(word()), testkit.Noon().Add(time.Hour)
 	}
-	s := screen{live: live, scroll: upTo(60), chosen: []usage.Key{"", usage.SevenDay, "seven_day_fable"}[upTo(2)]}
+	s := newModel(&fake{live: map[string]Live{"": live}}, look)
+	s.chosen = []usage.Key{"", usage.SevenDay, "seven_day_fable"}[upTo(2)]
+	if !often() {
+		s.spendPage.opened, s.spendPage.projectSpend = &Share{Name: word()}, &spend
+	}
 	if often() {
 		s.history, s.spend = &history, &spend
 	}
 	if !often() {
-		s.flash = word()
+		s.message = word()
 	}
 	return s
 }
 
 // eachPage draws every view and the help, at a size.
-func eachPage(t *rapid.T, s screen, check func(screen)) {
+func eachPage(t *rapid.T, s *model, minWidth int, check func()) {
 	for range 3 {
-		s.width = rapid.OneOf(rapid.IntRange(28, 80), rapid.IntRange(1, 260)).Draw(t, "width")
+		s.width = rapid.OneOf(rapid.IntRange(28, 80), rapid.IntRange(minWidth, 260)).Draw(t, "width")
 		s.height = rapid.OneOf(rapid.IntRange(24, 60), rapid.IntRange(0, 90)).Draw(t, "height")
 		for v := range views + 1 {
-			s.view, s.help = v%views, v == views
-			check(s)
+			s.current, s.showHelp = v%views, v == views
+			s.layOut()
+			s.viewport.SetYOffset(rapid.IntRange(0, 60).Draw(t, "scroll"))
+			check()
 		}
 	}
 }
 
 func TestNoFrameExceedsItsSize(t *testing.T) {
-	colours := regexp.MustCompile("\x1b\\[(38;5;\\d+|39|1|2|22|7|27)m")
+	colours := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	testkit.Check(t, func(t *rapid.T) {
-		s := anyScreen(t, "ab- 予算👩‍💻\x1b[2J\n\r\a\u009b\u202e")
-		s.Look = theme.New("default", rapid.Bool().Draw(t, "ascii"), rapid.Bool().Draw(t, "colour"))
-		eachPage(t, s, func(s screen) {
+		s := anyScreen(t, "ab- 予算👩‍💻\x1b[2J\n\r\a\u009b\u202e", theme.New("default", rapid.Bool().Draw(t, "ascii"), rapid.Bool().Draw(t, "colour")))
+		eachPage(t, s, 1, func() {
 			rows := strings.Split(s.frame(), "\n")
 			if s.height > 0 && len(rows) != s.height {
 				t.Fatalf("%d rows on a screen of %d", len(rows), s.height)
 			}
 			for _, row := range rows {
-				if s.Colored() {
+				if s.look.Colored() {
 					row = colours.ReplaceAllString(row, "")
 				}
 				if text.Width(row) > s.width || row != text.Clean(row) {
-					t.Fatalf("%v, at width %d: %q", s.view, s.width, row)
+					t.Fatalf("%v, at width %d: %q", s.current, s.width, row)
 				}
 			}
 		})
@@ -119,14 +132,11 @@ func TestNoFrameExceedsItsSize(t *testing.T) {
 // The frame would cut a row that is too long, and a figure with it.
 func TestFromTheLeastWidthNothingIsCut(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
-		s := anyScreen(t, "ab- ")
-		s.ASCII = true
-		eachPage(t, s, func(s screen) {
-			s.width = max(s.width, 28)
-			top, body, _ := s.parts()
-			for _, row := range append(append(top, body...), s.footer(1)...) {
-				if text.Width(strings.TrimRight(row, " ")) > s.inner() || strings.ContainsFunc(row, func(r rune) bool { return r > unicode.MaxASCII }) {
-					t.Fatalf("%v, in %d columns of ASCII: %q", s.view, s.inner(), row)
+		s := anyScreen(t, "ab- ", theme.Look{ASCII: true})
+		eachPage(t, s, 28, func() {
+			for row := range strings.SplitSeq(lines(s.header().view(), s.viewport.GetContent(), s.footer().view()), "\n") {
+				if text.Width(strings.TrimRight(row, " ")) > s.innerWidth() || strings.ContainsFunc(row, func(r rune) bool { return r > unicode.MaxASCII }) {
+					t.Fatalf("%v, in %d columns of ASCII: %q", s.current, s.innerWidth(), row)
 				}
 			}
 		})

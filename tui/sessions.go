@@ -11,72 +11,68 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-func (s screen) neighborMark() string { return s.Bold(theme.Accent, s.Glyph("▸", ">")) }
+// sessionTable lists the live sessions, with their shares of one limit.
+type sessionTable struct {
+	*styles
+	sessions []Session
+	limit    usage.Key
+	shares   []Share
+}
 
-func (s screen) busyMark() string { return s.Paint(theme.Green, s.Glyph("•", "*")) }
-
-// sessions is the table of live sessions, with their points in the chosen window.
-func (s screen) sessions(width int) []string {
-	sessions := s.live.Sessions
-	if len(sessions) == 0 {
-		return []string{s.heading(width, "Sessions"), s.dim("none is running")}
+func (t sessionTable) view(width int) string {
+	if len(t.sessions) == 0 {
+		return lines(t.heading(width, "Sessions"), t.dim("none is running"))
 	}
-	_, limit := s.spendLimits()
-	spent := s.breakdown(limit.Key).Sessions
-
-	// The widths of the columns, each with the space before it.
-	model, context, agents, pts := 7, 5, 3, 5
-	titles := [...]string{"model", "ctx", "ag", "pts"}
+	// These are the widths of the columns. The project gets what is left.
+	model, context, agents, points := 6, 5, 3, 5
+	contextTitle, agentsTitle, pointsTitle := "ctx", "ag", "pts"
 	switch {
 	case width >= 60:
-		model, context, agents, pts = 12, min(width-44, width/2), 8, 10
-		titles = [...]string{"model", text.Pad("context", context-1), "agents", limit.Key.Label() + " pts"}
+		model, context, agents, points = 11, min(width-44, width/2), 8, 10
+		contextTitle, agentsTitle, pointsTitle = alignLeft(context-1, "context"), "agents", t.limit.Label()+" pts"
 	case width >= 44:
-		agents, pts, titles[2] = 8, 6, "agents"
+		agents, points, agentsTitle = 8, 6, "agents"
 	case width >= 34:
-		agents, pts, titles[2] = 4, 6, "agt"
+		agents, points, agentsTitle = 4, 6, "agt"
 	}
-	name := width - 2 - model - context - agents - pts
-	rows := []string{
-		s.heading(width, "Sessions", s.dim(strconv.Itoa(len(sessions))+" live")),
-		s.dim("  " + text.Pad(first(name, "project", "dir"), name) + " " + text.Pad(titles[0], model-1) + padLeft(titles[1], context) + padLeft(titles[2], agents) + padLeft(titles[3], pts)),
-	}
-	for _, session := range sessions {
-		mark, project := " ", s.cell(session.Project, name)
+	project := width - 3 - model - context - agents - points
+
+	rows := [][]string{{"", t.dim(firstFit(project, "project", "dir")), t.dim("model"), t.dim(contextTitle), t.dim(agentsTitle), t.dim(pointsTitle)}}
+	for _, session := range t.sessions {
+		mark, name, running, took := "", t.clip(session.Project, project), "", ""
 		if session.Neighbor {
-			mark, project = s.neighborMark(), s.Bold(theme.Accent, project)
+			mark, name = t.pointer(), t.bold(theme.Accent, name)
 		} else if session.Busy {
-			mark = s.busyMark()
+			mark = t.busyMark()
 		}
-		running, took := "", ""
 		if session.Agents > 0 {
 			running = strconv.Itoa(session.Agents)
 		}
-		if i := slices.IndexFunc(spent, func(share Share) bool { return share.ID == session.ID }); i >= 0 {
-			took = s.points(spent[i])
+		if i := slices.IndexFunc(t.shares, func(share Share) bool { return share.ID == session.ID }); i >= 0 {
+			took = t.points(t.shares[i].Points, t.shares[i].Guessed)
 		}
-		rows = append(rows, mark+" "+project+" "+s.cell(modelName(session.Model, model-1), model-1)+
-			padLeft(s.context(session.Context, context-1), context)+padLeft(running, agents)+padLeft(took, pts))
+		rows = append(rows, []string{mark, name, t.clip(modelName(session.Model, model), model), t.context(session.Context, context-1), running, took})
 	}
-	return rows
+	return lines(t.heading(width, "Sessions", t.dim(strconv.Itoa(len(t.sessions))+" live")), drawTable(rows,
+		leftColumn(2), leftColumn(project+1), leftColumn(model), rightColumn(context), rightColumn(agents), rightColumn(points)))
 }
 
 // context draws a context's fill, with a bar and the tokens where there is room.
-func (s screen) context(c usage.Context, width int) string {
+func (t sessionTable) context(c usage.Context, width int) string {
 	var tokens string
 	if c.Tokens != nil {
 		tokens = text.Tokens(*c.Tokens)
 	}
 	if c.Percent == nil {
-		return cmp.Or(tokens, s.dim("?"))
+		return cmp.Or(tokens, t.dim("?"))
 	}
 	ink := theme.Time
-	if *c.Percent >= 80 { // a compaction is near
+	if *c.Percent >= 80 { // A compaction is near.
 		ink = theme.Orange
 	}
-	percent := s.Paint(ink, text.Percent(*c.Percent))
-	if width < 2*side {
+	percent := t.paint(ink, text.Percent(*c.Percent))
+	if width < 2*labelWidth {
 		return percent
 	}
-	return bar.Thin(*c.Percent, width-2*side, ink, s.Look) + padLeft(percent, side) + padLeft(s.dim(tokens), side)
+	return bar.Thin(*c.Percent, width-2*labelWidth, ink, t.look) + alignRight(labelWidth, percent) + alignRight(labelWidth, t.dim(tokens))
 }

@@ -1,10 +1,8 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
-	"strings"
+	"sort"
 
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -12,91 +10,98 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// spendLimits returns the limits whose points can be traced, and the chosen one
-// of them. A model's cap stands for the week.
-func (s screen) spendLimits() (limits []usage.Limit, chosen usage.Limit) {
-	wanted, _ := s.chosenLimit()
-	for _, l := range s.live.Snapshot.Limits {
-		if l.Key.IsCap() {
-			continue
-		}
-		if limits = append(limits, l); chosen.Key != wanted.Key {
-			chosen = l
-		}
-	}
-	return limits, chosen
+// spendPage shows who took the points of the present windows, and why. One of its projects can be opened.
+type spendPage struct {
+	*common
+	// selected is the ID of the project that the pointer was moved to.
+	selected string
+	// opened is the project that is open, or nil. Its projectSpend is nil while that loads.
+	opened       *Share
+	projectSpend *Spend
+	// pointerRow is the row of the page in which the pointer was last drawn.
+	pointerRow int
 }
 
-func (s screen) breakdown(key usage.Key) Breakdown {
-	if s.spend == nil {
-		return Breakdown{}
+// shown returns the spend of the open project, or else of the account.
+func (p *spendPage) shown() *Spend {
+	if p.opened != nil {
+		return p.projectSpend
 	}
-	return s.spend.Limits[key]
+	return p.spend
 }
 
-// spendView shows the chosen window or, where there is room, the windows side by side.
-func (s screen) spendView(width, height int) []string {
-	limits, _ := s.spendLimits()
-	switch {
+func (p *spendPage) view(width, height int) string {
+	limits, _ := p.spendLimits()
+	switch spend := p.shown(); {
 	case len(limits) == 0:
-		return slices.Concat(s.prose(width, theme.Plain, "With no reading of a limit, there are no points."),
-			s.prose(width, theme.Dim, "`glidepath report` has tokens and list prices"))
-	case s.spend == nil:
-		return []string{s.dim("Reading the ledger" + s.Glyph("…", "..."))}
-	case s.spend.Err != nil:
-		return s.failure(width, "The ledger cannot be read", s.spend.Err)
+		return p.notice(width, theme.Plain, "With no reading of a limit, there are no points.", "`glidepath report` has tokens and list prices")
+	case spend == nil:
+		return p.loading("Reading the ledger")
+	case spend.Err != nil:
+		return p.failure(width, "The ledger cannot be read", spend.Err)
 	}
-	note := s.prose(width, theme.Dim, first(width,
-		"Points are an estimate: each rise of a limit is shared among the requests before it, by list price.",
-		"Points are an estimate, by list price. `glidepath report` has more.", "Points are an estimate."))
-	height -= len(note) + 1
-	// The lists are cut to the greatest length at which all show, unless they scroll anyway.
-	const fewest, scrolling, most = 4, 8, 20
-	for rows := most; rows >= fewest; rows-- {
-		if page := s.spendPage(width, height, rows); len(page) <= height {
-			return stack(page, note)
+	note := p.dim(firstFit(width,
+		"Points are an estimate: each rise of a limit is shared among the requests before it. `glidepath why` has more.",
+		"Points are an estimate. `glidepath why` has more.", "Points are an estimate."))
+	draw := p.oneWindow
+	if len(limits) == 2 && width >= 130 && height >= 34 {
+		draw = p.bothWindows
+	}
+	// The lists are cut to the greatest length at which the page fits. If it scrolls anyway, they get a middling length.
+	const fewest, middling, most = 4, 8, 20
+	rows := most
+	page := stack(draw(width, rows), note)
+	if heightOf(page) > height {
+		rows = fewest - 1 + sort.Search(most-fewest, func(i int) bool { return heightOf(stack(draw(width, fewest+i), note)) > height })
+		if rows < fewest {
+			rows = middling
 		}
+		page = stack(draw(width, rows), note)
 	}
-	return stack(s.spendPage(width, height, scrolling), note)
+	p.findPointer(page)
+	return page
 }
 
-func (s screen) spendPage(width, height, rows int) (page []string) {
-	const tall = 32
-	limits, chosen := s.spendLimits()
-	if len(limits) == 2 && width >= 100 && height >= tall { // a column for each window
-		_, each := columns(width, 2)
-		left, right := s.lists(limits[0], each, rows), s.lists(limits[1], each, rows)
-		page = beside(each, s.windowHead(limits[0], "", each), s.windowHead(limits[1], "", each))
-		for i := range left {
-			page = stack(page, beside(each, left[i], right[i]))
-		}
-		return page
-	}
-	if n, each := columns(width, 4); n == 4 { // a line for each
-		for _, l := range limits {
-			page = stack(page, s.windowHead(l, "", width), beside(each, s.lists(l, each, rows)...))
-		}
-		return page
-	}
+// oneWindow shows the chosen window in as many columns as fit.
+func (p *spendPage) oneWindow(width, rows int) string {
+	limits, chosen := p.spendLimits()
 	var other string
 	if i := slices.IndexFunc(limits, func(l usage.Limit) bool { return l.Key != chosen.Key }); i >= 0 {
-		other = s.Glyph("→ ", "l ") + s.dim(limits[i].Key.Label())
+		other = p.glyph("→ ", "l ") + p.dim(limits[i].Key.Label())
 	}
-	n, each := columns(width, 2)
-	if height >= tall {
-		n, each = 1, width
+	n, each := columns(width, min(max(width/48, 2), 3))
+	findings := drawFindings(p.styles, p.shown().breakdown(chosen.Key).Findings, "Why", each, each >= 48)
+	return stack(p.windowHead(chosen, other, width), flow(n, each, slices.Insert(p.lists(chosen, each, rows), 1, findings)...))
+}
+
+// bothWindows gives each window a column, and the findings of the chosen one a third.
+func (p *spendPage) bothWindows(width, rows int) string {
+	limits, chosen := p.spendLimits()
+	findings := p.shown().breakdown(chosen.Key).Findings
+	_, each := columns(width, 2+min(len(findings), 1))
+	left, right := p.lists(limits[0], each, rows), p.lists(limits[1], each, rows)
+	head := beside(each, p.windowHead(limits[0], "", each), p.windowHead(limits[1], "", each))
+	var lists string
+	for i := range left {
+		lists = stack(lists, beside(each, left[i], right[i]))
 	}
-	return stack(s.windowHead(chosen, other, width), grid(n, each, s.lists(chosen, each, rows)...))
+	why := drawFindings(p.styles, findings, "Why, for "+chosen.Key.Label(), width-2*(each+gutter), true)
+	return stack(head, beside(2*each+gutter, lists, why))
 }
 
 // windowHead names a window, and says what its lists lack.
-func (s screen) windowHead(l usage.Limit, other string, width int) []string {
-	name := s.Bold(theme.Plain, l.Key.Label()) + " " + s.Bold(bar.Ink(l.Zone), text.Percent(l.Used))
-	if l.Started() {
-		name += s.dim(" since " + text.Clock(l.Start(), s.live.Snapshot.Now))
+func (p *spendPage) windowHead(l usage.Limit, other string, width int) string {
+	b := p.shown().breakdown(l.Key)
+	name := p.bold(theme.Plain, l.Key.Label()) + " " + p.bold(bar.Ink(l.Zone), text.Percent(l.Used))
+	if p.opened != nil {
+		name = p.bold(theme.Plain, l.Key.Label()) + p.dim(p.glyph(" › ", " > ")) + p.bold(theme.Accent, p.clip(p.opened.Name, width/2))
+	} else if l.Started() {
+		name += p.dim(" since " + text.Clock(l.Start(), p.now()))
 	}
 	var caveat string
-	switch b := s.breakdown(l.Key); {
+	switch {
+	case len(b.Projects) == 0 && p.opened != nil:
+		caveat = "This project made no request in this window."
 	case len(b.Projects) == 0:
 		caveat = "No request counted yet. New ones show within a few minutes."
 	case b.ByPrice:
@@ -104,103 +109,32 @@ func (s screen) windowHead(l usage.Limit, other string, width int) []string {
 	case b.Unseen > 0:
 		caveat = text.Percent(b.Unseen) + " went before the first reading, and is in no row."
 	}
-	return append([]string{spread(width, name, other)}, s.prose(width, theme.Dim, caveat)...)
+	return lines(spread(width, name, other), p.prose(width, theme.Dim, caveat))
 }
 
-// lists says who took one limit's points, in four panels.
-func (s screen) lists(l usage.Limit, width, rows int) [][]string {
-	b := s.breakdown(l.Key)
-	b.Models = models(b.Models)
-	return [][]string{
-		s.shares(width, rows, "Projects", b, b.Projects), s.shares(width, rows, "Models", b, b.Models),
-		s.shares(width, rows, "Agents", b, b.Agents), s.shares(width, rows, "Sessions", b, b.Sessions),
-	}
-}
-
-// shares draws a list in at most so many rows, the last of which sums up the rest.
-func (s screen) shares(width, rows int, title string, b Breakdown, list []Share) []string {
-	if len(list) == 0 {
-		return nil
-	}
-	largest := slices.MaxFunc(list, func(a, b Share) int { return cmp.Compare(a.Percent, b.Percent) }).Percent
-	if len(list) > rows {
-		rest := Share{Name: strconv.Itoa(len(list)-rows+1) + " more", Points: new(0.0), Elsewhere: true}
-		for _, share := range list[rows-1:] {
-			if rest.Percent += share.Percent; share.Points != nil {
-				*rest.Points += *share.Points
-			}
-		}
-		list = append(slices.Clone(list[:rows-1]), rest)
-	}
-	unit, figures := "points", 6
-	switch {
-	case b.ByPrice:
-		unit = "share"
-	case width >= 48:
-		unit, figures = "points  share", 13
-	}
-	// The bars of all four lists start in one column.
-	names := len("00 more")
-	for _, share := range slices.Concat(b.Projects, b.Sessions, b.Models, b.Agents) {
-		names = max(names, text.Width(text.Clean(share.Name)))
-	}
-	names = min(names+2, (width-figures)*3/5)
-	panel := []string{s.heading(width, title, s.dim(unit))}
-	for _, share := range list {
-		ink, name := theme.Accent, s.cell(share.Name, names-1)
-		if share.Elsewhere {
-			ink, name = theme.Dim, s.dim(name)
-		}
-		figure := s.points(share)
-		if b.ByPrice {
-			figure = text.Percent(share.Percent)
-		} else if width >= 48 {
-			figure += padLeft(s.dim(text.Percent(share.Percent)), 7)
-		}
-		panel = append(panel, name+" "+bar.Share(share.Percent, largest, width-names-figures, ink, s.Look)+padLeft(figure, figures))
-	}
-	return panel
-}
-
-func (s screen) points(share Share) string {
-	if share.Points == nil {
-		return s.dim("?")
-	}
-	return text.Points(*share.Points)
-}
-
-func (s screen) failure(width int, what string, err error) []string {
-	return slices.Concat(s.prose(width, theme.Yellow, what), s.prose(width, theme.Plain, err.Error()),
-		s.prose(width, theme.Dim, "run `glidepath doctor`"))
-}
-
-func models(list []Share) []Share {
-	list = slices.Clone(list)
-	for i := range list {
-		if !list[i].Elsewhere {
-			list[i].Name = modelName(list[i].Name, 24)
+// lists says who took one limit's points, in a panel for each way to group them.
+func (p *spendPage) lists(l usage.Limit, width, rows int) []string {
+	b := p.shown().breakdown(l.Key)
+	models := slices.Clone(b.Models)
+	for i := range models {
+		if !models[i].Elsewhere {
+			models[i].Name = modelName(models[i].Name, 24)
 		}
 	}
-	return list
-}
-
-// modelName turns "claude-opus-5-6" into "Opus 5.6" or, where that is too wide, "Opus".
-func modelName(id string, width int) string {
-	var family string
-	var version []string
-	id, _, _ = strings.Cut(id, "[")
-	for word := range strings.SplitSeq(strings.TrimPrefix(id, "claude-"), "-") {
-		switch {
-		case family == "" && word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "":
-			family = strings.ToUpper(word[:1]) + word[1:]
-		case strings.Trim(word, "0123456789") != "":
-			return id // not of the known form
-		case len(word) <= 2: // longer is a date
-			version = append(version, word)
+	// The pointer takes two cells before a project's name.
+	nameWidth := max(widestName(b.Projects)+2, widestName(b.Sessions, models, b.Agents, b.Machines))
+	draw := func(title string, shares []Share, selected string) string {
+		return shareList{p.styles, title, shares, b.ByPrice, nameWidth, selected}.view(width, rows)
+	}
+	rest := []string{draw("Sessions", b.Sessions, ""), draw("Agents", b.Agents, ""), draw("Models", models, ""), draw("Machines", b.Machines, "")}
+	if p.opened != nil {
+		return rest
+	}
+	var selected string
+	if _, chosen := p.spendLimits(); l.Key == chosen.Key {
+		if projects, at := p.selection(); len(projects) > 0 {
+			selected = projects[at].ID
 		}
 	}
-	if name := strings.TrimSpace(family + " " + strings.Join(version, ".")); len(name) <= width {
-		return name
-	}
-	return family
+	return append([]string{draw("Projects", b.Projects, selected)}, rest...)
 }

@@ -21,11 +21,13 @@ type fake struct {
 	live    map[string]Live
 	history History
 	spend   Spend
+	projects map[string]Spend
 }
 
 func (f *fake) Live(account string) Live     { return f.live[account] }
 func (f *fake) History(Live) History         { return f.history }
 func (f *fake) Spend(Live) Spend             { return f.spend }
+func (f *fake) ProjectSpend(_ Live, id string) Spend { return f.projects[id] }
 func (f *fake) Allow(Live) (string, error)   { return "opened", nil }
 func (f *fake) Refresh(Live) (string, error) { return "", errors.New("no network") }
 
@@ -75,7 +77,7 @@ func TestVerdictAndAllowance(t *testing.T) {
 		{reading(usage.FiveHour, 80, 2*time.Hour, 0), []string{"ORANGE", "5h runs out 13:02, 58m early", "10% an hour", "resets 14:00 in 2h00m"}},
 		{reading(usage.FiveHour, 20, 2*time.Hour, 0), []string{"GREEN", "5h is on pace, heading for 27%", "40% an hour"}},
 		{reading(usage.FiveHour, 70, 20*time.Minute, 0), []string{"30% in 20m"}},
-		{reading(usage.FiveHour, 107, time.Hour, 0), []string{"RED", "5h is spent until 13:00", "107%", "nothing for 1h00m"}},
+		{reading(usage.FiveHour, 107, time.Hour, 0), []string{"RED", "5h is spent until 13:00", "107%", "spent until 13:00", "!nothing for"}},
 		{reading(usage.SevenDay, 70, 96*time.Hour, 0), []string{"7.5% a day"}},
 		{usage.Reading{Key: usage.FiveHour, At: testkit.Noon()}, []string{"limit has not started", "starts with the next prompt", "!burn-up"}},
 	} {
@@ -192,9 +194,9 @@ func TestActionsAnswerInTheFooter(t *testing.T) {
 	refresh := press(m, "r")
 	shows(t, m, "refreshing")
 	m.Update(refresh())
-	m.Update(flashEnded(1)) // of the earlier answer
+	m.Update(messageExpired(1)) // of the earlier answer
 	shows(t, m, "error: no network")
-	m.Update(flashEnded(2))
+	m.Update(messageExpired(2))
 	shows(t, m, "!no network", "? help")
 }
 
@@ -220,8 +222,25 @@ func TestAccountsNeverMix(t *testing.T) {
 func TestSixteenColoursKeepOrangeFromRed(t *testing.T) {
 	m := newModel(&fake{}, theme.New("default", false, true))
 	m.Update(tea.ColorProfileMsg{Profile: colorprofile.ANSI})
-	if orange, red := m.Color(theme.Orange), m.Color(theme.Red); len(orange) != 1 || len(red) != 1 || orange == red {
+	if orange, red := m.look.Color(theme.Orange), m.look.Color(theme.Red); len(orange) != 1 || len(red) != 1 || orange == red {
 		t.Errorf("orange is %s and red is %s", orange, red)
+	}
+}
+
+func TestColoursFollowTheBackground(t *testing.T) {
+	look := theme.New("default", false, true)
+	for _, c := range []struct {
+		answer tea.Msg
+		want   theme.Look
+	}{
+		{nil, look},
+		{tea.BackgroundColorMsg{Color: color.Black}, look.OnBackground(true)},
+		{tea.BackgroundColorMsg{Color: color.White}, look.OnBackground(false)},
+	} {
+		m := newModel(&fake{live: map[string]Live{"": usual()}}, look)
+		m.Update(tea.WindowSizeMsg{Width: 36, Height: 30})
+		m.Update(c.answer)
+		shows(t, m, "38;5;"+c.want.Color(theme.Accent)+"mNow")
 	}
 }
 

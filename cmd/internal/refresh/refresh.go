@@ -22,13 +22,19 @@ import (
 // the user has asked for them.
 func Run(env host.Env, cfg config.Config, alerts bool) (string, error) {
 	store := usage.Open(env, cfg)
-	schedule, tried, err := poll.New(env, cfg, store).Run()
-	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))
+	said, err := Poll(env, cfg, store)
 
 	state.LogFault(env, "alert", notify.Watch(env, cfg, alerts))
 	state.LogFault(env, "prune", store.Prune())
 	state.LogFault(env, "ledger", ledger.New(env, cfg, store).Update())
 
+	return said, err
+}
+
+// Poll polls if a poll is due, and says in a line how that went. It is the first step of Run.
+func Poll(env host.Env, cfg config.Config, store *usage.Store) (string, error) {
+	schedule, tried, err := poll.New(env, cfg, store).Run()
+	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))
 	if err != nil {
 		return "", host.Hint(err, "see that "+env.StateDir()+" can be written, and that its disk has room")
 	}

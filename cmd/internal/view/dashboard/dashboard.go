@@ -8,11 +8,11 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
-	"os"
 
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/tui/demo"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
@@ -21,7 +21,7 @@ func Run(env host.Env, demoOnly bool) error {
 	var from tui.Source = newSource(env)
 	cfg := config.Load(env)
 	if demoOnly {
-		from = newDemo(env.Now())
+		from = demo.New(env.Now())
 	}
 	if terminal.Is(env.In) && terminal.Is(env.Out) && env.Getenv("TERM") != "dumb" {
 		return tui.Run(env, from, cfg.Look(env, true))
@@ -29,15 +29,4 @@ func Run(env host.Env, demoOnly bool) error {
 	const usual, widest = 80, 400
 	_, err := fmt.Fprintln(env.Out, tui.Frame(from, cfg.Look(env, false), tui.NowView, min(cmp.Or(env.Columns(), usual), widest), 0))
 	return err
-}
-
-// A stamp changes when a file does. That of a missing file is zero.
-type stamp struct{ size, modified int64 }
-
-func stampOf(path string) stamp {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stamp{}
-	}
-	return stamp{info.Size(), info.ModTime().UnixNano()}
 }

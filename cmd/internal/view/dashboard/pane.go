@@ -2,13 +2,10 @@ package dashboard
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
 )
@@ -60,7 +57,8 @@ func TogglePane(env host.Env, width int, demoOnly bool) error {
 		}
 	}
 	args := append([]string{"split-window", "-h", "-f", "-d", "-l", strconv.Itoa(width), "-t", here, "-P", "-F", "#{pane_id}"}, set...)
-	if args = append(append(append(args, "env"), unset...), program); demoOnly {
+	args = slices.Concat(args, []string{"env"}, unset, []string{program})
+	if demoOnly {
 		args = append(args, "--demo")
 	}
 	pane, err := tmux(env, args...)
@@ -68,29 +66,9 @@ func TogglePane(env host.Env, width int, demoOnly bool) error {
 		return host.Hint(err, "it needs tmux 3.0 or later, and a window with room for it")
 	}
 	pane = strings.TrimSpace(pane)
-	if _, err = tmux(env, "set-option", "-p", "-t", pane, paneMark, "1"); err == nil {
+	_, err = tmux(env, "set-option", "-p", "-t", pane, paneMark, "1")
+	if err == nil {
 		_, err = tmux(env, "set-option", "-p", "-t", pane, "remain-on-exit", "off")
 	}
 	return err
-}
-
-// tmux runs one command on the user's tmux server, and returns what it prints.
-func tmux(env host.Env, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	for i, arg := range args {
-		if rest, found := strings.CutSuffix(arg, ";"); found { // it would end the command
-			args[i] = rest + `\;`
-		}
-	}
-	cmd := exec.CommandContext(ctx, "tmux", args...)
-	cmd.Env, cmd.WaitDelay = env.Environ(), time.Second
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
-	}
-	if err != nil {
-		return "", fmt.Errorf("tmux %s: %w", args[0], err)
-	}
-	return string(out), nil
 }

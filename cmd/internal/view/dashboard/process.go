@@ -10,6 +10,9 @@ import (
 	system "github.com/shirou/gopsutil/v4/host"
 	"github.com/shirou/gopsutil/v4/process"
 	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
 )
 
 // A clientProcess is a running Claude Code, as it describes itself in sessions/<pid>.json.
@@ -36,8 +39,8 @@ func processFiles(configDir string) (paths []string) {
 // readProcess reads one of the processFiles. It returns the zero value for a
 // damaged file, and for one whose process id has gone to another program.
 func readProcess(path string) clientProcess {
-	data, _ := os.ReadFile(path)
-	file := gjson.ParseBytes(data)
+	data, _ := host.ReadFile(path, 1<<20)
+	file := gjson.ParseBytes(text.Decode(data))
 	p := clientProcess{pid: int32(file.Get("pid").Int()), sessionID: file.Get("sessionId").Str, dir: file.Get("cwd").Str, busy: file.Get("status").Str == "busy"}
 	if target := file.Get("tmux").Str; strings.Contains(target, ".%") { // It has the form session:@window.%pane.
 		p.pane = target[strings.LastIndex(target, "%"):]
@@ -71,26 +74,4 @@ func idWasReused(pid int32, file gjson.Result) bool {
 func (p clientProcess) running() bool {
 	exists, _ := process.PidExists(p.pid)
 	return exists
-}
-
-// transcriptPath returns the path of the session's transcript, which need not exist yet.
-func (p clientProcess) transcriptPath(configDir string) string {
-	projects, name := filepath.Join(configDir, "projects"), p.sessionID+".jsonl"
-	folders := []string{strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
-			return r
-		}
-		return '-'
-	}, p.dir)}
-	// A long path is shortened, and a session that has changed folder keeps its file.
-	entries, _ := os.ReadDir(projects)
-	for _, entry := range entries {
-		folders = append(folders, entry.Name())
-	}
-	for _, folder := range folders {
-		if _, err := os.Stat(filepath.Join(projects, folder, name)); err == nil {
-			return filepath.Join(projects, folder, name)
-		}
-	}
-	return filepath.Join(projects, folders[0], name)
 }

@@ -3,50 +3,55 @@ package dashboard
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"time"
+	"sync"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
 )
 
-// sessions follows the running sessions of a config folder.
-type sessions struct {
-	known map[string]*session // by file
-	// panes are those of the dashboard's tmux window, as of panesAt.
-	panes   []string
-	panesAt time.Time
+// sessionList follows the running sessions of a config folder.
+type sessionList struct {
+	mu     sync.Mutex
+	byFile map[string]*followedSession
+	window tmuxWindow
 }
 
-type session struct {
-	clientProcess
+// A followedSession is a row of the list, with the stamps of the files that it was read from.
+type followedSession struct {
+	row        tui.Session
+	process    clientProcess
 	transcript string
-	model      string
-	context    usage.Context
-	// The stamps of its own file, and of the two that its context comes from.
-	file    stamp
-	sources [2]stamp
+
+	processFile stamp
+	// contextFiles are the transcript and the session's record.
+	contextFiles [2]stamp
 }
 
-// list returns the sessions in a steady order, those in the dashboard's tmux window first.
-func (s *sessions) list(env host.Env, store *usage.Store) []tui.Session {
-	before := s.known
-	s.known = make(map[string]*session, len(before))
-	var list []tui.Session
+// load returns the sessions in a steady order, those in the dashboard's tmux window first.
+func (l *sessionList) load(env host.Env, store *usage.Store) (list []tui.Session) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.byFile
+	l.byFile = make(map[string]*followedSession, len(before))
+	var running []*followedSession
 	for _, path := range processFiles(store.Account.ConfigDir) {
-		one := before[path]
-		if one == nil {
-			one, s.panesAt = &session{}, time.Time{}
+		s := before[path]
+		if s == nil {
+			s = &followedSession{}
+			l.window.expire()
 		}
-		if s.known[path] = one; one.follow(env, path, store) {
-			list = append(list, tui.Session{
-				ID: one.sessionID, Project: projectName(one.dir), Model: one.model, Context: one.context,
-				Busy: one.busy, Neighbor: one.pane != "" && slices.Contains(s.window(env), one.pane),
-			})
+		l.byFile[path] = s
+		if s.follow(env, path, store) {
+			running = append(running, s)
 		}
+	}
+	for _, s := range running {
+		s.row.Neighbor = s.process.pane != "" && l.window.has(env, s.process.pane)
+		list = append(list, s.row)
 	}
 	rank := map[bool]int{true: -1}
 	slices.SortStableFunc(list, func(a, b tui.Session) int {
@@ -56,33 +61,28 @@ func (s *sessions) list(env host.Env, store *usage.Store) []tui.Session {
 }
 
 // follow reads what has changed, and reports whether the session runs.
-func (s *session) follow(env host.Env, path string, store *usage.Store) bool {
-	if now := stampOf(path); now != s.file {
-		read := readProcess(path)
-		if read.sessionID != "" && (read.sessionID != s.sessionID || s.sources[0] == stamp{}) {
-			s.transcript = read.transcriptPath(store.Account.ConfigDir)
+func (s *followedSession) follow(env host.Env, path string, store *usage.Store) bool {
+	if now := stampOf(path); now != s.processFile {
+		process := readProcess(path)
+		if process.sessionID != s.process.sessionID {
+			*s = followedSession{row: tui.Session{ID: process.sessionID, Project: project.Name(project.Of(process.dir))}}
 		}
-		s.clientProcess, s.file = read, now
+		s.process, s.processFile, s.row.Busy = process, now, process.busy
 	}
-	if !s.running() {
-		s.clientProcess = clientProcess{} // its id may go to another program
+	if !s.process.running() {
+		s.process = clientProcess{} // Its id may go to another program.
 		return false
 	}
-	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).Session(s.sessionID).Path)}; now != s.sources {
+	if s.transcript == "" { // The client writes it with the first prompt.
+		s.transcript = transcript.Locate(store.Account.ConfigDir, s.row.ID)
+	}
+	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).SessionFile(s.row.ID, "status").Path)}; now != s.contextFiles {
 		snap := store.Snapshot(usage.Query{Context: true, Transcript: s.transcript, Passive: true})
-		if s.sources, s.context, s.model = now, snap.Context, snap.Model; s.model == "" {
-			reply, _ := transcript.LastReply(s.transcript) // often not written yet
-			s.model = reply.Model
+		s.contextFiles, s.row.Context, s.row.Model = now, snap.Context, snap.Model
+		if s.row.Model == "" {
+			reply, _ := transcript.LastReply(s.transcript) // There is often none yet.
+			s.row.Model = reply.Model
 		}
 	}
 	return true
-}
-
-// window returns the panes of the dashboard's tmux window. They seldom move, and asking costs a process.
-func (s *sessions) window(env host.Env) []string {
-	if pane := env.Getenv("TMUX_PANE"); pane != "" && time.Since(s.panesAt) > time.Minute {
-		out, _ := tmux(env, "list-panes", "-t", pane, "-F", "#{pane_id}")
-		s.panes, s.panesAt = strings.Fields(out), time.Now()
-	}
-	return s.panes
 }

@@ -2,17 +2,16 @@ package dashboard
 
 import (
 	"cmp"
-	"errors"
-	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/refresh"
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/tui/demo"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -21,31 +20,32 @@ import (
 // loads has its own lock, so that none waits for another.
 type source struct {
 	env  host.Env
-	demo func() *demo
+	demo func() *demo.Source
 
-	liveMu   sync.Mutex
+	cfgMu    sync.Mutex
 	cfg      config.Config
 	cfgStamp stamp
-	sessions sessions
 
-	log     decisionLog
-	history history
-	spend   spend
+	watch    watchList
+	sessions sessionList
+	log      decisionLog
+	history  history
+	spend    spend
 }
 
 func newSource(env host.Env) *source {
-	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demo { return newDemo(env.Now()) })}
+	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demo.Source { return demo.New(env.Now()) })}
 }
 
 // open returns the settings, the stores of all accounts with the one that is
 // logged in first, and the store of one. Any of them can change at any time.
 func (s *source) open(account string) (config.Config, []*usage.Store, *usage.Store) {
-	s.liveMu.Lock()
+	s.cfgMu.Lock()
 	if now := stampOf(s.env.ConfigFile()); now != s.cfgStamp {
 		s.cfg, s.cfgStamp = config.Load(s.env), now
 	}
 	cfg := s.cfg
-	s.liveMu.Unlock()
+	s.cfgMu.Unlock()
 	own := usage.Open(s.env, cfg)
 	stores := append([]*usage.Store{own}, own.Others()...)
 	return cfg, stores, stores[max(slices.IndexFunc(stores, func(store *usage.Store) bool { return store.Account.Key == account }), 0)]
@@ -53,12 +53,13 @@ func (s *source) open(account string) (config.Config, []*usage.Store, *usage.Sto
 
 func (s *source) Live(account string) tui.Live {
 	cfg, stores, store := s.open(account)
+	s.watch.set(watched(s.env, stores, store), s.sessions.window.changes.Load())
 	// A login in a Keychain shows only as the account that the client names, whose key is not the folder's.
 	loggedIn := stores[0].Account.Key != state.Hash(stores[0].Account.ConfigDir) || stampOf(client.CredentialsFile(s.env)) != stamp{}
 	snap := store.Snapshot(usage.Query{Passive: !loggedIn})
 	if !loggedIn && store == stores[0] {
 		if len(stores) == 1 && len(snap.Limits) == 0 && snap.Credits == nil && stampOf(store.Dir().History().Path) == (stamp{}) {
-			return s.demo().Live("")
+			return s.demo().Live(account)
 		}
 		snap.Poll.State = cmp.Or(snap.Poll.State, usage.PollNoLogin)
 	}
@@ -66,17 +67,20 @@ func (s *source) Live(account string) tui.Live {
 	live := tui.Live{Account: store.Account, Plan: string(store.Plan())}
 	for _, other := range stores {
 		live.Accounts = append(live.Accounts, other.Account)
+		if len(stores) > 1 {
+			live.Overview = append(live.Overview, tui.AccountSummary{
+				Account: other.Account, Plan: string(other.Plan()), Snapshot: other.Snapshot(usage.Query{Passive: true}),
+			})
+		}
 	}
 	for _, problem := range cfg.Problems {
 		live.Problems = append(live.Problems, problem.String())
 	}
 	// The sessions in a config folder are those of whoever is logged in there.
 	if store == stores[0] || store.Account.ConfigDir != stores[0].Account.ConfigDir {
-		s.liveMu.Lock()
-		live.Sessions = s.sessions.list(s.env, store)
-		s.liveMu.Unlock()
+		live.Sessions = s.sessions.load(s.env, store)
 	}
-	// So that the verdict is that of the status line beside it.
+	// Go by the neighbour's model, so that the zone is that of the status line beside the dashboard.
 	if len(live.Sessions) > 0 && live.Sessions[0].Neighbor {
 		snap = snap.For(live.Sessions[0].Model)
 	}
@@ -101,7 +105,7 @@ func (s *source) Spend(live tui.Live) tui.Spend {
 	return s.spend.load(s.env, cfg, store, live.Snapshot, store == stores[0])
 }
 
-// Refresh runs the command of that name, and passes on what it says.
+// Refresh polls here, and leaves the rest of the pass to another process.
 func (s *source) Refresh(live tui.Live) (string, error) {
 	if live.Demo {
 		return s.demo().Refresh(live)
@@ -109,18 +113,8 @@ func (s *source) Refresh(live tui.Live) (string, error) {
 	if live.Account != live.Accounts[0] {
 		return "only the account that is logged in can be polled", nil
 	}
-	program, err := s.env.Program()
-	if err != nil {
-		return "", err
-	}
-	refresh := exec.Command(program, "refresh")
-	refresh.Env = s.env.Environ()
-	out, err := refresh.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if _, said, found := strings.Cut(string(exit.Stderr), "error: "); found {
-			said, _, _ = strings.Cut(said, "\n")
-			err = errors.New(said)
-		}
-	}
-	return strings.TrimSpace(string(out)), err
+	cfg, _, store := s.open("")
+	said, err := refresh.Poll(s.env, cfg, store)
+	state.LogFault(s.env, "refresh", s.env.Detach("refresh"))
+	return said, err
 }

@@ -154,6 +154,64 @@ func TestSessions(t *testing.T) {
 	}
 }
 
+func TestASlowTmuxHoldsUpNothing(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in for tmux is a shell script")
+	}
+	m := newMachine(t)
+	m.logIn("work")
+	m.read(0, 40)
+	m.Write(".claude/sessions/1.json", fmt.Sprintf(`{"pid": %d, "sessionId": "api", "tmux": "s:@1.%%7"}`, os.Getpid()))
+	// This tmux answers only once the test lets it.
+	m.Write("bin/tmux", "#!/bin/sh\nuntil [ -e \"$HOME/answer\" ]; do sleep 0.02; done\necho %7\n")
+	m.check(os.Chmod(filepath.Join(m.Home, "bin", "tmux"), 0o700))
+	m.Vars["PATH"], m.Vars["TMUX_PANE"] = "/bin:/usr/bin", "%8"
+	t.Setenv("PATH", filepath.Join(m.Home, "bin"))
+
+	live := m.Live("")
+	history, spend := m.History(live), m.Spend(live)
+	if len(live.Sessions) != 1 || live.Sessions[0].Neighbor || len(history.Windows) != 1 || spend.Err != nil {
+		t.Errorf("before tmux has answered: %+v, %+v, %+v", live.Sessions, history, spend)
+	}
+	// Had a load waited for tmux, that would have timed out, and no answer would come.
+	m.Write("answer", "")
+	testkit.Await(t, "the session beside the dashboard", func() bool { return m.Changed() && m.Live("").Sessions[0].Neighbor })
+}
+
+func TestChangedNoticesWhatShouldShowAtOnce(t *testing.T) {
+	m := newMachine(t)
+	m.logIn("work")
+	m.read(0, 40)
+	for name, change := range map[string]func(){
+		"a reading": func() { m.read(time.Minute, 41) },
+		"a session": func() { m.Write(".claude/sessions/1.json", "{}") },
+		"the config": func() { m.Write(".config/glidepath/config.toml", "ascii = true") },
+		"allow": func() { _, _ = m.Allow(m.Live("")) },
+	} {
+		m.Live("")
+		// A folder's time can be too coarse to tell two writes apart, so age them all first.
+		m.check(filepath.WalkDir(m.Home, func(path string, _ fs.DirEntry, _ error) error { return os.Chtimes(path, time.Unix(1, 0), time.Unix(1, 0)) }))
+		m.Live("")
+		m.Live("")
+		if m.Changed() {
+			t.Errorf("a change before %s", name)
+		}
+		change()
+		if !m.Changed() {
+			t.Errorf("no change after %s", name)
+		}
+	}
+}
+
+func TestRefreshHandsOnTheErrorAndItsHint(t *testing.T) {
+	m := newMachine(t)
+	m.logIn("work")
+	_, err := m.Refresh(m.Live(""))
+	if _, hint := host.Explain(err); err == nil || !strings.HasPrefix(err.Error(), "not logged in") || !strings.Contains(hint, "/login") {
+		t.Errorf("got %v, with the hint %q", err, hint)
+	}
+}
+
 func TestSpendFollowsTheLedger(t *testing.T) {
 	m := newMachine(t)
 	m.logIn("work")

@@ -2,13 +2,12 @@ package dashboard
 
 import (
 	"cmp"
-	"path"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/tui"
@@ -86,19 +85,16 @@ func shares(table ledger.Table, by ledger.By, now time.Time) []tui.Share {
 		switch {
 		case share.Elsewhere:
 		case by == ledger.ByProject:
-			share.Name = projectName(row.Key)
+			share.Name = project.Name(row.Key)
 		case by == ledger.BySession:
-			share.Name = sessionName(projectName(row.Project), row.First, now)
+			share.Name = sessionName(project.Name(row.Project), row.First, now)
 		}
 		list = append(list, share)
 	}
 	return list
 }
 
-// projectName is the last part of a folder's path, from any system.
-func projectName(folder string) string { return path.Base(strings.ReplaceAll(folder, `\`, "/")) }
-
 // sessionName tells a session by its project and its first request in the window.
 func sessionName(project string, first, now time.Time) string {
-	return project + " " + text.Clock(first, now)
+	return project + " " + text.Clock(first.Truncate(time.Minute), now)
 }

@@ -1,4 +1,4 @@
-package dashboard
+package demo
 
 import (
 	"fmt"
@@ -15,10 +15,10 @@ import (
 )
 
 func TestGoldenScreens(t *testing.T) {
-	d := newDemo(testkit.Noon())
+	d := New(testkit.Noon())
 	draw := func(name string, look theme.Look, width, height int) {
 		var screens []string
-		for view := tui.NowView; view <= tui.GateView; view++ {
+		for view := tui.NowView; view <= tui.AccountsView; view++ {
 			screens = append(screens, tui.Frame(d, look, view, width, height)+"\n")
 		}
 		testkit.Golden(t, name, strings.Join(screens, "\n"))
@@ -33,7 +33,7 @@ func TestGoldenScreens(t *testing.T) {
 func TestDemoAddsUpOnAnyDay(t *testing.T) {
 	for day := range 9 {
 		zone := time.FixedZone("", (day-4)*9000)
-		d := newDemo(testkit.Noon().AddDate(0, day, day).In(zone))
+		d := New(testkit.Noon().AddDate(0, day, day).In(zone))
 		live := d.Live("")
 		if l, _ := live.Snapshot.Binding(); l.Used != 80 || l.Zone != pace.Orange || live.Gate.Next.Verdict != "ask" || live.Gate.Running != 4 {
 			t.Errorf("day %d: %v; the gate would %s, with %d running", day, l, live.Gate.Next.Verdict, live.Gate.Running)

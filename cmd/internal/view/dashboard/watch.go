@@ -1,0 +1,67 @@
+package dashboard
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// A stamp changes when a file does. That of a missing file is zero.
+type stamp struct{ size, modified int64 }
+
+func stampOf(path string) stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
+}
+
+// watched lists the paths whose change should show at once. State files are
+// replaced by a rename, which changes the stamp of their folder. Any other change
+// shows with the next periodic load.
+func watched(env host.Env, all []*usage.Store, shown *usage.Store) []string {
+	root := state.In(env)
+	login, _, _ := client.LoginFile(env)
+	paths := []string{
+		env.ConfigFile(), login, filepath.Join(shown.Account.ConfigDir, "sessions"),
+		string(root), root.Sessions(), root.Ledger().Path, shown.Dir().Decisions().Path,
+	}
+	for _, store := range all {
+		paths = append(paths, string(store.Dir()))
+	}
+	return paths
+}
+
+// watchList remembers what the live data was last loaded from.
+type watchList struct {
+	mu          sync.Mutex
+	stamps      map[string]stamp
+	tmuxChanges int64
+}
+
+func (w *watchList) set(paths []string, tmuxChanges int64) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.stamps, w.tmuxChanges = make(map[string]stamp, len(paths)), tmuxChanges
+	for _, path := range paths {
+		w.stamps[path] = stampOf(path)
+	}
+}
+
+// Changed makes the source a tui.Watcher.
+func (s *source) Changed() bool {
+	s.watch.mu.Lock()
+	defer s.watch.mu.Unlock()
+	for path, before := range s.watch.stamps {
+		if stampOf(path) != before {
+			return true
+		}
+	}
+	return s.watch.tmuxChanges != s.sessions.window.changes.Load()
+}

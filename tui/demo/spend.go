@@ -1,0 +1,101 @@
+package demo
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// A pastSession has its parts of the 5-hour window and of the week, in eightieths and in forty-firsts.
+// Those are points on the first account. What the sessions leave went elsewhere.
+type pastSession struct {
+	id, project, title, model, machine string
+	parts                              [2]float64
+}
+
+func pastSessions() []pastSession {
+	const opus, sonnet, fable, haiku = "claude-opus-5-6", "claude-sonnet-5-6", "claude-fable-5-1", "claude-haiku-5-5"
+	return []pastSession{
+		{"api", "api", "Add rate limiting", opus, "laptop", [2]float64{43.6, 6.1}},
+		{"web", "web", "Fix the checkout form", sonnet, "laptop", [2]float64{17.2, 2.4}},
+		{"docs", "docs", "Rewrite the tutorial", fable, "laptop", [2]float64{11.3, 1.6}},
+		{"", "infra", "Rotate the TLS keys", opus, "devbox", [2]float64{4.9, 0.7}},
+		{"", "api", "Design billing v2", fable, "laptop", [2]float64{0, 8.3}},
+		{"", "api", "Migrate to Postgres", opus, "devbox", [2]float64{0, 7.2}},
+		{"", "web", "Add a dark mode", opus, "laptop", [2]float64{0, 5.4}},
+		{"", "mobile", "Sync when offline", sonnet, "laptop", [2]float64{0, 3.8}},
+		{"", "infra", "Speed up the build", opus, "devbox", [2]float64{0, 2.5}},
+		{"", "docs", "Mend dead links", haiku, "laptop", [2]float64{0, 0.8}},
+	}
+}
+
+// Spend returns who took the account's present windows.
+func (s *Source) Spend(live tui.Live) tui.Spend { return s.ProjectSpend(live, "") }
+
+// ProjectSpend returns that for one project, or with "" for all.
+func (s *Source) ProjectSpend(live tui.Live, project string) tui.Spend {
+	spend := tui.Spend{Limits: map[usage.Key]tui.Breakdown{}}
+	for window, key := range []usage.Key{usage.FiveHour, usage.SevenDay} {
+		l, _ := s.account(live.Account.Key).Snapshot.Limit(key)
+		spend.Limits[key] = breakdown(window, l.Used, project)
+	}
+	return spend
+}
+
+// breakdown shares out what is used of the 5-hour window (0) or of the week (1).
+func breakdown(window int, used float64, project string) (b tui.Breakdown) {
+	var total float64
+	for _, s := range pastSessions() {
+		if points := s.parts[window] * used / [2]float64{80, 41}[window]; points > 0 && cmp.Or(project, s.project) == s.project {
+			total += points
+			add(&b.Projects, s.project, s.project, points)
+			add(&b.Sessions, s.id, s.title, points)
+			add(&b.Models, "", s.model, points)
+			add(&b.Machines, "", s.machine, points)
+		}
+	}
+	if total == 0 {
+		return b
+	}
+	parts := [2][4]float64{{.46, .35, .15, .04}, {.61, .22, .12, .05}}[window]
+	for i, agent := range []string{"main", "general-purpose", "Explore", "Plan"} {
+		add(&b.Agents, "", agent, total*parts[i])
+	}
+	b.Findings = findings(total, total*(1-parts[0]))
+	for _, list := range []*[]tui.Share{&b.Projects, &b.Sessions, &b.Models, &b.Agents, &b.Machines} {
+		slices.SortFunc(*list, func(a, b tui.Share) int { return cmp.Compare(*b.Points, *a.Points) })
+		whole := total
+		if project == "" {
+			whole = used
+			*list = append(*list, tui.Share{Name: "elsewhere", Points: new(used - total), Elsewhere: true})
+		}
+		for i, share := range *list {
+			(*list)[i].Percent = 100 * *share.Points / whole
+		}
+	}
+	return b
+}
+
+func add(list *[]tui.Share, id, name string, points float64) {
+	at := slices.IndexFunc(*list, func(s tui.Share) bool { return s.Name == name })
+	if at < 0 {
+		at, *list = len(*list), append(*list, tui.Share{ID: id, Name: name, Points: new(0.0)})
+	}
+	*(*list)[at].Points += points
+}
+
+// findings makes up the causes of some points, of which agents took a part.
+func findings(total, agents float64) []tui.Finding {
+	finding := func(title string, points, saved float64, evidence, change string) tui.Finding {
+		return tui.Finding{Title: title, Points: &points, Evidence: evidence, Change: fmt.Sprintf(change, text.Points(points*saved))}
+	}
+	return []tui.Finding{
+		finding("Sub-agents", agents, 0.4, "Most were general-purpose agents on Opus.", "Run them on Sonnet, to save about %s."),
+		finding("Long contexts", total*0.24, 0.7, "Requests read more than 100,000 tokens from the cache.", "Use /clear between tasks, to save about %s."),
+		finding("Cache rebuilds", total*0.08, 0.8, "The cache had expired during a break.", "Start afresh after a break, to save about %s."),
+	}
+}

@@ -1,5 +1,0 @@
-package tui
-
-import (
-	_ "charm.land/bubbles/v2/viewport" // for the views, which are moving to it
-)

@@ -1,0 +1,61 @@
+package tui
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+// drawWaiting says who waits, until when, and how to let them go.
+func drawWaiting(c *common, width int) string {
+	waiting := c.live.Snapshot.Waiting
+	if waiting.Agents == 0 {
+		return ""
+	}
+	how := "press a to let them go now"
+	if waiting.Agents == 1 {
+		how = "press a to let it go now"
+	}
+	how = cmp.Or(firstFit(width, how+", or type "+usage.ReleaseCommand+" in Claude Code"), how)
+	if c.gateOpen() {
+		// The key would close the gate, and what still waits is held by a budget that the user set.
+		how = "they keep to the budget of `glidepath run`"
+	}
+	return lines(c.bold(theme.Time, wrap(width, waiting.Sentence(c.now()))), c.prose(width, theme.Dim, how))
+}
+
+// drawNotices says what is wrong with the figures, or why there are none, and what to do.
+func drawNotices(c *common, width int) string {
+	const send = "send a prompt in Claude Code"
+	snap := c.live.Snapshot
+	trouble, advice := snap.Poll.Trouble()
+	shown, _ := c.chosenLimit()
+	var figures, poll, config string
+	switch {
+	case len(c.live.Accounts) > 1 && c.live.Account != c.live.Accounts[0]:
+		trouble = ""
+		figures = c.notice(width, theme.Yellow, "Not the login in use here", "its figures move only while its own sessions run")
+	case shown.Stale:
+		figures = c.notice(width, theme.Yellow, "These figures are "+text.Span(shown.Age())+" old", "for new ones, "+send)
+	case len(snap.Limits) > 0:
+	case snap.Credits != nil:
+		figures = c.prose(width, theme.Plain, "This plan has no usage limit, only spend.")
+	case snap.Poll.State == "":
+		figures = c.notice(width, theme.Plain, "Loading your usage"+c.glyph("…", "..."), "if nothing comes, run `glidepath doctor`")
+	default:
+		figures = c.notice(width, theme.Plain, "No reading yet: usage is unknown.", "run `glidepath install`, then "+send)
+	}
+	if trouble != "" {
+		if snap.Poll.NextAt.After(snap.Now) && (snap.Poll.State == usage.PollFailed || snap.Poll.State == usage.PollRateLimited) {
+			trouble += ", next try " + text.Clock(snap.Poll.NextAt, snap.Now)
+		}
+		poll = c.notice(width, theme.Yellow, strings.ToUpper(trouble[:1])+trouble[1:], advice)
+	}
+	if len(c.live.Problems) > 0 {
+		config = c.notice(width, theme.Yellow, c.live.Problems[0], "`glidepath doctor` says how to mend it")
+	}
+	return stack(figures, poll, config)
+}

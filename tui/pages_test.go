@@ -1,0 +1,143 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/pace"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+func TestOnlyAWindowThatRanOutReachesTheTop(t *testing.T) {
+	for used, top := range map[float64]string{96: "100 ┤▆▆", 100: "100 ┤██"} {
+		r := reading(usage.FiveHour, used, 3*time.Hour, 0)
+		m := open(liveOf(r), 40)
+		if m.live.Snapshot.Zone() != pace.Red {
+			t.Fatalf("%g%% is not red", used)
+		}
+		var history HistoryBuilder
+		history.Add(r, time.UTC)
+		m.Update(historyLoaded{m.live, history.History()})
+		press(m, "3")
+		shows(t, m, top)
+	}
+}
+
+func TestWaitingShowsInNowAndGate(t *testing.T) {
+	live := usual()
+	live.Snapshot.Waiting = usage.Waiting{Agents: 3, Until: testkit.Noon().Add(2 * time.Hour)}
+	m := open(live, 30)
+	for _, view := range []string{"1", "4"} {
+		press(m, view)
+		shows(t, m, "3 agents wait until 14:00", "press a to let them go", "a let go")
+	}
+	m.Update(tea.WindowSizeMsg{Width: 80, Height: 30})
+	shows(t, m, usage.ReleaseCommand)
+
+	live.Gate.OpenUntil = testkit.Noon().Add(time.Hour)
+	m.Update(liveLoaded{Live: live})
+	shows(t, m, "3 agents wait", "!press a")
+	m.Update(liveLoaded{Live: usual()})
+	shows(t, m, "!wait until")
+}
+
+func TestGateWords(t *testing.T) {
+	live := usual()
+	live.Gate = Gate{Summary: "gate passes agents, since you have said yes", Next: Decision{Verdict: "tell"}, Fits: []Fit{{}, {"haiku", 3}}}
+	m := open(live, 30)
+	shows(t, m, "gate passes ─", "!warns")
+	press(m, "4")
+	shows(t, m, "room for no more 3 more on Haiku")
+}
+
+func TestADecisionIsNeverInTheFuture(t *testing.T) {
+	live := usual()
+	live.Gate.Decisions = []Decision{{At: testkit.Noon().Add(-time.Second), Verdict: "pass"}}
+	m := open(live, 40)
+	press(m, "4")
+	shows(t, m, "11:59 pass")
+}
+
+func TestNoRunOutIsShownBelowOrange(t *testing.T) {
+	m := open(liveOf(reading(usage.SevenDay, 50, 110*time.Hour, 0)), 40)
+	l := m.live.Snapshot.Limits[0]
+	if _, runsOut := l.RunsOut(); !runsOut || l.Zone >= pace.Orange {
+		t.Fatalf("the case needs a forecast of 100 below orange: %v is %v", l, l.Zone)
+	}
+	shows(t, m, "!early", "! out ", "!heading for 100%")
+}
+
+func fiveHours(b Breakdown) Spend { return Spend{Limits: map[usage.Key]Breakdown{usage.FiveHour: b}} }
+
+func TestSpendShowsFindingsAndGuesses(t *testing.T) {
+	m := open(usual(), 40)
+	m.Update(spendLoaded{m.live, fiveHours(Breakdown{
+		Projects: []Share{{Name: "api", Points: new(80.6), Guessed: true, Percent: 100}},
+		Findings: []Finding{{Title: "Long contexts", Points: new(12.44), Change: "Clear between tasks."}},
+	})})
+	press(m, "2")
+	shows(t, m, "~81", "!80.6", "Long contexts 12.4", "Clear between tasks.")
+}
+
+func TestEnterOpensAProject(t *testing.T) {
+	var projects []Share
+	for i := range 30 {
+		projects = append(projects, Share{ID: fmt.Sprint("/p", i), Name: fmt.Sprint("p", i), Points: new(2.0), Percent: 3})
+	}
+	m := open(usual(), 20)
+	m.source.(*fake).projects = map[string]Spend{"/p29": fiveHours(Breakdown{
+		Projects: projects[29:], Sessions: []Share{{Name: "Fix the login"}}, Agents: []Share{{Name: "Explore"}},
+	})}
+	m.Update(spendLoaded{m.live, fiveHours(Breakdown{Projects: append(projects, Share{Name: "elsewhere", Elsewhere: true})})})
+	press(m, "2", "up")
+	shows(t, m, "▸ p0", "enter open")
+
+	late := press(m, "enter")
+	press(m, "esc")
+	press(m, strings.Fields(strings.Repeat("down ", 40))...)
+	shows(t, m, "▸ p29")
+	load := press(m, "enter")
+	m.Update(late())
+	shows(t, m, "Reading the ledger")
+	m.Update(load())
+	shows(t, m, "5h › p29", "Fix the login", "Explore", "esc back", "!Projects")
+	press(m, "right")
+	shows(t, m, "made no request in this window")
+	press(m, "left", "esc")
+	shows(t, m, "Projects", "▸ p29")
+}
+
+func TestProjectsOfAPlainSourceDoNotOpen(t *testing.T) {
+	m := newModel(struct{ Source }{&fake{live: map[string]Live{"": usual()}}}, theme.Look{})
+	m.Update(tea.WindowSizeMsg{Width: 36, Height: 30})
+	m.Update(spendLoaded{m.live, fiveHours(Breakdown{Projects: []Share{{ID: "/api", Name: "api"}}})})
+	press(m, "2", "enter")
+	shows(t, m, "Projects", "!▸", "!enter open")
+}
+
+func TestAccountsStandSideBySide(t *testing.T) {
+	live := usual()
+	m := open(live, 30)
+	press(m, "5")
+	shows(t, m, "burn-up", "!Accounts")
+
+	live.Account = usage.Account{Key: "w"}
+	live.Overview = []AccountSummary{
+		{live.Account, "work", "Max 5x", live.Snapshot},
+		{usage.Account{Key: "h"}, "home", "Pro", liveOf(reading(usage.FiveHour, 12, time.Hour, 0)).Snapshot},
+		{usage.Account{Key: "o", Label: "old@example.com"}, "", "", liveOf().Snapshot},
+	}
+	m.Update(liveLoaded{Live: live})
+	m.Update(tea.WindowSizeMsg{Width: 130, Height: 30})
+	press(m, "5")
+	shows(t, m, "▸ work ─", "ORANGE home ─", "GREEN old@example.com ─", "UNKNOWN", "80%", "12%", "no reading")
+
+	m.Update(liveLoaded{Live: usual()})
+	shows(t, m, "even pace", "!Accounts")
+}

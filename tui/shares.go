@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+// shareList draws who took a limit's points, a bar to a row.
+type shareList struct {
+	*styles
+	title   string
+	shares  []Share
+	byPrice bool
+	// nameWidth is the width that the names want. Lists of one nameWidth start their bars in one column.
+	nameWidth int
+	// selected is the ID of the share that has the pointer, or "".
+	selected string
+}
+
+func widestName(lists ...[]Share) int {
+	widest := len("00 more")
+	for _, share := range slices.Concat(lists...) {
+		widest = max(widest, lipgloss.Width(text.Clean(share.Name)))
+	}
+	return widest
+}
+
+// shown cuts the list to some rows, the last of which sums up the rest. The selected share is never among the rest.
+func (l shareList) shown(rows int) []Share {
+	if len(l.shares) <= rows {
+		return l.shares
+	}
+	list := slices.Clone(l.shares)
+	if i := slices.IndexFunc(list, l.isSelected); i > rows-2 {
+		list[rows-2], list[i] = list[i], list[rows-2]
+	}
+	rest := Share{Name: strconv.Itoa(len(list)-rows+1) + " more", Elsewhere: true}
+	for _, share := range list[rows-1:] {
+		rest.Percent += share.Percent
+		rest.Guessed = rest.Guessed || share.Guessed
+		if share.Points != nil {
+			rest.Points = cmp.Or(rest.Points, new(0.0))
+			*rest.Points += *share.Points
+		}
+	}
+	return append(list[:rows-1], rest)
+}
+
+func (l shareList) isSelected(share Share) bool { return l.selected != "" && share.ID == l.selected }
+
+func (l shareList) view(width, rows int) string {
+	if len(l.shares) == 0 {
+		return ""
+	}
+	largest := slices.MaxFunc(l.shares, func(a, b Share) int { return cmp.Compare(a.Percent, b.Percent) }).Percent
+	unit, figures := "points", 6
+	switch {
+	case l.byPrice:
+		unit = "share"
+	case width >= 48:
+		unit, figures = "points  share", 13
+	}
+	names := min(l.nameWidth+2, (width-figures)*2/3)
+	panel := []string{l.heading(width, l.title, l.dim(unit))}
+	for _, share := range l.shown(rows) {
+		var mark string
+		if l.selected != "" {
+			mark = "  "
+		}
+		ink, name := theme.Accent, l.clip(share.Name, names-1-len(mark))
+		switch {
+		case share.Elsewhere:
+			ink, name = theme.Dim, l.dim(name)
+		case l.isSelected(share):
+			mark, name = l.pointer()+" ", l.bold(theme.Accent, name)
+		}
+		figure := l.points(share.Points, share.Guessed)
+		if l.byPrice {
+			figure = text.Percent(share.Percent)
+		} else if width >= 48 {
+			figure += alignRight(7, l.dim(text.Percent(share.Percent)))
+		}
+		panel = append(panel, alignLeft(names, mark+name)+bar.Share(share.Percent, largest, width-names-figures, ink, l.look)+alignRight(figures, figure))
+	}
+	return lines(panel...)
+}
+
+// points spells an estimate: "22.4", "~81" with a guess in it, or "?" if it is unknown.
+func (s *styles) points(points *float64, guessed bool) string {
+	switch {
+	case points == nil:
+		return s.dim("?")
+	case guessed && *points < 0.5:
+		return "<1"
+	case guessed:
+		return "~" + strconv.Itoa(int(math.Round(*points)))
+	}
+	return text.Points(*points)
+}
+
+// drawFindings lists why the points went, each cause with the change that would lessen it.
+func drawFindings(s *styles, findings []Finding, title string, width int, withEvidence bool) (panel string) {
+	if len(findings) == 0 {
+		return ""
+	}
+	for _, f := range findings {
+		points := s.points(f.Points, f.Guessed)
+		entry := spread(width, s.bold(theme.Plain, s.clip(f.Title, width-lipgloss.Width(points)-2)), points)
+		var change string
+		if f.Change != "" {
+			change = hanging(2, s.paint(theme.Green, s.glyph("→", ">")), s.prose(width-2, theme.Plain, f.Change))
+		}
+		if withEvidence {
+			panel = stack(panel, lines(entry, s.prose(width, theme.Dim, f.Evidence), change))
+		} else {
+			panel = lines(panel, entry, change)
+		}
+	}
+	return lines(s.heading(width, title, s.dim("points, which overlap"), s.dim("points")), panel)
+}
