@@ -33,7 +33,7 @@ func drawNotices(c *common, width int) string {
 	snap := c.live.Snapshot
 	trouble, advice := snap.Poll.Trouble()
 	shown, _ := c.chosenLimit()
-	var figures, poll, config string
+	var figures, poll, config, stored string
 	switch {
 	case len(c.live.Accounts) > 1 && c.live.Account != c.live.Accounts[0]:
 		trouble = ""
@@ -57,5 +57,8 @@ func drawNotices(c *common, width int) string {
 	if len(c.live.Problems) > 0 {
 		config = c.notice(width, theme.Yellow, c.live.Problems[0], "`glidepath doctor` says how to mend it")
 	}
-	return stack(figures, poll, config)
+	if snap.StateErr != nil {
+		stored = c.notice(width, theme.Yellow, snap.StateErr.Error(), "`glidepath doctor` says how to mend it")
+	}
+	return stack(figures, poll, config, stored)
 }

@@ -70,7 +70,7 @@ func TestNoRunOutIsShownBelowOrange(t *testing.T) {
 	if _, runsOut := l.RunsOut(); !runsOut || l.Zone >= pace.Orange {
 		t.Fatalf("the case needs a forecast of 100 below orange: %v is %v", l, l.Zone)
 	}
-	shows(t, m, "!early", "! out ", "!heading for 100%")
+	shows(t, m, "!early", "100% │", "! out │", "!heading for 100%")
 }
 
 func fiveHours(b Breakdown) Spend { return Spend{Limits: map[usage.Key]Breakdown{usage.FiveHour: b}} }

@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -29,8 +29,9 @@ const (
 func (v View) String() string { return [...]string{"Now", "Spend", "History", "Gate", "Accounts"}[v] }
 
 // Run shows the dashboard until the user quits or a signal comes. It leaves the
-// terminal as it was. The zero Look draws without colours.
-func Run(env host.Env, source Source, look theme.Look) error {
+// terminal as it was. usage.System gives the env. A config's Look method gives
+// the user's own look, and the zero Look draws without colours.
+func Run(env usage.Env, source Source, look theme.Look) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	program := tea.NewProgram(newModel(source, look), tea.WithoutSignalHandler(), tea.WithFPS(30),

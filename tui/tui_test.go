@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"image/color"
 	"strings"
 	"testing"
 	"time"
@@ -18,18 +19,18 @@ import (
 
 // fake is a Source of fixed data, by account.
 type fake struct {
-	live    map[string]Live
-	history History
-	spend   Spend
+	live     map[string]Live
+	history  History
+	spend    Spend
 	projects map[string]Spend
 }
 
-func (f *fake) Live(account string) Live     { return f.live[account] }
-func (f *fake) History(Live) History         { return f.history }
-func (f *fake) Spend(Live) Spend             { return f.spend }
+func (f *fake) Live(account string) Live             { return f.live[account] }
+func (f *fake) History(Live) History                 { return f.history }
+func (f *fake) Spend(Live) Spend                     { return f.spend }
 func (f *fake) ProjectSpend(_ Live, id string) Spend { return f.projects[id] }
-func (f *fake) Allow(Live) (string, error)   { return "opened", nil }
-func (f *fake) Refresh(Live) (string, error) { return "", errors.New("no network") }
+func (f *fake) Allow(Live) (string, error)           { return "opened", nil }
+func (f *fake) Refresh(Live) (string, error)         { return "", errors.New("no network") }
 
 func reading(key usage.Key, used float64, left, age time.Duration) usage.Reading {
 	return usage.Reading{Key: key, Used: used, ResetsAt: testkit.Noon().Add(left), At: testkit.Noon().Add(-age)}
@@ -100,6 +101,8 @@ func TestStatesSayWhatToDo(t *testing.T) {
 	}
 	spendOnly, misconfigured := liveOf(), usual()
 	spendOnly.Snapshot.Credits = &usage.Credits{Used: 12, Currency: "USD", Decimals: 2}
+	unreadable := liveOf()
+	unreadable.Snapshot.StateErr = errors.New("permission denied")
 	misconfigured.Problems = []string{"config.toml:3: no such key"}
 	for name, c := range map[string]struct {
 		live Live
@@ -112,6 +115,7 @@ func TestStatesSayWhatToDo(t *testing.T) {
 		"rate-limited": {polled(usual(), usage.PollRateLimited), []string{"Rate-limited, next try 12:10", "backs off"}},
 		"logged out":   {polled(liveOf(), usage.PollNoLogin), []string{"Not logged in", "/login", "!next try"}},
 		"spend only":   {spendOnly, []string{"only spend", "USD 12.00"}},
+		"bad state":    {unreadable, []string{"permission denied", "how to mend it"}},
 		"bad config":   {misconfigured, []string{"config.toml:3: no such key"}},
 	} {
 		t.Run(name, func(t *testing.T) { shows(t, open(c.live, 50), c.want...) })

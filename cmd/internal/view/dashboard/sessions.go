@@ -76,8 +76,8 @@ func (s *followedSession) follow(env host.Env, path string, store *usage.Store) 
 	if s.transcript == "" { // The client writes it with the first prompt.
 		s.transcript = transcript.Locate(store.Account.ConfigDir, s.row.ID)
 	}
-	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).SessionFile(s.row.ID, "status").Path)}; now != s.contextFiles {
-		snap := store.Snapshot(usage.Query{Context: true, Transcript: s.transcript, Passive: true})
+	if now := [2]stamp{stampOf(s.transcript), stampOf(state.In(env).Session(s.row.ID).Path)}; now != s.contextFiles {
+		snap := store.Read(usage.Query{Context: true, Transcript: s.transcript})
 		s.contextFiles, s.row.Context, s.row.Model = now, snap.Context, snap.Model
 		if s.row.Model == "" {
 			reply, _ := transcript.LastReply(s.transcript) // There is often none yet.

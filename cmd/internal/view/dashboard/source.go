@@ -69,7 +69,7 @@ func (s *source) Live(account string) tui.Live {
 		live.Accounts = append(live.Accounts, other.Account)
 		if len(stores) > 1 {
 			live.Overview = append(live.Overview, tui.AccountSummary{
-				Account: other.Account, Plan: string(other.Plan()), Snapshot: other.Snapshot(usage.Query{Passive: true}),
+				Account: other.Account, Plan: string(other.Plan()), Snapshot: other.Read(usage.Query{}),
 			})
 		}
 	}

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gatestate"
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
@@ -183,14 +185,16 @@ func TestChangedNoticesWhatShouldShowAtOnce(t *testing.T) {
 	m.logIn("work")
 	m.read(0, 40)
 	for name, change := range map[string]func(){
-		"a reading": func() { m.read(time.Minute, 41) },
-		"a session": func() { m.Write(".claude/sessions/1.json", "{}") },
+		"a reading":  func() { m.read(time.Minute, 41) },
+		"a session":  func() { m.Write(".claude/sessions/1.json", "{}") },
 		"the config": func() { m.Write(".config/glidepath/config.toml", "ascii = true") },
-		"allow": func() { _, _ = m.Allow(m.Live("")) },
+		"allow":      func() { _, _ = m.Allow(m.Live("")) },
 	} {
 		m.Live("")
 		// A folder's time can be too coarse to tell two writes apart, so age them all first.
-		m.check(filepath.WalkDir(m.Home, func(path string, _ fs.DirEntry, _ error) error { return os.Chtimes(path, time.Unix(1, 0), time.Unix(1, 0)) }))
+		m.check(filepath.WalkDir(m.Home, func(path string, _ fs.DirEntry, _ error) error {
+			return os.Chtimes(path, time.Unix(1, 0), time.Unix(1, 0))
+		}))
 		m.Live("")
 		m.Live("")
 		if m.Changed() {
