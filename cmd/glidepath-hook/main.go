@@ -18,7 +18,9 @@ import (
 const help = `usage: glidepath-hook statusline|gate|brief
 
 Claude Code starts this program; "glidepath install" sets that up.
-Every other command is in glidepath.
+Every other command is in glidepath, which must be in the same folder. To get both:
+
+  go install github.com/glidepath/glidepath/cmd/...@latest
 `
 
 func main() {

@@ -9,16 +9,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/tailscale/hujson"
 
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
-	"github.com/glidepath/glidepath/usage/config"
 )
 
 // Options say what to install, and where. Uninstall reads the first three.
@@ -87,22 +84,64 @@ func settingsFiles(env host.Env, project string) []string {
 	return client.SettingsFiles(env, project)
 }
 
-// Install adds the status line and the hooks, or brings them up to date.
+// Install adds the status line, the hooks and the plugin, or brings them up to date.
 func Install(env host.Env, o Options) error {
-	files, err := o.files(env)
-	if err != nil {
-		return err
-	}
-	settings, doc, err := readSettings(files[0])
-	if err != nil {
-		return err
-	}
 	p, err := locate(env, o.Invoked)
 	if err != nil {
 		return err
 	}
+	todo, err := planInstall(env, o, p)
+	if err != nil {
+		return err
+	}
+	out := runner{env: env}
+	if o.DryRun {
+		out.preview(p, todo.plugin, todo.polling, todo.settings)
+		return out.flush()
+	}
 
-	r, before := readRecord(env, settings.path)
+	defer begin(env, filepath.Dir(todo.settings.file.target), filepath.Dir(todo.polling.file.target), filepath.Dir(p.full))()
+	p, err = out.placePrograms(p)
+	if err == nil {
+		// The files may have changed during a build, or during the wait for another install.
+		todo, err = planInstall(env, o, p)
+	}
+	if err == nil {
+		err = out.commit(todo.polling) // first, so that polling is off before any hook can start a poll
+	}
+	if err == nil && todo.record != nil {
+		err = host.Hint(state.Write(recordFile(env, todo.settings.file.path), *todo.record), stateHint)
+	}
+	if err == nil {
+		err = out.commit(todo.settings)
+	}
+	if err == nil {
+		err = out.plugin(todo.plugin)
+		out.installed(o, p, todo)
+	}
+	return errors.Join(err, out.flush())
+}
+
+// A plan is all that one install changes in the user's files.
+type plan struct {
+	settings, polling change
+	plugin            pluginChange
+	// record is nil if the stored one stays.
+	record *record
+	// dropsOwn is set if the user's own status line is dropped.
+	dropsOwn bool
+}
+
+func planInstall(env host.Env, o Options, p program) (plan, error) {
+	files, err := o.files(env)
+	if err != nil {
+		return plan{}, err
+	}
+	settings, doc, err := readSettings(files[0])
+	if err != nil {
+		return plan{}, err
+	}
+	r, before, newer := readRecord(env, settings.path)
 	users, installed := p.statusLine(doc)
 	if !installed {
 		r = record{Before: settings.text, Made: !settings.exists}
@@ -112,47 +151,27 @@ func Install(env host.Env, o Options) error {
 	if o.Replace {
 		above = ""
 	}
-	c := change{file: settings}
+	todo := plan{settings: change{file: settings}, plugin: planPlugin(settings.path, p, true), dropsOwn: above != users}
 	for _, part := range parts(o, p, r, above) {
 		had := part.present(doc)
-		c.apply(doc, part, *cmp.Or(part.wanted, new(had || !part.optional)), before)
+		todo.settings.apply(doc, part, *cmp.Or(part.wanted, new(had || !part.optional)), before)
 	}
 	if doc.err != nil {
-		return host.Hint(doc.err, mendHint)
-	}
-	polling, err := setPolling(env, o.Poll)
-	if err != nil {
-		return err
+		return plan{}, host.Hint(doc.err, mendHint)
 	}
 
-	out, plugin := report{env: env}, planPlugin(settings.path, p, true)
-	if o.DryRun {
-		out.preview(p, plugin, polling, c)
-		return out.flush()
-	}
-	defer begin(env, filepath.Dir(settings.target), filepath.Dir(polling.file.target), filepath.Dir(p.full))()
-	if copied, err := p.settle(); err != nil {
-		return err
-	} else if copied {
-		out.copied(p)
-	}
-	// Polling goes off before any hook can start a poll.
-	err = out.commit(polling)
-	if err == nil && (!installed || above != users) {
+	switch {
+	case newer != nil && todo.dropsOwn:
+		return plan{}, host.Hint(fmt.Errorf("your status line could not be given back later: %w", newer), "upgrade glidepath, or leave out --replace")
+	case newer == nil && (!installed || todo.dropsOwn):
 		if r.Above == nil && installed { // with the record lost, a dropped line is still given back
 			r.Before = fmt.Sprintf(`{"statusLine": {"type": "command", "command": %s}}`, []byte(hujson.String(users)))
 		}
 		r.Above = &above
-		err = host.Hint(state.Write(recordFile(env, settings.path), r), stateHint)
+		todo.record = &r
 	}
-	if err == nil {
-		err = out.commit(c)
-	}
-	if err == nil {
-		err = out.plugin(plugin)
-		out.installed(o, p, c, plugin, above != users)
-	}
-	return errors.Join(err, out.flush())
+	todo.polling, err = setPolling(env, o.Poll)
+	return todo, err
 }
 
 // inherited returns the user's own status line from the first file that has one.
@@ -165,89 +184,4 @@ func (p program) inherited(files []string) string {
 		}
 	}
 	return ""
-}
-
-// Uninstall removes what Install added, and gives back what it replaced.
-func Uninstall(env host.Env, o Options) error {
-	files, err := o.files(env)
-	if err != nil {
-		return err
-	}
-	settings, doc, err := readSettings(files[0])
-	if err != nil {
-		return err
-	}
-	r, before := readRecord(env, settings.path)
-	c := change{file: settings}
-	for _, part := range slices.Backward(parts(o, self(env), r, "")) {
-		c.apply(doc, part, false, before)
-	}
-	slices.Reverse(c.rows)
-	if len(entries(&doc.root)) == 0 && len(entries(&before.root)) == 0 && r.Above != nil {
-		c.text, c.delete = r.Before, r.Made
-	}
-
-	out, plugin := report{env: env}, planPlugin(settings.path, program{}, false)
-	if o.DryRun {
-		out.preview(program{}, plugin, c)
-		return out.flush()
-	}
-	defer begin(env, filepath.Dir(settings.target))()
-	if err := errors.Join(out.commit(c), out.plugin(plugin)); err != nil {
-		return errors.Join(err, out.flush())
-	}
-	if o.Project && c.delete {
-		_ = os.Remove(filepath.Dir(settings.path)) // only if it is empty
-	}
-	_ = os.Remove(recordFile(env, settings.path).Path) // the next install would replace it anyway
-	out.uninstalled(o, c, doc)
-	return out.flush()
-}
-
-// A change is a file's new text, with a row on each thing that differs. One
-// without rows changes nothing.
-type change struct {
-	file   file
-	text   string
-	delete bool
-	rows   []row
-}
-
-type row struct{ verb, name, about string }
-
-// apply adds a part to a document or removes it, and notes what that did.
-func (c *change) apply(doc *document, p part, wanted bool, before *document) {
-	was, did := doc.String(), row{"added", p.name, p.about}
-	switch had := p.present(doc); {
-	case wanted && had:
-		did.verb = "updated"
-		fallthrough
-	case wanted:
-		p.add(doc)
-	case had:
-		did = row{"removed", p.name, ""}
-		p.remove(doc, before)
-	}
-	if c.text = doc.String(); c.text != was {
-		c.rows = append(c.rows, did)
-	}
-}
-
-// setPolling works out the change to config.toml.
-func setPolling(env host.Env, on *bool) (change, error) {
-	if on == nil {
-		return change{}, nil
-	}
-	f, err := readFile(env.ConfigFile())
-	if err != nil {
-		return change{}, err
-	}
-	c := change{file: f}
-	if c.text, err = config.Set(f.text, "poll.enabled", fmt.Sprint(*on)); err != nil {
-		return c, host.Hint(err, mendHint)
-	}
-	if config.Parse([]byte(f.text)).Poll.Enabled != *on {
-		c.rows = []row{{"set", "poll.enabled", fmt.Sprint("= ", *on)}}
-	}
-	return c, nil
 }

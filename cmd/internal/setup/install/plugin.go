@@ -181,7 +181,7 @@ func (f pluginFolder) tidy() {
 
 // plugin carries out the change. All else works without the plugin, so one that
 // cannot be written is only reported.
-func (r *report) plugin(c pluginChange) error {
+func (r *runner) plugin(c pluginChange) error {
 	var err error
 	defer c.tidy()
 	switch c.did.verb {

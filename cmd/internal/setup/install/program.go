@@ -19,10 +19,12 @@ import (
 type program struct {
 	// full has every command. quick is glidepath-hook where that can be used, else full.
 	full, quick string
-	// fleeting is the file that `go run` built, which must be copied to full.
-	fleeting string
-	// passedOver says why a glidepath-hook that is there is not used.
-	passedOver string
+	// temporary is the file that `go run` built, which must be copied to full.
+	temporary string
+	// source is set if quick must be built first.
+	source *source
+	// slow says why glidepath-hook is not used, or is nil.
+	slow error
 }
 
 // locate finds a name for this program that will outlast an upgrade. invoked is
@@ -35,7 +37,7 @@ func locate(env host.Env, invoked string) (program, error) {
 	// `go run` builds into a temporary folder, or into the build cache.
 	if regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)$`).MatchString(filepath.ToSlash(filepath.Dir(self))) {
 		home := filepath.Join(env.Home(), ".local", "bin", executable("glidepath"))
-		return program{full: home, quick: home, fleeting: self}, nil
+		return program{full: home, temporary: self}.withHook(env), nil
 	}
 
 	// A package manager keeps each version in a folder of its own, and moves a link.
@@ -52,18 +54,39 @@ func locate(env host.Env, invoked string) (program, error) {
 	if i := slices.IndexFunc(names, func(name string) bool { return sameFile(name, self) }); i >= 0 {
 		p.full = names[i]
 	}
+	return p.withHook(env), nil
+}
 
-	p.quick = p.full
-	// It finds glidepath by that name, to poll.
-	beside := filepath.Join(filepath.Dir(p.full), executable("glidepath-hook"))
-	if _, err := os.Stat(beside); err == nil && filepath.Base(p.full) == executable("glidepath") {
-		if version := VersionOf(env, beside); version == host.Version() {
-			p.quick = beside
-		} else {
-			p.passedOver = fmt.Sprintf("%s is not used: its version is %s, not %s.", env.Tilde(beside), version, host.Version())
+// withHook chooses the glidepath-hook beside full, which is where each program
+// looks for the other. One that is missing or out of date is to be built.
+func (p program) withHook(env host.Env) program {
+	if filepath.Base(p.full) != executable("glidepath") {
+		return p.withoutHook(fmt.Errorf("it needs this program to be named %s", executable("glidepath")))
+	}
+	p.quick = filepath.Join(filepath.Dir(p.full), executable("glidepath-hook"))
+	lack := "there is no " + env.Tilde(p.quick)
+	if _, err := os.Stat(p.quick); err == nil {
+		version := VersionOf(env, p.quick)
+		// All that `go run` builds from a checkout has one version, so that tells nothing.
+		if version == host.Version() && p.temporary == "" {
+			return p
+		}
+		lack = fmt.Sprintf("its version is %s, not %s", version, host.Version())
+		if version == host.Version() {
+			lack = env.Tilde(p.quick) + " may be out of date"
 		}
 	}
-	return p, nil
+	from, err := findSource(env)
+	if err != nil {
+		return p.withoutHook(fmt.Errorf("%s, and it cannot be built, since %w", lack, err))
+	}
+	p.source = &from
+	return p
+}
+
+func (p program) withoutHook(why error) program {
+	p.quick, p.source, p.slow = p.full, nil, why
+	return p
 }
 
 // self is enough of a program to know its commands in a settings file.
@@ -81,21 +104,21 @@ func VersionOf(env host.Env, path string) string {
 	return "unknown"
 }
 
-// settle copies a fleeting program to its lasting place, and reports whether it had to.
-func (p program) settle() (bool, error) {
-	if p.fleeting == "" {
-		return false, nil
-	}
-	if info, err := os.Lstat(p.full); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return false, host.Hint(fmt.Errorf("%s is a link to another copy of glidepath", p.full),
+// copyProgram puts a copy of a program at a path, and reports whether it had to.
+func copyProgram(from, to string) (bool, error) {
+	if info, err := os.Lstat(to); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return false, host.Hint(fmt.Errorf("%s is a link to another copy of glidepath", to),
 			"remove the link, or run that copy's `install`")
 	}
-	built, err := os.ReadFile(p.fleeting)
-	if held, _ := os.ReadFile(p.full); err != nil || slices.Equal(held, built) {
+	built, err := os.ReadFile(from)
+	if err != nil {
 		return false, err
 	}
-	if err := replace(p.full, built, 0o755); err != nil {
-		return false, fmt.Errorf("cannot copy glidepath to %s: %w", p.full, err)
+	if held, _ := os.ReadFile(to); slices.Equal(held, built) {
+		return false, nil
+	}
+	if err := replace(to, built, 0o755); err != nil {
+		return false, fmt.Errorf("cannot copy glidepath to %s: %w", to, err)
 	}
 	return true, nil
 }

@@ -16,14 +16,18 @@ type record struct {
 	Above *string `json:"above"`
 }
 
-// readRecord returns a record and its Before. One that is lost or damaged is empty.
-func readRecord(env host.Env, settings string) (record, *document) {
-	r, _ := state.Read[record](recordFile(env, settings))
-	before, err := parse(settings, r.Before)
-	if err != nil {
-		return record{}, new(document)
+// readRecord returns a record and its Before. One that is lost or damaged is
+// empty. So is one that a newer glidepath wrote, for which there is an error too.
+func readRecord(env host.Env, settings string) (r record, before *document, newer error) {
+	r, err := state.Read[record](recordFile(env, settings))
+	if state.IsNewer(err) {
+		newer = err
 	}
-	return r, before
+	before, err = parse(settings, r.Before)
+	if err != nil {
+		return record{}, new(document), newer
+	}
+	return r, before, newer
 }
 
 func recordFile(env host.Env, settings string) state.File { return state.In(env).Install(settings) }

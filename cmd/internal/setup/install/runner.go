@@ -13,26 +13,32 @@ import (
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// A report carries out changes, and tells the user of each.
-type report struct {
+// A runner carries out changes, and tells the user of each.
+type runner struct {
 	env host.Env
 	strings.Builder
 }
 
-func (r *report) say(format string, args ...any) {
+func (r *runner) say(format string, args ...any) {
 	r.WriteString(strings.TrimRight(text.Clean(fmt.Sprintf(format, args...)), " ") + "\n")
 }
 
-func (r *report) warn(what, hint string) {
+func (r *runner) warn(what, hint string) {
 	fmt.Fprintf(r.env.Err, "warning: %s\nhint: %s\n", text.Clean(what), text.Clean(hint))
 }
 
-func (r *report) flush() error {
+func (r *runner) warnOfNewerRecord(settings string) {
+	if _, _, err := readRecord(r.env, settings); err != nil {
+		r.warn(err.Error(), "that file was left alone; upgrade glidepath and run this again")
+	}
+}
+
+func (r *runner) flush() error {
 	_, err := io.WriteString(r.env.Out, r.String())
 	return err
 }
 
-func (r *report) commit(c change) error {
+func (r *runner) commit(c change) error {
 	if c.rows == nil {
 		return nil
 	}
@@ -58,9 +64,12 @@ func (r *report) commit(c change) error {
 	return nil
 }
 
-func (r *report) preview(p program, plugin pluginChange, changes ...change) {
-	if p.fleeting != "" {
+func (r *runner) preview(p program, plugin pluginChange, changes ...change) {
+	if p.temporary != "" {
 		r.say("glidepath would be copied to %s.", r.env.Tilde(p.full))
+	}
+	if p.source != nil {
+		r.say("%s would be built.", r.env.Tilde(p.quick))
 	}
 	changes = slices.DeleteFunc(changes, func(c change) bool { return c.rows == nil })
 	for _, c := range changes {
@@ -76,26 +85,50 @@ func (r *report) preview(p program, plugin pluginChange, changes ...change) {
 	}
 }
 
-func (r *report) copied(p program) {
-	r.say("Copied glidepath to %s, since `go run` does not keep what it builds.", r.env.Tilde(p.full))
-	if dir := filepath.Dir(p.full); !slices.Contains(filepath.SplitList(r.env.Getenv("PATH")), dir) {
-		r.say("To start it by name yourself, add %s to your PATH.", r.env.Tilde(dir))
+// placePrograms copies and builds what the settings are about to name. It
+// returns the program as it then is, since all works without glidepath-hook.
+func (r *runner) placePrograms(p program) (program, error) {
+	said := r.Len()
+	if p.temporary != "" {
+		copied, err := copyProgram(p.temporary, p.full)
+		if err != nil {
+			return p, err
+		}
+		if copied {
+			r.say("Copied glidepath to %s, since `go run` does not keep what it builds.", r.env.Tilde(p.full))
+		}
+		if dir := filepath.Dir(p.full); copied && !slices.Contains(filepath.SplitList(r.env.Getenv("PATH")), dir) {
+			r.say("To start it by name yourself, add %s to your PATH.", r.env.Tilde(dir))
+		}
 	}
-	r.say("")
+	if p.source != nil {
+		built, err := p.source.build(r.env, p.quick)
+		if err != nil {
+			p = p.withoutHook(err)
+		} else if built {
+			r.say("Built %s, which starts faster than glidepath.", r.env.Tilde(p.quick))
+		}
+	}
+	if r.Len() > said {
+		r.say("")
+	}
+	return p, nil
 }
 
-func (r *report) installed(o Options, p program, c change, plugin pluginChange, dropped bool) {
-	if c.rows == nil && plugin.did.verb == "" {
-		r.say("Already installed: nothing to change in %s.", r.env.Tilde(c.file.path))
+func (r *runner) installed(o Options, p program, todo plan) {
+	if todo.settings.rows == nil && todo.plugin.did.verb == "" {
+		r.say("Already installed: nothing to change in %s.", r.env.Tilde(todo.settings.file.path))
 	} else {
 		r.say("Claude Code will run %s. Restart the sessions that are open.", r.env.Tilde(p.quick))
 	}
-	if dropped {
+	if todo.dropsOwn {
 		r.say("Your own status line no longer runs; `glidepath uninstall` gives it back.")
 	}
-	if p.passedOver != "" {
-		r.say("%s", p.passedOver)
+	if p.slow != nil {
+		r.say("The faster glidepath-hook is not used: %v.", p.slow)
+		r.say("To get it, put the one from the release archive beside glidepath, or run `go install %s/cmd/...@latest`; then install again.", module)
 	}
+	r.warnOfNewerRecord(todo.settings.file.path)
 	troubles := Inspect(r.env, o.Dir).Troubles
 	for _, trouble := range troubles {
 		r.warn(trouble.What, trouble.Cure)
@@ -115,8 +148,9 @@ func (r *report) installed(o Options, p program, c change, plugin pluginChange, 
 	}
 }
 
-func (r *report) uninstalled(o Options, c change, doc *document) {
+func (r *runner) uninstalled(o Options, c change, doc *document) {
 	defer r.remaining(o)
+	r.warnOfNewerRecord(c.file.path)
 	if c.rows == nil {
 		r.say("glidepath is not in %s: nothing to change.", r.env.Tilde(c.file.path))
 		return
@@ -127,7 +161,7 @@ func (r *report) uninstalled(o Options, c change, doc *document) {
 	r.say("The program, its config and the history in %s are kept.", r.env.Tilde(r.env.StateDir()))
 }
 
-func (r *report) remaining(o Options) {
+func (r *runner) remaining(o Options) {
 	switch setup := Inspect(r.env, o.Dir); {
 	case o.Project && setup.User:
 		r.say("glidepath is still in your own settings; `glidepath uninstall` takes it out of those.")
