@@ -52,6 +52,7 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		paneCommand(env),
 		statusCommand(env),
 		reportCommand(env),
+		whyCommand(env),
 		historyCommand(env),
 		refreshCommand(env),
 		installCommand(env),

@@ -37,11 +37,16 @@ type Ledger struct {
 	env    host.Env
 	store  *usage.Store
 	prices map[string]config.Price
+	// machine is this machine's name.
+	machine string
 }
 
 // New returns the ledger of a store's account.
 func New(env host.Env, cfg config.Config, store *usage.Store) *Ledger {
-	return &Ledger{env: env, store: store, prices: cfg.Prices, Warn: func(err error) { state.LogFault(env, "ledger", err) }}
+	return &Ledger{
+		env: env, store: store, prices: cfg.Prices, machine: cfg.MachineName(),
+		Warn: func(err error) { state.LogFault(env, "ledger", err) },
+	}
 }
 
 // Update takes in new requests and readings, and learns from them. It can be hours
@@ -53,7 +58,7 @@ func (l *Ledger) Update() error {
 		if !l.takeIn(d, false) {
 			return nil
 		}
-		return l.learn(d)
+		return l.view(d).learn()
 	})
 	if errors.Is(err, state.ErrBusy) {
 		return nil
@@ -63,28 +68,44 @@ func (l *Ledger) Update() error {
 
 // Report brings the ledger up to date and answers a query.
 func (l *Ledger) Report(q Query) (table Table, err error) {
+	err = l.Read(func(v *View) { table = v.Table(q) })
+	return table, err
+}
+
+// Read brings the ledger up to date and calls read with it. If the ledger proves
+// damaged, read is called again with a new one.
+func (l *Ledger) Read(read func(*View)) error {
 	work := func(d *db) (err error) {
-		if l.update(d) {
-			err = l.learn(d)
+		changed := l.update(d)
+		v := l.view(d)
+		if changed {
+			err = v.learn()
 		}
-		table = l.table(d, q)
+		read(v)
 		return err
 	}
-	if err = l.write(0, work); errors.Is(err, state.ErrBusy) {
+	err := l.write(0, work)
+	if errors.Is(err, state.ErrBusy) {
 		l.progress(0, 0)
 		err = l.write(writerTimeout, work)
 	}
 	if errors.Is(err, state.ErrBusy) {
 		err = host.Hint(err, "another glidepath is still reading transcripts; try again when it is done")
 	}
-	return table, err
+	return err
 }
 
 // Stored answers a query as of the last update, without waiting for a writer.
 // Before the first update the table is empty.
 func (l *Ledger) Stored(q Query) (table Table, err error) {
-	err = l.read(func(d *db) { table = l.table(d, q) })
+	err = l.ReadStored(func(v *View) { table = v.Table(q) })
 	return table, err
+}
+
+// ReadStored is Read as of the last update, without waiting for a writer. Before
+// the first update it does not call read.
+func (l *Ledger) ReadStored(read func(*View)) error {
+	return l.read(func(d *db) { read(l.view(d)) })
 }
 
 // read runs work on the ledger as of the last update, unless there was none. It

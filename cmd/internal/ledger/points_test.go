@@ -39,7 +39,7 @@ func TestPoints(t *testing.T) {
 		"each rise on its own":       {[]reading{{0, 0, 200}, {10, 9, 200}, {20, 10, 200}, {120, 12, 200}}, Query{}, "a=9 c=2 b=1"},
 		"an equal reading between":   {[]reading{{0, 10, 200}, {15, 10, 200}, {30, 18, 200}}, Query{}, "b=6 a=2 c=0"},
 		"no local request":           {[]reading{{0, 0, 200}, {30, 4, 200}, {60, 9, 200}}, Query{}, "b=3 a=1 c=0 elsewhere=5"},
-		"before the first reading":   {[]reading{{15, 40, 200}, {120, 44, 200}}, Query{}, "b=3 c=1 a=?"},
+		"before the first reading":   {[]reading{{15, 40, 200}, {120, 44, 200}}, Query{}, "a=? b=3 c=1"},
 		"a dip is no new rise":       {[]reading{{0, 10, 200}, {15, 12, 200}, {16, 11, 200}, {25, 12, 200}, {120, 16, 200}}, Query{}, "b=3 a=2 c=1"},
 		"reset in the same window":   {[]reading{{0, 50, 200}, {30, 54, 200}, {60, 0, 200}, {120, 7, 200}}, Query{}, "c=7 b=3 a=1"},
 		"a new window counts from 0": {[]reading{{0, 80, 100}, {15, 81, 100}, {120, 5, 400}}, Query{}, "c=5 a=1 b=0"},

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/glidepath/glidepath/usage"
@@ -11,7 +12,9 @@ type By string
 
 // The groupings. A row's key is, in this order: a local date; the date of a
 // Monday; a month like 2026-12; a window's reset in RFC 3339; a folder; a session
-// id; a model id; "main" or an agent's type.
+// id; a model id; "main" or an agent's type; a machine's name; an account's key.
+// Only ByAccount covers accounts other than the ledger's own. Each of its rows is
+// in points of that account's limit, and includes what was used elsewhere.
 const (
 	ByDay     By = "day"
 	ByWeek    By = "week"
@@ -21,8 +24,8 @@ const (
 	BySession By = "session"
 	ByModel   By = "model"
 	ByAgent   By = "agent"
-
-	byThread By = "thread"
+	ByMachine By = "machine"
+	ByAccount By = "account"
 )
 
 // IsTime reports whether the rows are stretches of time.
@@ -30,7 +33,7 @@ func (b By) IsTime() bool { return b == ByDay || b == ByWeek || b == ByMonth || 
 
 // The keys of two special rows.
 const (
-	// Elsewhere has the rises that no local request explains: chat, or another machine.
+	// Elsewhere has the points that no known request explains: chat, or another machine.
 	Elsewhere = "elsewhere"
 	// Unknown has the requests with no project or model, or in no window that was seen.
 	Unknown = "unknown"
@@ -42,6 +45,8 @@ type Query struct {
 	Limit usage.Key // FiveHour or SevenDay
 	// Requests count from Since on, and before Until. Zero leaves that end open.
 	Since, Until time.Time
+	// Project and Session, if set, are the key of the one project or session to count.
+	Project, Session string
 }
 
 // Table is the answer to a Query.
@@ -50,23 +55,31 @@ type Table struct {
 	Rows  []Row
 	Total Row
 	// Before is the account's first reading of the limit, if that is in the range.
-	// No row has the points that it shows.
+	// The points that it shows are in the rows only as a guess.
 	Before usage.Reading
+	// Learned is set if rises were shared by a learned rate, and not by list price.
+	Learned bool
 	// UnpricedModels are those that a price is missing for, sorted.
 	UnpricedModels []string
 }
 
-// Metered reports whether points tell the story: most requests were made while
-// there were readings.
-func (t Table) Metered() bool { return t.Total.Points > 0 && 2*t.Total.Unmetered <= t.Total.Requests }
+// Metered reports whether points tell the story: most requests have them, if only as a guess.
+func (t Table) Metered() bool {
+	return t.Total.AllPoints() > 0 && 2*t.Total.WithoutPoints() <= t.Total.Requests
+}
 
 // Share returns a row's part of the total in percent: of the points if the table
 // is Metered, else of the list price.
 func (t Table) Share(r Row) float64 {
 	if t.Metered() {
-		return 100 * r.Points / t.Total.Points
+		return 100 * r.AllPoints() / t.Total.AllPoints()
 	}
 	return 100 * r.Weight / max(t.Total.Weight, 1e-12)
+}
+
+// larger orders rows by their share, the largest first.
+func (t Table) larger(a, b Row) int {
+	return cmp.Or(cmp.Compare(t.Share(b), t.Share(a)), cmp.Compare(b.Weight, a.Weight))
 }
 
 // Row is the sum of some requests.
@@ -87,7 +100,22 @@ type Row struct {
 	// requests, which were made while there were no readings.
 	Points    float64
 	Unmetered int64
+	// Guessed is the share of the first reading that goes to GuessedRequests,
+	// which are those of the Unmetered that came before it in its window.
+	Guessed         float64
+	GuessedRequests int64
+	// Free requests take no points: they are billed another way, or their model is not Claude.
+	Free int64
 }
+
+// AllPoints returns the points, the guessed ones included.
+func (r Row) AllPoints() float64 { return r.Points + r.Guessed }
+
+// WithoutPoints returns how many requests have no points, not even as a guess.
+func (r Row) WithoutPoints() int64 { return r.Unmetered - r.GuessedRequests }
+
+// HasAnyPoints reports whether AllPoints says anything. If not it is unknown, not zero.
+func (r Row) HasAnyPoints() bool { return r.HasPoints() || r.GuessedRequests > 0 }
 
 // HasCost reports whether Cost says anything. If not it is unknown, not zero.
 func (r Row) HasCost() bool { return r.Unpriced < r.Requests || r.Requests == 0 && r.Points == 0 }
@@ -95,7 +123,7 @@ func (r Row) HasCost() bool { return r.Unpriced < r.Requests || r.Requests == 0 
 // HasPoints reports whether Points says anything. If not it is unknown, not zero.
 func (r Row) HasPoints() bool { return r.Unmetered < r.Requests || r.Points > 0 }
 
-func (r *Row) add(other Row) {
+func (r *Row) add(other *Row) {
 	r.Requests += other.Requests
 	r.Input += other.Input
 	r.Output += other.Output
@@ -106,4 +134,7 @@ func (r *Row) add(other Row) {
 	r.Weight += other.Weight
 	r.Points += other.Points
 	r.Unmetered += other.Unmetered
+	r.Guessed += other.Guessed
+	r.GuessedRequests += other.GuessedRequests
+	r.Free += other.Free
 }

@@ -2,243 +2,242 @@ package ledger
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
-	"github.com/ncruces/go-sqlite3"
+	"github.com/glidepath/glidepath/cmd/internal/ledger/rate"
 )
 
-// endOfTime is later than any request, and far from overflow.
-const endOfTime = 1 << 60
-
-// thread is a row of the threads table, with what a tally knows about it.
-type thread struct {
-	session, project, agent, model string
-	price                          *price
-	group                          *group // unless rows are stretches of time
-}
-
-// group is a row in the making.
-type group struct {
-	Row
-	thread      *thread // of its first request
-	first, last int64
-	weight      float64 // of its requests in the current rise
-}
-
-// A tally takes an account's requests in order of time, in one pass, and holds
-// nothing for each but its row's sums.
+// A tally takes requests in order of time, gives each its points, and holds
+// nothing but the sums of its rows.
 type tally struct {
-	*Ledger
-	*db
-	meter
-	by           By
+	*View
+	Query
 	since, until int64
-	zone         *time.Location
+	accounts     map[string]*account
 
-	threads  map[int64]*thread // nil for another account's
-	priced   map[string]*price
-	groups   map[string]*group
+	rows     rows
 	unpriced map[string]bool
-	// period is the group of the last request, good until periodEnd.
-	period    *group
+	// period is the row of the last request, good until periodEnd.
+	period    *Row
 	periodEnd int64
-	// sharers have requests in the current rise, which is rises[0]. weight is that
-	// of all its requests, also those outside the range.
-	sharers   []*group
-	weight    float64
-	elsewhere float64
 }
 
-func (l *Ledger) tally(d *db, q Query) *tally {
-	t := &tally{
-		Ledger: l, db: d, by: q.By, until: endOfTime, zone: l.env.Now().Location(),
-		threads: map[int64]*thread{}, priced: map[string]*price{}, groups: map[string]*group{}, unpriced: map[string]bool{},
+// account is one account's limit, and a tally's position in it.
+type account struct {
+	*rate.Course
+	cursor  rate.Cursor
+	weights *rate.Weights
+}
+
+// charged is a request with what its list price takes of the limit.
+type charged struct {
+	*request
+	weights *rate.Weights
+	// rise is nil if the limit was not watched at the time.
+	rise *rate.Rise
+	// counts is false for a request that takes nothing of the limit, and asked for one outside the query.
+	counts, asked bool
+}
+
+// amount returns what the request, or a part of its price, comes to.
+func (c *charged) amount(part rate.Dollars) Row {
+	return c.amountOf(part.Sum(), c.weights.Of(c.family, part))
+}
+
+func (c *charged) amountOf(dollars, weight float64) Row {
+	row := Row{Requests: 1, Weight: dollars}
+	if c.priced {
+		row.Cost = dollars
+	} else {
+		row.Unpriced = 1
 	}
+	if !c.counts {
+		weight, row.Free = 0, 1
+	}
+	switch {
+	case c.rise == nil:
+		row.Unmetered = 1
+	case c.rise.Guess:
+		row.Guessed, row.Unmetered, row.GuessedRequests = weight*c.rise.PerWeight, 1, 1
+	default:
+		row.Points = weight * c.rise.PerWeight
+	}
+	return row
+}
+
+func (v *View) tally(q Query) *tally {
+	t := &tally{View: v, Query: q, until: endOfTime, accounts: map[string]*account{}, rows: rows{}, unpriced: map[string]bool{}}
 	if !q.Since.IsZero() {
 		t.since = q.Since.UnixMilli()
 	}
 	if !q.Until.IsZero() {
 		t.until = q.Until.UnixMilli()
 	}
-	t.meter = follow(d.readings(l.store.Account.Key, q.Limit, t.since, t.until))
-	// A rise that the range cuts is shared among all its requests, so those are read too.
-	t.rises = slices.DeleteFunc(t.rises, func(r rise) bool { return r.to < t.since || r.from >= t.until })
-	from, to := t.since, t.until
-	if len(t.rises) > 0 {
-		from, to = min(from, t.rises[0].from), max(to, t.rises[len(t.rises)-1].to)
+	keys := []string{v.ledger.store.Account.Key}
+	if q.By == ByAccount {
+		keys = v.db.texts("SELECT account FROM thread_details UNION SELECT account FROM readings")
 	}
-	d.entries(from/pageSpan, to/pageSpan, t.add)
-	t.settle(endOfTime)
+	for key, course := range v.shared(keys, q.Limit, t.since, t.until) {
+		t.accounts[key] = &account{course, course.Rises, v.weights[key]}
+	}
 	return t
 }
 
-func (t *tally) add(e *entry) {
-	thread := t.thread(e.thread)
-	if thread == nil {
-		return
-	}
-	t.settle(e.at)
-	dollars, priced := thread.price.of(e)
-	weight := max(dollars, 1e-12) // requests that cost nothing share a rise evenly
-	metered := len(t.rises) > 0 && t.rises[0].from < e.at
-	if metered {
-		t.weight += weight
-	}
-	if e.at < t.since || e.at >= t.until {
-		return
-	}
-
-	g := t.groupOf(thread, e)
-	if g.last = e.at; g.Requests == 0 {
-		g.first, g.thread = e.at, thread
-	}
-	g.Requests++
-	g.Input += e.tokens[input]
-	g.Output += e.tokens[output]
-	g.CacheWrite += e.tokens[cacheWrite5m] + e.tokens[cacheWrite1h]
-	g.CacheRead += e.tokens[cacheRead]
-	g.Weight += dollars
-	if priced {
-		g.Cost += dollars
-	} else {
-		g.Unpriced++
-		t.unpriced[thread.model] = true
-	}
-	if !metered {
-		g.Unmetered++
-		return
-	}
-	if g.weight == 0 {
-		t.sharers = append(t.sharers, g)
-	}
-	g.weight += weight
-}
-
-// settle shares out the rises that ended before a time.
-func (t *tally) settle(before int64) {
-	for ; len(t.rises) > 0 && t.rises[0].to < before; t.rises = t.rises[1:] {
-		rise := t.rises[0]
-		if t.weight == 0 && rise.to < t.until {
-			t.elsewhere += rise.points
-		}
-		for _, g := range t.sharers {
-			g.Points += rise.points * g.weight / t.weight
-			g.weight = 0
-		}
-		t.sharers, t.weight = t.sharers[:0], 0
-	}
-}
-
-func (t *tally) thread(id int64) *thread {
-	found, known := t.threads[id]
-	if known {
-		return found
-	}
-	t.each("SELECT account, session, project, agent, model FROM thread_details WHERE id = ?", func(row *sqlite3.Stmt) {
-		known = true
-		if row.ColumnText(0) != t.store.Account.Key {
+// each calls do for the accounts' requests from a time up to the end of the range.
+func (t *tally) each(from int64, do func(*charged)) {
+	var c charged
+	t.requests(from, t.until, func(r *request) {
+		a := t.accounts[r.account]
+		if a == nil {
 			return
 		}
-		found = &thread{
-			session: row.ColumnText(1), project: cmp.Or(row.ColumnText(2), Unknown),
-			agent: row.ColumnText(3), model: cmp.Or(row.ColumnText(4), Unknown),
-		}
-		if t.priced[found.model] == nil {
-			t.priced[found.model] = priceOf(found.model, t.prices)
-		}
-		found.price = t.priced[found.model]
-	}, id)
-	if !known {
-		t.fail(fmt.Errorf("thread %d: %w", id, sqlite3.CORRUPT))
-	}
-	t.threads[id] = found
-	return found
+		c = charged{request: r, weights: a.weights, rise: a.cursor.At(r.at), counts: r.takes(t.Limit)}
+		c.asked = r.at >= t.since && r.at < t.until && (t.Project == "" || t.Project == r.project) && (t.Session == "" || t.Session == r.session)
+		do(&c)
+	})
 }
 
-func (t *tally) groupOf(thread *thread, e *entry) *group {
-	if t.by.IsTime() {
-		if e.at >= t.periodEnd {
-			var key string
-			key, t.periodEnd = t.periodAt(e.at)
-			t.period = t.group(key)
-		}
-		return t.period
+// add counts a request into its row, if the query asks for it.
+func (t *tally) add(c *charged) {
+	if !c.asked {
+		return
 	}
-	if thread.group == nil {
-		key := strconv.FormatInt(e.thread, 10)
-		switch t.by {
-		case ByProject:
-			key = thread.project
-		case BySession:
-			key = thread.session
-		case ByModel:
-			key = thread.model
-		case ByAgent:
-			key = cmp.Or(thread.agent, "main")
-		}
-		thread.group = t.group(key)
+	amount := c.amountOf(c.dollars.Sum(), c.weights.Of(c.family, c.weighed()))
+	amount.Input, amount.Output, amount.CacheRead = c.tokens[input], c.tokens[output], c.tokens[cacheRead]
+	amount.CacheWrite = c.tokens[cacheWrite5m] + c.tokens[cacheWrite1h]
+	t.rowOf(c).addAt(c, &amount)
+	if !c.priced {
+		t.unpriced[c.model] = true
 	}
-	return thread.group
 }
 
-// periodAt returns the key of a time's row, and a later time before which it stays the same.
-func (t *tally) periodAt(at int64) (key string, end int64) {
-	if t.by == ByWindow {
-		if window, found := t.window(at); found {
-			return window.ResetsAt.Round(time.Minute).UTC().Format(time.RFC3339), at + 1
+func (t *tally) rowOf(c *charged) *Row {
+	switch t.By {
+	case ByProject:
+		return t.rows.get(c.project)
+	case BySession:
+		return t.rows.ofSession(c)
+	case ByModel:
+		return t.rows.get(c.model)
+	case ByAgent:
+		return t.rows.get(cmp.Or(c.agent, "main"))
+	case ByMachine:
+		return t.rows.get(cmp.Or(c.machine, t.ledger.machine))
+	case ByAccount:
+		return t.rows.get(c.account)
+	}
+	if c.at >= t.periodEnd {
+		var key string
+		key, t.periodEnd = t.periodAt(c)
+		t.period = t.rows.get(key)
+	}
+	return t.period
+}
+
+// periodAt returns the key of a request's row, and a later time before which it stays the same.
+func (t *tally) periodAt(c *charged) (key string, end int64) {
+	if t.By == ByWindow {
+		if window, found := t.accounts[c.account].Window(c.at); found {
+			return window.ResetsAt.Round(time.Minute).UTC().Format(time.RFC3339), c.at + 1
 		}
-		return Unknown, at + 1
+		return Unknown, c.at + 1
 	}
 	const quarterHour = 15 * 60 * 1000 // every zone's midnight falls on one
-	end = (at/quarterHour + 1) * quarterHour
-	year, month, day := time.UnixMilli(at).In(t.zone).Date()
+	end = (c.at/quarterHour + 1) * quarterHour
+	year, month, day := time.UnixMilli(c.at).In(t.now.Location()).Date()
 	date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-	switch t.by {
+	switch t.By {
 	case ByMonth:
 		return date.Format("2006-01"), end
 	case ByWeek:
-		date = date.AddDate(0, 0, -int(date.Weekday()+6)%7)
+		date = rate.Monday(date)
 	}
 	return date.Format(time.DateOnly), end
 }
 
-func (t *tally) group(key string) *group {
-	if t.groups[key] == nil {
-		t.groups[key] = &group{Row: Row{Key: key}}
+// elsewhere returns the points in the range that none of an account's requests took.
+func (t *tally) elsewhere(a *account) (points float64) {
+	for i := range a.Rises {
+		if r := &a.Rises[i]; !r.Guess && r.To >= t.since && r.To < t.until {
+			points += r.Elsewhere
+		}
 	}
-	return t.groups[key]
+	return points
 }
 
-func (l *Ledger) table(d *db, q Query) Table {
-	t := l.tally(d, q)
+// Table answers a query.
+func (v *View) Table(q Query) Table {
+	t := v.tally(q)
+	t.each(t.since, t.add)
+	return t.table()
+}
+
+func (t *tally) table() Table {
 	table := Table{Total: Row{Key: "total"}, UnpricedModels: slices.Sorted(maps.Keys(t.unpriced))}
-	for _, g := range t.groups {
-		g.First, g.Last = time.UnixMilli(g.first).In(t.zone), time.UnixMilli(g.last).In(t.zone)
-		if q.By == BySession {
-			g.Project = g.thread.project
+	elsewhere := Row{Key: Elsewhere}
+	for key, a := range t.accounts {
+		points := t.elsewhere(a)
+		table.Learned = table.Learned || *a.weights != rate.ListPrice()
+		switch {
+		case t.Project != "" || t.Session != "": // points with no request belong to neither
+		case t.By != ByAccount:
+			elsewhere.Points = points
+			if at := a.First.At.UnixMilli(); at >= t.since && at < t.until {
+				table.Before = a.First
+			}
+		case points > 0:
+			t.rows.get(key).Points += points
 		}
-		table.Rows = append(table.Rows, g.Row)
 	}
-	// Sums of fractions depend on their order, so that is fixed first.
-	slices.SortFunc(table.Rows, func(a, b Row) int { return cmp.Compare(a.Key, b.Key) })
-	table.Total.Points = t.elsewhere
-	for _, row := range table.Rows {
-		table.Total.add(row)
+	table.Rows = t.rows.list(t.now.Location())
+	table.Total.add(&elsewhere)
+	for i := range table.Rows {
+		table.Total.add(&table.Rows[i])
 	}
-	if !q.By.IsTime() {
-		slices.SortStableFunc(table.Rows, func(a, b Row) int {
-			return cmp.Or(cmp.Compare(table.Share(b), table.Share(a)), cmp.Compare(b.Weight, a.Weight))
-		})
+	if !t.By.IsTime() {
+		slices.SortStableFunc(table.Rows, table.larger)
 	}
-	if t.elsewhere > 0 {
-		table.Rows = append(table.Rows, Row{Key: Elsewhere, Points: t.elsewhere})
-	}
-	if at := t.first.At.UnixMilli(); at >= t.since && at < t.until {
-		table.Before = t.first
+	if elsewhere.Points > 0 {
+		table.Rows = append(table.Rows, elsewhere)
 	}
 	return table
+}
+
+// rows are sums in the making, by key.
+type rows map[string]*Row
+
+func (r rows) get(key string) *Row {
+	row := r[key]
+	if row == nil {
+		row = &Row{Key: key}
+		r[key] = row
+	}
+	return row
+}
+
+func (r rows) ofSession(c *charged) *Row {
+	row := r.get(c.session)
+	row.Project = cmp.Or(row.Project, c.project)
+	return row
+}
+
+// list returns the rows in order of their keys, since sums of fractions depend on their order.
+func (r rows) list(zone *time.Location) (list []Row) {
+	for _, key := range slices.Sorted(maps.Keys(r)) {
+		row := *r[key]
+		row.First, row.Last = row.First.In(zone), row.Last.In(zone)
+		list = append(list, row)
+	}
+	return list
+}
+
+// addAt adds an amount of a request, which is no older than those before it.
+func (r *Row) addAt(c *charged, amount *Row) {
+	r.Last = time.UnixMilli(c.at)
+	if r.Requests == 0 {
+		r.First = r.Last
+	}
+	r.add(amount)
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/view/page"
+	"github.com/glidepath/glidepath/cmd/internal/view/scope"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -24,9 +26,11 @@ type window struct {
 	open bool
 }
 
-// History prints every window that was seen or, as CSV, every reading.
+// History prints every window that was seen and what a point bought in each week
+// or, as CSV, every reading.
 func History(env host.Env, cfg config.Config, format string) error {
-	store := usage.Open(env, cfg)
+	s := scope.Open(env, cfg)
+	store := s.Store
 	if format == "csv" {
 		return readingsCSV(env.Out, store)
 	}
@@ -41,10 +45,14 @@ func History(env host.Env, cfg config.Config, format string) error {
 		windows[i] = window{w, latest[w.Key] == i && w.ResetsAt.After(env.Now())}
 	}
 	slices.SortFunc(windows, func(a, b window) int { return cmp.Or(cmp.Compare(a.Key, b.Key), a.ResetsAt.Compare(b.ResetsAt)) })
-	if format == "json" {
-		return writeJSON(env.Out, historyJSON(windows))
+	var weeks weeks
+	if len(windows) > 0 {
+		weeks = readWeeks(s)
 	}
-	_, err := io.WriteString(env.Out, historyTable(newPage(env, cfg), windows, env.Now()))
+	if format == "json" {
+		return page.WriteJSON(env.Out, historyJSON(windows, weeks))
+	}
+	_, err := io.WriteString(env.Out, historyTable(page.New(env, cfg), windows, weeks, env.Now()))
 	return err
 }
 
@@ -54,14 +62,14 @@ func readingsCSV(out io.Writer, store *usage.Store) error {
 	_ = rows.Write([]string{"at", "limit", "used", "resets_at"}) // Error has what a Write met
 	_, err := store.History(0, func(r usage.Reading) {
 		if !r.Absent && !r.ResetsAt.IsZero() && !r.At.IsZero() && r.Used >= 0 {
-			_ = rows.Write([]string{*stamp(r.At), inert(string(r.Key)), decimal(&r.Used), *stamp(r.ResetsAt)})
+			_ = rows.Write([]string{*page.Stamp(r.At), inert(string(r.Key)), decimal(&r.Used), *page.Stamp(r.ResetsAt)})
 		}
 	})
 	rows.Flush()
 	return errors.Join(err, rows.Error())
 }
 
-func historyJSON(windows []window) any {
+func historyJSON(windows []window, weeks weeks) any {
 	type data struct {
 		Limit      usage.Key `json:"limit"`
 		StartsAt   *string   `json:"starts_at"`
@@ -74,18 +82,19 @@ func historyJSON(windows []window) any {
 	}
 	list := make([]data, len(windows))
 	for i, w := range windows {
-		list[i] = data{w.Key, stamp(w.ResetsAt.Add(-w.Key.Length())), stamp(w.ResetsAt), w.Used, stamp(w.At), !w.RanOutAt.IsZero(), stamp(w.RanOutAt), w.open}
+		list[i] = data{w.Key, page.Stamp(w.ResetsAt.Add(-w.Key.Length())), page.Stamp(w.ResetsAt), w.Used, page.Stamp(w.At), !w.RanOutAt.IsZero(), page.Stamp(w.RanOutAt), w.open}
 	}
 	return struct {
-		Version int    `json:"version"`
-		Windows []data `json:"windows"`
-	}{jsonVersion, list}
+		Version int        `json:"version"`
+		Windows []data     `json:"windows"`
+		Weeks   []weekData `json:"weeks"`
+	}{page.JSONVersion, list, weeks.data()}
 }
 
 // historyTable draws a section for each limit. The windows are sorted by limit.
-func historyTable(p *page, windows []window, now time.Time) string {
+func historyTable(p *page.Page, windows []window, weeks weeks, now time.Time) string {
 	if len(windows) == 0 {
-		p.say(theme.Plain, "No readings yet. They come with the status line: run `glidepath install`, then use Claude Code.")
+		p.Say(theme.Plain, "No readings yet. They come with the status line: run `glidepath install`, then use Claude Code.")
 	}
 	for len(windows) > 0 {
 		count := slices.IndexFunc(windows, func(w window) bool { return w.Key != windows[0].Key })
@@ -94,35 +103,36 @@ func historyTable(p *page, windows []window, now time.Time) string {
 		}
 		historySection(p, windows[:count], now)
 		if windows = windows[count:]; len(windows) > 0 {
-			p.line("")
+			p.Line("")
 		}
 	}
+	weeks.draw(p)
 	return p.String()
 }
 
-func historySection(p *page, windows []window, now time.Time) {
-	resets, used, outcome := column{title: "reset"}, column{title: "used"}, column{left: true, spare: 1}
+func historySection(p *page.Page, windows []window, now time.Time) {
+	resets, used, outcome := page.Column{Title: "reset"}, page.Column{Title: "used"}, page.Column{Left: true, Spare: 1}
 	ranOut := 0
 	for _, w := range windows {
 		var end string
 		switch {
 		case !w.RanOutAt.IsZero():
 			ranOut++
-			end = p.look.Paint(theme.Red, "ran out "+text.Span(w.ResetsAt.Sub(w.RanOutAt))+" early")
+			end = p.Look.Paint(theme.Red, "ran out "+text.Span(w.ResetsAt.Sub(w.RanOutAt))+" early")
 		case w.open:
-			end = p.look.Paint(theme.Dim, "so far")
+			end = p.Look.Paint(theme.Dim, "so far")
 		}
-		resets.cells = append(resets.cells, date(w.ResetsAt, now))
-		used.cells = append(used.cells, text.Percent(w.Used))
-		outcome.cells = append(outcome.cells, end)
+		resets.Cells = append(resets.Cells, page.Date(w.ResetsAt, now))
+		used.Cells = append(used.Cells, text.Percent(w.Used))
+		outcome.Cells = append(outcome.Cells, end)
 	}
-	bars := column{spare: 3, bar: func(i, width int) string {
+	bars := page.Column{Spare: 3, Bar: func(i, width int) string {
 		pair := bar.Pair{Used: windows[i].Used, Zone: pace.Green}
 		if !windows[i].RanOutAt.IsZero() {
 			pair.Zone = pace.Red
 		}
-		return pair.Budget(width, p.look)
+		return pair.Budget(width, p.Look)
 	}}
-	p.say(theme.Plain, fmt.Sprintf("%s: %s, %d ran out", windows[0].Key.Name(), text.Count(len(windows), "window"), ranOut))
-	p.grid([]column{resets, bars, used, outcome})
+	p.Say(theme.Plain, fmt.Sprintf("%s: %s, %d ran out", windows[0].Key.Name(), text.Count(len(windows), "window"), ranOut))
+	p.Grid([]page.Column{resets, bars, used, outcome})
 }

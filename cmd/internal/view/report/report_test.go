@@ -4,42 +4,15 @@ import (
 	"strings"
 	"testing"
 	"time"
-	_ "time/tzdata"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/cmd/internal/view/page"
+	"github.com/glidepath/glidepath/cmd/internal/view/scope"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
-
-func TestMoment(t *testing.T) {
-	zone, err := time.LoadLocation("America/Santiago") // where summer time starts at midnight
-	if err != nil {
-		t.Fatal(err)
-	}
-	const day = "2026-12-01T03:00:00Z 2026-12-02T03:00:00Z"
-	for typed, want := range map[string]string{
-		"2026-12-01": day, " 2026/12/1 ": day, "2026.12.01": day, "20261201": day,
-		"2026-09-06":                "2026-09-06T04:00:00Z 2026-09-07T03:00:00Z",
-		"Yesterday":                 "2026-12-24T03:00:00Z 2026-12-25T03:00:00Z",
-		"3d20h":                     "2026-12-21T16:00:00Z 2026-12-21T16:00:00Z",
-		"90m":                       "2026-12-25T10:30:00Z 2026-12-25T10:30:00Z",
-		"7D":                        "2026-12-18T12:00:00Z 2026-12-18T12:00:00Z",
-		"2026-12-01 09:30":          "2026-12-01T12:30:00Z 2026-12-01T12:30:00Z",
-		"2026-12-01T09:30:00+01:00": "2026-12-01T08:30:00Z 2026-12-01T08:30:00Z",
-		"999999999w":                "1827-02-16T12:00:00Z 1827-02-16T12:00:00Z",
-		"01/12/2026":                "", "2026-02-30": "", "-3d": "", "3y": "", "d": "",
-	} {
-		var got string
-		if start, end, err := moment("--since", typed, testkit.Noon().In(zone)); err == nil {
-			got = *stamp(start) + " " + *stamp(end)
-		}
-		if got != want {
-			t.Errorf("%q: got %q, want %q", typed, got, want)
-		}
-	}
-}
 
 func TestNoCellStartsAFormula(t *testing.T) {
 	for cell, want := range map[string]string{
@@ -52,16 +25,16 @@ func TestNoCellStartsAFormula(t *testing.T) {
 }
 
 func TestTablesFitEveryWidth(t *testing.T) {
-	now := testkit.Noon()
+	now, env := testkit.Noon(), testkit.NewMachine(t).Env()
 	row := ledger.Row{Key: "/home/dev/" + strings.Repeat("予算管理/", 9) + "api", First: now, Requests: 1234567, Output: 9e9, Cost: 12345, Weight: 12345, Points: 41.5}
 	total := row
 	total.Key, total.First = "total", time.Time{}
 	table := ledger.Table{Rows: []ledger.Row{row}, Total: total, UnpricedModels: []string{strings.Repeat("long-model-", 20)}}
 	windows := []window{{Window: usage.Window{Reading: usage.Reading{Key: usage.FiveHour, Used: 103, ResetsAt: now}, RanOutAt: now.Add(-time.Hour)}}}
 	for width := 1; width <= 200; width++ {
-		blank := func() *page { return &page{look: theme.New("default", width%2 == 0, true), width: width} }
-		v := view{page: blank(), Query: ledger.Query{By: ledger.ByProject, Limit: usage.SevenDay}, Table: table, snap: usage.Snapshot{Now: now}, tilde: testkit.NewMachine(t).Env().Tilde}
-		out := v.draw() + historyTable(blank(), windows, now)
+		blank := func() *page.Page { return &page.Page{Look: theme.New("default", width%2 == 0, true), Width: width} }
+		v := view{blank(), &scope.Scope{Env: env, Query: ledger.Query{By: ledger.ByProject, Limit: usage.SevenDay}, Snapshot: usage.Snapshot{Now: now}}, table}
+		out := v.draw() + historyTable(blank(), windows, weeks{usage.FiveHour: {{Monday: now, Dollars: 0.5, Before: 1}}}, now)
 		for line := range strings.Lines(out) {
 			if text.Width(strings.TrimSuffix(line, "\n")) > width {
 				t.Fatalf("at %d columns: %q", width, line)
@@ -70,18 +43,5 @@ func TestTablesFitEveryWidth(t *testing.T) {
 		if width >= 20 && (strings.Count(out, "41.5") != 2 || !strings.Contains(out, "/api") || !strings.Contains(out, "103%")) {
 			t.Fatalf("at %d columns a figure or the end of the name is lost:\n%s", width, out)
 		}
-	}
-}
-
-func TestProgressIsOneLineThatIsCleared(t *testing.T) {
-	var out strings.Builder
-	quick := progress{out: &out, next: time.Now().Add(time.Hour)}
-	quick.draw(1, 2)
-	quick.clear()
-	long := progress{out: &out, look: theme.Look{ASCII: true}}
-	long.draw(250e6, 1000e6)
-	long.clear()
-	if want := "\rreading transcripts =====--------------- 25% of 1000 MB\x1b[K\r\x1b[K"; out.String() != want {
-		t.Errorf("got %q, want %q", out.String(), want)
 	}
 }

@@ -1,4 +1,4 @@
-package report
+package scope
 
 import (
 	"cmp"
@@ -11,18 +11,20 @@ import (
 	"github.com/glidepath/glidepath/usage"
 )
 
-func (o Options) query(snap usage.Snapshot) (q ledger.Query, err error) {
-	q = ledger.Query{By: ledger.By(o.By), Limit: usage.Key(o.Limit)}
-	if o.Until != "" {
-		if _, q.Until, err = moment("--until", o.Until, snap.Now); err != nil {
+// query reads the flags of time.
+func (f Flags) query(by ledger.By, snap usage.Snapshot) (q ledger.Query, err error) {
+	q = ledger.Query{By: by, Limit: usage.Key(f.Limit)}
+	if f.Until != "" {
+		if _, q.Until, err = moment("--until", f.Until, snap.Now); err != nil {
 			return q, err
 		}
 	}
 	switch {
-	case strings.EqualFold(strings.TrimSpace(o.Since), "all"):
-	case o.Since != "":
-		q.Since, _, err = moment("--since", o.Since, snap.Now)
-	case o.Until != "", q.By.IsTime() && q.By != ledger.ByDay:
+	case strings.EqualFold(strings.TrimSpace(f.Since), "all"):
+	case f.Since != "":
+		q.Since, _, err = moment("--since", f.Since, snap.Now)
+	case f.Session != "": // a session is shown whole
+	case f.Until != "", q.By.IsTime() && q.By != ledger.ByDay:
 		// The current window would be one row, or none.
 	case q.By == ledger.ByDay:
 		q.Since = windowStart(snap, usage.SevenDay)
@@ -30,7 +32,7 @@ func (o Options) query(snap usage.Snapshot) (q ledger.Query, err error) {
 		q.Since = windowStart(snap, q.Limit)
 	}
 	if err == nil && !q.Until.IsZero() && !q.Since.Before(q.Until) {
-		err = host.Usagef("--since %s is not before --until %s", o.Since, o.Until)
+		err = host.Usagef("--since %s is not before --until %s", f.Since, f.Until)
 	}
 	return q, err
 }

@@ -1,0 +1,98 @@
+// Package scope is what report, why and history share: it turns their flags into
+// a query, reads an up-to-date ledger, and says what the answer covers.
+package scope
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/cmd/internal/machines"
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
+	"github.com/glidepath/glidepath/cmd/internal/view/page"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+// Flags choose the requests to look at. They are as typed.
+type Flags struct{ Since, Until, Limit, Project, Session string }
+
+// Scope is the user's account, and the part of its ledger that a command is about.
+type Scope struct {
+	Env    host.Env
+	Config config.Config
+	Store  *usage.Store
+	// Ask sets the Query and the Snapshot.
+	ledger.Query
+	Snapshot usage.Snapshot
+
+	transcripts map[string]string // paths, by session id
+}
+
+// Open returns the scope of the user's account, with what other machines have shared.
+func Open(env host.Env, cfg config.Config) *Scope {
+	s := &Scope{Env: env, Config: cfg}
+	s.Warn(machines.Pull(env, cfg))
+	s.Store = usage.Open(env, cfg)
+	return s
+}
+
+// Warn tells of trouble, if there is any, that the command goes on after.
+func (s *Scope) Warn(err error) {
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(s.Env.Err, "warning:", text.Clean(err.Error()))
+	if _, hint := host.Explain(err); hint != "" {
+		fmt.Fprintln(s.Env.Err, "hint:", text.Clean(hint))
+	}
+}
+
+// Ask turns flags into the scope's Query, and then calls answer with the ledger.
+func (s *Scope) Ask(flags Flags, by ledger.By, answer func(*ledger.View)) (err error) {
+	s.Snapshot = s.Store.Snapshot(usage.Query{Passive: true})
+	s.Query, err = flags.query(by, s.Snapshot)
+	if err != nil {
+		return err
+	}
+	var notFound error
+	err = s.Read(func(book *ledger.View) {
+		notFound = s.filter(flags, book)
+		if notFound == nil {
+			answer(book)
+		}
+	})
+	return cmp.Or(err, notFound)
+}
+
+// Read brings the ledger up to date and calls read with it. A long scan shows its progress.
+func (s *Scope) Read(read func(*ledger.View)) error {
+	book := ledger.New(s.Env, s.Config, s.Store)
+	shown := progress{out: s.Env.Err, look: terminal.Look(s.Env, s.Config, s.Env.Err), width: page.Width(s.Env, s.Env.Err), next: time.Now().Add(progressDelay)}
+	defer shown.clear()
+	if terminal.Is(s.Env.Err) {
+		book.Progress = shown.draw
+	}
+	book.Warn = func(err error) {
+		shown.clear()
+		s.Warn(err)
+	}
+	return book.Read(read)
+}
+
+// Data is the scope as programs get it.
+type Data struct {
+	Limit   usage.Key `json:"limit"`
+	Since   *string   `json:"since"`
+	Until   *string   `json:"until"`
+	Project string    `json:"project,omitempty"`
+	Session string    `json:"session,omitempty"`
+}
+
+// Data returns the scope as programs get it.
+func (s *Scope) Data() Data {
+	return Data{s.Limit, page.Stamp(s.Since), page.Stamp(s.Until), s.Project, s.Session}
+}

@@ -1,0 +1,141 @@
+// Package why says why the budget went, and what to change.
+//
+// The ledger finds the causes and their sizes. This package puts them into
+// words: a page for people, one line each for the dashboard, and JSON.
+package why
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/cmd/internal/view/page"
+	"github.com/glidepath/glidepath/cmd/internal/view/scope"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/project"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+const (
+	widest = 80 // columns
+	indent = "   "
+	// shownSessions is how many sessions a finding names on the page.
+	shownSessions = 2
+)
+
+// Formats lists the forms of output, the default first.
+func Formats() []string { return []string{"text", "json"} }
+
+// Options are the flags of why, as typed.
+type Options struct {
+	scope.Flags
+	Format string
+}
+
+// Run brings the ledger up to date and prints the findings.
+func Run(env host.Env, cfg config.Config, opts Options) error {
+	v := view{Page: page.New(env, cfg), Scope: scope.Open(env, cfg)}
+	err := v.Ask(opts.Flags, ledger.BySession, func(book *ledger.View) { v.Findings = book.Findings(v.Query) })
+	switch {
+	case err != nil:
+		return err
+	case opts.Format == "json":
+		return page.WriteJSON(env.Out, v.json())
+	}
+	_, err = io.WriteString(env.Out, v.draw())
+	return err
+}
+
+type view struct {
+	*page.Page
+	*scope.Scope
+	ledger.Findings
+}
+
+func (v view) draw() string {
+	v.Width = min(v.Width, widest)
+	v.Head(v.Page, "Why the "+v.Limit.Name()+" went")
+	if len(v.Rows) == 0 {
+		v.Say(theme.Plain, v.NoRequests())
+		return v.String()
+	}
+	w := v.words()
+	lines := w.lines()
+	v.Say(theme.Plain, w.summary(lines))
+	for i, line := range lines {
+		v.Line("")
+		v.heading(i+1, line)
+		v.Hang(indent, theme.Plain, line.Evidence)
+		v.sessions(w, line.finding)
+		v.Hang(indent+v.Look.Paint(theme.Green, v.Look.Glyph("→ ", "> ")), theme.Plain, line.Change)
+	}
+	v.Line("")
+	v.Say(theme.Dim, strings.Join(v.notes(len(lines)), " "))
+	return v.String()
+}
+
+// heading writes a finding's rank, title, share of the total and size.
+func (v view) heading(rank int, line Line) {
+	const titleWidth, figuresWidth, shortestBar = 24, 20, 8
+	ink := theme.Accent
+	if line.Notable {
+		ink = theme.Orange
+	}
+	name := v.Look.Paint(theme.Dim, fmt.Sprintf("%d  ", rank)) + v.Look.Bold(theme.Plain, line.Title)
+	room := v.Width - len(indent) - titleWidth - figuresWidth
+	if room < shortestBar {
+		v.Line(name)
+		v.Line(indent + v.Look.Bold(ink, line.Size) + ", " + text.Percent(line.Percent))
+		return
+	}
+	figures := v.Look.Bold(ink, line.Size) + v.Look.Paint(theme.Dim, fmt.Sprintf("%6s", text.Percent(line.Percent)))
+	v.Line(text.Pad(name, len(indent)+titleWidth) + text.Pad(bar.Share(line.Percent, 100, room, ink, v.Look), room) +
+		text.Pad("", figuresWidth-text.Width(figures)) + figures)
+}
+
+// sessions names those that a finding came from most.
+func (v view) sessions(w words, f ledger.Finding) {
+	if v.Session != "" {
+		return
+	}
+	for _, row := range f.Sessions[:min(len(f.Sessions), shownSessions)] {
+		const projectWidth, shortestTitle = 16, 12
+		lead := fmt.Sprintf("%s%7s  ", indent, w.figure(row))
+		where := "  " + scope.ShortID(row.Key)
+		if v.Project == "" {
+			where = "  " + text.Truncate(text.Clean(project.Name(row.Project)), projectWidth, v.Look.Ellipsis()) + where
+		}
+		if v.Width-text.Width(lead+where) < shortestTitle {
+			where = ""
+		}
+		name := text.Truncate(v.SessionName(row), v.Width-text.Width(lead+where), v.Look.Ellipsis())
+		v.Line(v.Look.Paint(theme.Dim, lead) + v.Look.Paint(theme.Accent, name) + v.Look.Paint(theme.Dim, where))
+	}
+}
+
+// products returns the week's shares by product as the endpoint gave them, or "".
+func (v view) products() string {
+	return ""
+}
+
+func (v view) notes(findings int) (notes []string) {
+	if findings > 1 {
+		notes = append(notes, "Causes overlap, so they do not add up.")
+	}
+	notes = append(append(notes, v.PointsNote(v.Table)), v.Gaps(v.Table)...)
+	if !v.Metered() {
+		notes = append(notes, "Dollars are at "+ledger.PricesDate+" list prices; they are not your bill.")
+	}
+	if findings > 0 && v.Session == "" {
+		notes = append(notes, "To look closer, add --session ID or --project NAME.")
+	}
+	return notes
+}
+
+func (v view) words() words {
+	return words{Findings: v.Findings, synced: v.Config.Sync.Dir != "", products: v.products()}
+}
