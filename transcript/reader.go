@@ -54,7 +54,8 @@ func (t *reader) read(r *record) {
 		Session:  keep(cmp.Or(r.session, t.session), before.Session),
 		Project:  t.batch.Cursor.Project,
 		repeated: r.repeated,
-	}.withUsage(reply)
+	}
+	request.setUsage(&reply)
 	if request.At.Unix() <= 0 {
 		request.At = t.modTime.UTC()
 	}
@@ -63,12 +64,14 @@ func (t *reader) read(r *record) {
 		request.AgentID = keep(cmp.Or(t.agentID, r.agentID), before.AgentID)
 		note(&t.batch.StartedBy, request.AgentID, cmp.Or(t.startedBy, r.agentCall))
 	}
-	if latest.identify(r, &request, t.batch); request.ID == "" {
+	latest.identify(r, &request, t.batch)
+	if request.ID == "" {
 		return
 	}
 	t.batch.add(request)
 	for i, usage := range extras {
-		extra := request.withUsage(usage)
+		extra := request
+		extra.setUsage(&usage)
 		extra.ID, extra.Extra = request.ID+"#"+strconv.Itoa(i), true
 		extra.Model = keep(cmp.Or(usage.model, request.Model), request.Model)
 		t.batch.add(extra)

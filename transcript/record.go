@@ -52,22 +52,20 @@ func ruledOut(line []byte) bool {
 }
 
 // kindOf returns the type of a record if the start of its line shows it, or else "".
-func kindOf(line []byte) (kind string) {
+func kindOf(line []byte) string {
 	w := walk(line[:min(len(line), headSize)])
-	w.object(func(key string) {
+	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		switch key {
 		case "type":
-			kind = w.text()
+			return w.text()
 		case "attachment":
-			kind = key
+			return key
 		case "message": // a reply has its type further on
-		default:
-			w.value()
-			return
+			return ""
 		}
-		w.stop()
-	})
-	return kind
+		w.value()
+	}
+	return ""
 }
 
 // parse reads a whole line. One that is damaged gives the zero record.
@@ -85,7 +83,7 @@ func parse(line []byte) (r record) {
 
 // read fills in the record, and returns its "data" member as JSON.
 func (r *record) read(w *walker) (data string) {
-	w.object(func(key string) {
+	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		switch key {
 		case "type":
 			r.kind = w.text()
@@ -122,15 +120,15 @@ func (r *record) read(w *walker) (data string) {
 		default:
 			w.value()
 		}
-	})
+	}
 	return data
 }
 
 // readProgress turns a progress record into the agent's record that it holds.
 // Clients 2.1.41 to 2.1.81 repeat an agent's records in the main file this way.
 func (r *record) readProgress(data string) {
-	w := walker{rest: data}
-	w.object(func(key string) {
+	w := walker{json: data}
+	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		switch key {
 		case "agentId":
 			r.agentID = w.text()
@@ -139,12 +137,12 @@ func (r *record) readProgress(data string) {
 		default:
 			w.value()
 		}
-	})
+	}
 	r.sidechain, r.repeated = true, true
 }
 
 func (r *record) readMessage(w *walker) {
-	w.object(func(key string) {
+	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		switch key {
 		case "id":
 			r.id = w.text()
@@ -156,17 +154,17 @@ func (r *record) readMessage(w *walker) {
 			w.array(func() { r.readBlock(w) })
 		case "usage":
 			r.hasUsage = w.peek() == '{'
-			r.usage = readUsage(w)
+			r.usage.readFrom(w)
 		default:
 			w.value()
 		}
-	})
+	}
 }
 
 // readBlock reads a block of content, and keeps it if it starts an agent.
 func (r *record) readBlock(w *walker) {
 	var id, tool, input string
-	w.object(func(key string) {
+	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		switch key {
 		case "id":
 			id = w.text()
@@ -177,7 +175,7 @@ func (r *record) readBlock(w *walker) {
 		default:
 			w.value()
 		}
-	})
+	}
 	if tool == "Agent" || tool == "Task" {
 		r.calls = append(r.calls, agentCall{id, gjson.Get(input, "subagent_type").Str})
 	}

@@ -76,13 +76,12 @@ func originOf(file File) origin {
 	return from
 }
 
-// withUsage returns the request with the counts of a usage record.
-func (r Request) withUsage(u usage) Request {
+// setUsage gives the request the counts of a usage record.
+func (r *Request) setUsage(u *usage) {
 	// The split by lifetime can be missing or zero, so the total rules.
 	r.CacheWrite1h = min(u.written1h, u.written)
 	r.Input, r.CacheWrite5m, r.CacheRead, r.Output = u.input, u.written-r.CacheWrite1h, u.read, u.output
 	r.Fast, r.USOnly, r.Searches = u.speed == "fast", u.geo == "us", u.searches
-	return r
 }
 
 // keep returns a copy of s that outlives the line, cut to the longest path there is.

@@ -12,10 +12,11 @@ import (
 )
 
 const (
-	maxReaders = 4 // more would only wait for whoever stores the requests
-	readSize   = 256 << 10
-	batchSize  = 128  // requests
-	checkSize  = 1024 // bytes
+	maxReaders      = 4 // more would only wait for whoever stores the requests
+	readSize        = 128 << 10
+	batchSize       = 128     // requests
+	bytesPerRequest = 8 << 10 // a guess at the least
+	checkSize       = 1024    // bytes
 )
 
 // Cursor is a place in a transcript, to go on from later.
@@ -95,6 +96,7 @@ func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) 
 	}
 	defer func() { cursor.Check = check(file, cursor.Offset) }()
 	lines.Reset(io.NewSectionReader(file, cursor.Offset, size-cursor.Offset))
+	batch.Requests = make([]Request, 0, min((size-cursor.Offset)/bytesPerRequest, batchSize))
 	replies := reader{origin: originOf(f), batch: batch}
 	if err := replies.recall(file, cursor.Offset); err != nil {
 		return err

@@ -12,8 +12,9 @@ type usage struct {
 	iterationsJSON                                    string
 }
 
-func readUsage(w *walker) (u usage) {
-	w.object(func(key string) {
+func (u *usage) readFrom(w *walker) {
+	*u = usage{}
+	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		switch key {
 		case "input_tokens":
 			u.input = w.count()
@@ -40,19 +41,18 @@ func readUsage(w *walker) (u usage) {
 		default:
 			w.value()
 		}
-	})
-	return u
+	}
 }
 
 // readCount returns one member of the next object.
 func readCount(w *walker, member string) (count int64) {
-	w.object(func(key string) {
+	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		if key == member {
 			count = w.count()
 		} else {
 			w.value()
 		}
-	})
+	}
 	return count
 }
 
@@ -60,8 +60,11 @@ func (u *usage) prompt() int64 { return u.input + u.written + u.read }
 
 // iterations returns the calls to models that the server made for one reply.
 func (u *usage) iterations() (all []usage) {
-	w := walker{rest: u.iterationsJSON}
-	w.array(func() { all = append(all, readUsage(&w)) })
+	w := walker{json: u.iterationsJSON}
+	w.array(func() {
+		all = append(all, usage{})
+		all[len(all)-1].readFrom(&w)
+	})
 	return all
 }
 

@@ -2,7 +2,8 @@ package transcript
 
 import (
 	"bytes"
-	"strconv"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unsafe"
 
@@ -12,6 +13,7 @@ import (
 const (
 	// maxCount is more tokens than any request has. Sums of such counts cannot overflow.
 	maxCount      = 1<<31 - 1
+	shortString   = 48 // bytes
 	byteOrderMark = "\xef\xbb\xbf"
 )
 
@@ -19,23 +21,28 @@ const (
 // that it does not need. A general parser looks at each of their bytes, and made
 // a scan twice as slow. It checks the line's structure, which a torn write
 // breaks, and not its spelling.
+//
+// An object is read like this, where each turn must read the key's value:
+//
+//	for key, more := w.firstKey(); more; key, more = w.nextKey() { … }
 type walker struct {
-	rest   string
+	json   string
+	at     int
 	broken bool
 }
 
 // walk starts on a line without copying it, so a string that is kept must be cloned.
 func walk(line []byte) walker {
 	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
-	return walker{rest: unsafe.String(unsafe.SliceData(line), len(line))}
+	return walker{json: unsafe.String(unsafe.SliceData(line), len(line))}
 }
 
-func (w *walker) stop() { w.rest, w.broken = "", true }
+func (w *walker) stop() { w.at, w.broken = len(w.json), true }
 
 // peek skips white space, and returns the next byte or 0.
 func (w *walker) peek() byte {
-	for ; w.rest != ""; w.rest = w.rest[1:] {
-		if c := w.rest[0]; c > ' ' {
+	for ; w.at < len(w.json); w.at++ {
+		if c := w.json[w.at]; c > ' ' {
 			return c
 		}
 	}
@@ -44,29 +51,55 @@ func (w *walker) peek() byte {
 
 // take steps over the next byte if it is c.
 func (w *walker) take(c byte) bool {
-	found := w.peek() == c
-	if found {
-		w.rest = w.rest[1:]
+	if w.peek() != c {
+		return false
 	}
-	return found
+	w.at++
+	return true
 }
 
-// object calls member with each key of the next value, if that is an object.
-// Each call must read the key's value.
-func (w *walker) object(member func(key string)) {
+// firstKey enters the next value and returns its first key. It skips a value
+// that is not an object.
+func (w *walker) firstKey() (key string, found bool) {
 	if !w.take('{') {
 		w.value()
-		return
+		return "", false
 	}
-	for first := true; !w.broken && !w.take('}'); first = false {
-		if !first && !w.take(',') || w.peek() != '"' {
-			w.stop()
-		} else if key := w.quoted(); w.take(':') {
-			member(key[1 : len(key)-1])
-		} else {
-			w.stop()
+	if w.take('}') {
+		return "", false
+	}
+	return w.key()
+}
+
+// nextKey returns the next key of the current object, or leaves that at its end.
+func (w *walker) nextKey() (key string, found bool) {
+	// The client writes no white space, and a scan spends much of its time here.
+	if s, start := w.json, w.at+2; start < len(s) && s[start-2:start] == `,"` {
+		if end := endOfString(s, start); end+1 < len(s) && s[end+1] == ':' {
+			w.at = end + 2
+			return s[start:end], true
 		}
 	}
+	if w.take(',') {
+		return w.key()
+	}
+	if !w.take('}') {
+		w.stop()
+	}
+	return "", false
+}
+
+func (w *walker) key() (key string, found bool) {
+	if w.peek() == '"' {
+		start := w.at + 1
+		end := endOfString(w.json, start)
+		w.at = end + 1
+		if w.take(':') {
+			return w.json[start:end], true
+		}
+	}
+	w.stop()
+	return "", false
 }
 
 // array calls element for each element of the next value, if that is an array.
@@ -88,49 +121,71 @@ func (w *walker) array(element func()) {
 // value returns the next value as it is written, or "" if it has no end.
 func (w *walker) value() string {
 	w.peek()
-	from := w.rest
-	for depth := 0; w.rest != ""; {
-		switch w.rest[0] {
+	s, start := w.json, w.at
+	if start < len(s) && s[start] == '"' {
+		if end := endOfString(s, start+1); end < len(s) {
+			w.at = end + 1
+			return s[start:w.at]
+		}
+	}
+	for i, depth := start, 0; i < len(s); i++ {
+		switch s[i] {
 		case '"':
-			w.quoted()
-			continue
+			i = endOfString(s, i+1)
 		case '{', '[':
 			depth++
 		case '}', ']':
 			depth--
 			if depth < 0 {
-				return from[:len(from)-len(w.rest)]
+				w.at = i
+				return s[start:i]
 			}
 		case ',', ' ', '\t':
 			if depth == 0 {
-				return from[:len(from)-len(w.rest)]
+				w.at = i
+				return s[start:i]
 			}
 		}
-		w.rest = w.rest[1:]
 	}
 	w.stop()
 	return ""
 }
 
-// quoted returns the string that comes next, with its quotes.
-func (w *walker) quoted() string {
-	s := w.rest
-	for end := 1; ; {
-		quote := strings.IndexByte(s[end:], '"')
-		if quote < 0 {
-			w.stop()
-			return ""
+// endOfString returns the index of the quote that ends the string which starts at
+// i, or else the length of s.
+func endOfString(s string, i int) int {
+	// Most strings are too short to repay the start of a vectorised search.
+	for end := min(i+shortString, len(s)-7); i < end; i += 8 {
+		if quotes := quotesAt(s, i); quotes != 0 {
+			i += bits.TrailingZeros64(quotes) / 8
+			if s[i-1] != '\\' {
+				return i
+			}
+			break
 		}
-		end += quote + 1
+	}
+	for ; ; i++ {
+		quote := strings.IndexByte(s[i:], '"')
+		if quote < 0 {
+			return len(s)
+		}
+		i += quote
 		escapes := 0
-		for s[end-2-escapes] == '\\' {
+		for s[i-1-escapes] == '\\' {
 			escapes++
 		}
 		if escapes%2 == 0 {
-			w.rest = s[end:]
-			return s[:end]
+			return i
 		}
 	}
+}
+
+// quotesAt tests the eight bytes at i at once. The lowest bit that is set in the
+// result is in the byte of the first quote.
+func quotesAt(s string, i int) uint64 {
+	const ones = 0x0101010101010101
+	word := binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), len(s))[i:]) ^ ones*'"'
+	return (word - ones) &^ word & (ones << 7)
 }
 
 // text returns the next value if it is a string, or else "".
@@ -139,17 +194,26 @@ func (w *walker) text() string {
 		w.value()
 		return ""
 	}
-	quoted := w.quoted()
-	if quoted == "" || strings.IndexByte(quoted, '\\') >= 0 {
-		return gjson.Parse(quoted).Str
+	start := w.at
+	end := endOfString(w.json, start+1)
+	if end == len(w.json) {
+		w.stop()
+		return ""
 	}
-	return quoted[1 : len(quoted)-1]
+	w.at = end + 1
+	if strings.IndexByte(w.json[start:end], '\\') >= 0 {
+		return gjson.Parse(w.json[start:w.at]).Str
+	}
+	return w.json[start+1 : end]
 }
 
 // count returns the next value as a number of tokens. Nonsense counts as none.
-func (w *walker) count() int64 {
-	if n, err := strconv.Atoi(strings.TrimSuffix(w.value(), ".0")); err == nil && n >= 0 && n <= maxCount {
-		return int64(n)
+func (w *walker) count() (n int64) {
+	for _, digit := range []byte(strings.TrimSuffix(w.value(), ".0")) {
+		n = 10*n + int64(digit-'0')
+		if digit < '0' || digit > '9' || n > maxCount {
+			return 0
+		}
 	}
-	return 0
+	return n
 }

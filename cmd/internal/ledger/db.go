@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -103,5 +104,35 @@ func (d *db) begin() {
 func (d *db) commit() {
 	if !d.conn.GetAutocommit() {
 		d.exec("COMMIT")
+	}
+}
+
+// An inserter adds many rows to a table, in fewer statements than one for each.
+type inserter struct {
+	*db
+	insert  string
+	columns int
+	values  []any
+}
+
+func (d *db) inserter(insert string, columns int) *inserter {
+	return &inserter{db: d, insert: insert, columns: columns}
+}
+
+func (in *inserter) add(row ...any) {
+	const rowsAtOnce = 32
+	in.values = append(in.values, row...)
+	if len(in.values) == rowsAtOnce*in.columns {
+		in.flush()
+	}
+}
+
+// flush adds the rows that are still held.
+func (in *inserter) flush() {
+	if len(in.values) > 0 {
+		row := "(?" + strings.Repeat(",?", in.columns-1) + ")"
+		in.begin()
+		in.exec(in.insert+" VALUES "+row+strings.Repeat(","+row, len(in.values)/in.columns-1), in.values...)
+		in.values = in.values[:0]
 	}
 }

@@ -105,7 +105,7 @@ func (x *Exchange) Import(machineKey string, records []Record) {
 	byPage := map[int64][]*entry{}
 	for i := range records {
 		if r := &records[i]; r.valid() {
-			e := &entry{r.ID, r.At, x.thread(machine, r.Thread), r.Options, r.Tokens, r.Searches, r.Rank, r.Stored}
+			e := &entry{r.ID, r.At, x.thread(machine, r.Thread), r.Options, r.Tokens, r.Searches, r.Rank, r.Stored, 0}
 			byPage[e.page()] = append(byPage[e.page()], e)
 		}
 	}

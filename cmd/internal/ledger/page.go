@@ -15,6 +15,8 @@ import (
 const (
 	pageSpan    = 10 * 60 * 1000 // milliseconds
 	pagesPerDay = 24 * 6
+	// The varints of an entry follow its id. Format 1 had the first oldFields of them.
+	oldFields, allFields = 3 + kinds, 7 + kinds
 	// machineBits is how many of the low bits of a row's id hold the machine. The page is above them.
 	machineBits = 16
 	thisMachine = 0
@@ -46,17 +48,10 @@ type entry struct {
 	searches                int64
 	// rank is the copy's transcript.Request.Rank, and stored is when its machine took it in.
 	rank, stored int64
+	file         int64 // that the copy was read from, on this machine
 }
 
 func (e *entry) page() int64 { return e.at / pageSpan }
-
-// fields lists what is packed after the id and the time.
-func (e *entry) fields() [5 + kinds]*int64 {
-	return [...]*int64{
-		&e.thread, &e.options, &e.tokens[input], &e.tokens[cacheWrite5m], &e.tokens[cacheWrite1h], &e.tokens[cacheRead], &e.tokens[output],
-		&e.searches, &e.rank, &e.stored,
-	}
-}
 
 func inOrderOfTime(a, b *entry) int {
 	if a.at != b.at {
@@ -68,35 +63,29 @@ func inOrderOfTime(a, b *entry) int {
 // pack appends the entry to its page: the id, then the rest as varints.
 func (e *entry) pack(page []byte) []byte {
 	page = binary.LittleEndian.AppendUint64(page, uint64(e.id))
-	page = binary.AppendUvarint(page, uint64(e.at%pageSpan))
-	for _, field := range e.fields() {
-		page = binary.AppendUvarint(page, uint64(*field))
+	t := &e.tokens
+	for _, n := range [allFields]int64{e.at % pageSpan, e.thread, e.options, t[0], t[1], t[2], t[3], t[4], e.searches, e.rank, e.stored, e.file} {
+		page = binary.AppendUvarint(page, uint64(n))
 	}
 	return page
 }
 
 // unpack appends the entries of a page. Each has the first so many of its fields.
 func (d *db) unpack(entries []entry, page int64, data []byte, fields int) []entry {
-	whole := true
-	next := func() int64 {
-		n, size := binary.Uvarint(data)
-		whole, data = whole && size > 0, data[max(size, 0):]
-		return int64(n)
-	}
-	for whole && len(data) >= 8 {
-		entries = append(entries, entry{id: int64(binary.LittleEndian.Uint64(data))})
-		e := &entries[len(entries)-1]
-		data = data[8:]
-		offset := next()
-		e.at, whole = page*pageSpan+offset, whole && uint64(offset) < pageSpan
-		all := e.fields()
-		for _, field := range all[:fields] {
-			*field = next()
+	for len(data) > 0 {
+		var f [allFields]int64
+		end, whole := 8, len(data) > 8
+		for i := 0; i < fields && whole; i++ {
+			n, size := binary.Uvarint(data[end:])
+			f[i], end, whole = int64(n), end+size, size > 0
 		}
-	}
-	if !whole || len(data) > 0 {
-		d.fail(fmt.Errorf("page %d: %w", page, sqlite3.CORRUPT))
-		return nil
+		if !whole || uint64(f[0]) >= pageSpan {
+			d.fail(fmt.Errorf("page %d: %w", page, sqlite3.CORRUPT))
+			return nil
+		}
+		id := int64(binary.LittleEndian.Uint64(data))
+		entries = append(entries, entry{id, page*pageSpan + f[0], f[1], f[2], [kinds]int64(f[3:]), f[8], f[9], f[10], f[11]})
+		data = data[end:]
 	}
 	return entries
 }
@@ -108,7 +97,7 @@ func (d *db) pages(first, last int64, each func(page, machine int64, entries []e
 	var entries []entry
 	d.each("SELECT id, entries FROM pages WHERE id BETWEEN ? AND ? ORDER BY id", func(row *sqlite3.Stmt) {
 		page, machine := row.ColumnInt64(0)>>machineBits, row.ColumnInt64(0)&(1<<machineBits-1)
-		entries = d.unpack(entries[:0], page, row.ColumnRawBlob(1), len(new(entry).fields()))
+		entries = d.unpack(entries[:0], page, row.ColumnRawBlob(1), allFields)
 		each(page, machine, entries)
 	}, max(first, 0)<<machineBits, min(last, lastPage)<<machineBits|(1<<machineBits-1))
 }
@@ -116,7 +105,7 @@ func (d *db) pages(first, last int64, each func(page, machine int64, entries []e
 // readPage returns one machine's requests in a page.
 func (d *db) readPage(page, machine int64) (entries []entry) {
 	d.each("SELECT entries FROM pages WHERE id = ?", func(row *sqlite3.Stmt) {
-		entries = d.unpack(nil, page, row.ColumnRawBlob(0), len(new(entry).fields()))
+		entries = d.unpack(nil, page, row.ColumnRawBlob(0), allFields)
 	}, page<<machineBits|machine)
 	return entries
 }

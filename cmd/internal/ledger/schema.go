@@ -50,12 +50,10 @@ CREATE VIEW thread_details AS SELECT threads.id AS id, account, elsewhere,
 	FROM threads JOIN sessions ON sessions.id = threads.session
 	LEFT JOIN machines ON machines.id = sessions.machine LEFT JOIN calls ON calls.id = started_by;
 
--- Which of this machine's copies of each request counts, and where it is.
-CREATE TABLE requests (
-	id INTEGER PRIMARY KEY, page INTEGER NOT NULL, rank INTEGER NOT NULL, file INTEGER NOT NULL, thread INTEGER NOT NULL);
+-- Where each of this machine's requests is, packed. See index.go.
+CREATE TABLE buckets (id INTEGER PRIMARY KEY, slots BLOB NOT NULL);
 
--- The requests that format 1 stored, until a transcript shows their keys. See migrate.go.
-CREATE TABLE old_requests (id INTEGER PRIMARY KEY, page INTEGER NOT NULL, rank INTEGER NOT NULL, file INTEGER NOT NULL);
+-- The salts of the keys that format 1 gave to requests. See migrate.go.
 CREATE TABLE old_salts (salt TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- One machine's requests of ten minutes, packed. See page.go.

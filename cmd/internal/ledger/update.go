@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/usage"
@@ -21,13 +22,15 @@ func (l *Ledger) takeIn(d *db, thorough bool) (changed bool) {
 	}
 	before := d.conn.TotalChanges()
 	l.noteLogin(d)
-	// Readings go first, so that the requests behind each of them are on disk by the scan.
-	for _, store := range append(l.store.Others(), l.store) {
-		l.takeReadings(d, store)
-	}
 	search := l.newSearch(d, thorough)
 	l.correctQuotas(d, search.sweep)
-	l.takeRequests(d, search.changedFiles())
+	takeReadings := sync.OnceFunc(func() {
+		for _, store := range append(l.store.Others(), l.store) {
+			l.takeReadings(d, store)
+		}
+	})
+	l.takeRequests(d, search.changedFiles(), takeReadings)
+	takeReadings()
 	search.finish()
 	d.commit()
 	return d.conn.TotalChanges() > before
@@ -39,14 +42,15 @@ func (l *Ledger) takeReadings(d *db, store *usage.Store) {
 	if info, err := os.Stat(store.Dir().History().Path); err != nil || info.Size() < from {
 		from = 0
 	}
+	rows := d.inserter("INSERT OR IGNORE INTO readings", 5)
 	to, err := store.History(from, func(r usage.Reading) {
 		var resets int64
 		if !r.Absent && !r.ResetsAt.IsZero() {
 			resets = r.ResetsAt.UnixMilli()
 		}
-		d.begin()
-		d.exec("INSERT OR IGNORE INTO readings VALUES (?, ?, ?, ?, ?)", store.Account.Key, string(r.Key), r.At.UnixMilli(), resets, r.Used)
+		rows.add(store.Account.Key, string(r.Key), r.At.UnixMilli(), resets, r.Used)
 	})
+	rows.flush()
 	if err != nil {
 		l.Warn(err)
 	}
@@ -55,7 +59,9 @@ func (l *Ledger) takeReadings(d *db, store *usage.Store) {
 	}
 }
 
-func (l *Ledger) takeRequests(d *db, sources []source) {
+// takeRequests scans the sources. It calls begun once the scan is under way, for
+// work that would otherwise leave the other cores idle.
+func (l *Ledger) takeRequests(d *db, sources []source, begun func()) {
 	if d.err != nil || len(sources) == 0 {
 		return
 	}
@@ -67,9 +73,10 @@ func (l *Ledger) takeRequests(d *db, sources []source) {
 	}
 	w := l.newWriter(d)
 	for batch := range transcript.Scan(files) {
+		begun()
 		file := &sources[batch.File]
 		d.begin()
-		w.add(file, &batch)
+		w.take(file, &batch)
 		size := int64(-1) // matches no file, so one that is not read to its end is read on
 		if batch.Last && batch.Err == nil {
 			size = file.Size
@@ -78,7 +85,7 @@ func (l *Ledger) takeRequests(d *db, sources []source) {
 		}
 		d.exec("UPDATE files SET size = ?, modified = ?, position = ?, checksum = ?, project = ? WHERE id = ?",
 			size, file.ModTime.UnixMicro(), batch.Cursor.Offset, int64(batch.Cursor.Check), batch.Cursor.Project, file.id)
-		if len(w.pending) >= commitSize {
+		if w.pending >= commitSize {
 			w.commit()
 		}
 		if d.err != nil {
