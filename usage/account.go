@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
@@ -18,6 +20,8 @@ import (
 type Account struct {
 	// Key names the account's folder in the state folder.
 	Key string `json:"key"`
+	// Name is the one that the config gives the account, or else its config folder's.
+	Name string `json:"name,omitempty"`
 	// Organization is the client's id for it, or "".
 	Organization string `json:"organization,omitempty"`
 	// Label is the login's e-mail address, or else ConfigDir. It is personal.
@@ -48,23 +52,63 @@ func Open(env host.Env, cfg config.Config) *Store {
 	if login.Account != "" {
 		identity = login.Account + "/" + login.Organization
 	}
-	return &Store{env: env, cfg: cfg.OrDefault(), login: &login, rememberLogin: sync.OnceFunc(remember), Account: Account{
+	s := &Store{env: env, cfg: cfg.OrDefault(), login: &login, rememberLogin: sync.OnceFunc(remember), Account: Account{
 		Key: state.Hash(identity), Organization: login.Organization, Label: cmp.Or(login.Email, dir), ConfigDir: dir,
 	}}
+	s.setName()
+	return s
 }
+
+func (s *Store) setName() {
+	a := &s.Account
+	if a.ConfigDir == "" { // it is known only from another machine, which named it
+		return
+	}
+	a.Name = text.Name(filepath.Base(a.ConfigDir))
+	for _, known := range []string{filepath.Base(a.ConfigDir), s.env.Tilde(a.ConfigDir), a.ConfigDir, a.Label} {
+		a.Name = cmp.Or(s.cfg.AccountNames[strings.ToLower(known)], a.Name)
+	}
+}
+
+func (s *Store) hasLogin() bool { return s.login != nil && s.login.Account != "" }
+
+// For returns the store of any account by its key, also one that only another
+// machine has seen. name is its name unless this machine knows the account.
+func (s *Store) For(key, name string) *Store {
+	if key == s.Account.Key {
+		return s
+	}
+	other := &Store{env: s.env, cfg: s.cfg, rememberLogin: func() {}, Account: Account{Key: state.Name(key)}}
+	if known := other.read().Account; known.Key == other.Account.Key {
+		other.Account = known
+	}
+	if a := &other.Account; a.ConfigDir == "" {
+		a.Name = cmp.Or(text.Name(name), a.Name, a.Key)
+		a.Label = a.Name
+	}
+	other.setName()
+	return other
+}
+
+// All returns this store and then the Others. Where two have one name, as two
+// logins in one config folder do, the later one's gains the start of its key.
+func (s *Store) All() []*Store { return append([]*Store{s}, s.Others()...) }
 
 // Others returns the stores of the other accounts that have readings. They are
 // never polled, since the login at hand is not theirs.
 func (s *Store) Others() []*Store {
 	var others []*Store
+	taken := map[string]bool{s.Account.Name: true}
 	entries, _ := os.ReadDir(state.In(s.env).Accounts())
 	for _, entry := range entries {
-		other := &Store{env: s.env, cfg: s.cfg, rememberLogin: func() {}, Account: Account{Key: entry.Name()}}
-		if held := other.read(); held.Account.Key == entry.Name() && entry.Name() != s.Account.Key &&
-			(len(held.Limits) > 0 || held.Credits.shown()) {
-			other.Account = held.Account
-			others = append(others, other)
+		other := s.For(entry.Name(), "")
+		if held := other.read(); other == s || held.Account.Key != entry.Name() || len(held.Limits) == 0 && !held.Credits.shown() {
+			continue
 		}
+		if a := &other.Account; taken[a.Name] {
+			a.Name += " (" + a.Key[:4] + ")"
+		}
+		taken[other.Account.Name], others = true, append(others, other)
 	}
 	return others
 }

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -9,12 +10,76 @@ import (
 
 // History calls each for every change of a figure, in the order they were
 // stored, and returns an offset. Given that, a later call goes on from there.
+// Readings from other machines come late and can come twice, so to replay the
+// past use Readings.
 func (s *Store) History(offset int64, each func(Reading)) (int64, error) {
 	if _, p, _ := s.loadAll(s.env.Now()); len(p.changes) > 0 {
 		_, err := s.update(lockTimeout, func(*stored) []Reading { return nil })
 		state.LogFault(s.env, "store", err)
 	}
 	return state.Scan(s.Dir().History(), offset, each)
+}
+
+// Readings returns the whole history in time order, with each reading once.
+func (s *Store) Readings() ([]Reading, error) {
+	var all []Reading
+	_, err := s.History(0, func(r Reading) { all = append(all, r) })
+	redate(all)
+	slices.SortStableFunc(all, func(a, b Reading) int { return a.At.Compare(b.At) })
+	var unique []Reading
+	var sameTime map[Reading]bool
+	for i, r := range all {
+		if i == 0 || !r.At.Equal(all[i-1].At) {
+			clear(sameTime)
+		}
+		if same := (Reading{Key: r.Key, Used: r.Used, ResetsAt: r.ResetsAt.UTC(), Absent: r.Absent}); !sameTime[same] {
+			sameTime, unique = with(sameTime, same, true), append(unique, r)
+		}
+	}
+	return unique, err
+}
+
+// redate mends the times of readings that were taken while the clock was ahead.
+// This machine stores a limit's readings in the order they came, so one that is
+// dated after its successor gets the successor's time.
+func redate(stored []Reading) {
+	next := map[Key]time.Time{}
+	for i, r := range slices.Backward(stored) {
+		if r.Machine != "" || r.SecondAccount {
+			continue
+		}
+		if after, known := next[r.Key]; known && r.At.Sub(after) > clockSlack {
+			stored[i].At = after
+		}
+		next[r.Key] = stored[i].At
+	}
+}
+
+// Import adds another machine's readings to the history, and merges those that
+// are newer than what is held like any other reading. They can be of any age and
+// in any order, and each names its Machine.
+func (s *Store) Import(readings []Reading) error {
+	if len(readings) == 0 {
+		return nil
+	}
+	readings = slices.SortedStableFunc(slices.Values(readings), func(a, b Reading) int { return a.At.Compare(b.At) })
+	var historyErr error
+	_, err := s.update(lockTimeout, func(held *stored) []Reading {
+		historyErr = state.Append(s.Dir().History(), readings...)
+		now := s.env.Now()
+		for _, r := range readings {
+			// A fall within that machine's own readings has passed its merge, and so is real.
+			b := batch{Second: r.SecondAccount, Received: now}
+			if last, _ := held.reading(r.Key); last.Machine == r.Machine {
+				b.Fell, b.Left = []Key{r.Key}, []Reading{last}
+			}
+			r.SecondAccount = false
+			b.Readings = []Reading{r}
+			held.merge(b)
+		}
+		return nil
+	})
+	return cmp.Or(err, historyErr)
 }
 
 // Window is one window of one limit, as the history has it.

@@ -16,6 +16,8 @@ type Limit struct {
 	Zone    pace.Zone
 	// Stale is set for a reading over 30 minutes old, which is shown with its age.
 	Stale bool
+	// MayLag is set while new readings cannot be stored, so that use may be higher by now.
+	MayLag bool
 
 	now   time.Time
 	lines pace.Lines
@@ -68,7 +70,12 @@ func (l Limit) ElapsedAt(t time.Time) float64 {
 	if !l.Started() {
 		return 0
 	}
-	return min(100*float64(l.week.Between(l.Start(), t))/float64(l.week.Between(l.Start(), l.ResetsAt)), 100)
+	week := l.week
+	whole := week.Between(l.Start(), l.ResetsAt)
+	if whole == 0 { // a change of daylight time can remove all of the working hours
+		week, whole = pace.Week{}, l.Key.Length()
+	}
+	return min(100*float64(week.Between(l.Start(), t))/float64(whole), 100)
 }
 
 // Cushion returns what is left of the budget, weighed by the time it must last.

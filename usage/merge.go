@@ -19,21 +19,45 @@ const (
 type batch struct {
 	Readings []Reading `json:"readings,omitempty"`
 	// Fell lists the limits whose figure really fell in the reporting session.
-	Fell    []Key    `json:"fell,omitempty"`
-	Credits *Credits `json:"credits,omitempty"`
+	Fell []Key `json:"fell,omitempty"`
+	// Left holds the reporting session's last figures of the windows that it has just left.
+	Left []Reading `json:"left,omitempty"`
+	// Second says that the reporting session is known to be on a second account.
+	Second   bool      `json:"second,omitempty"`
+	Credits  *Credits  `json:"credits,omitempty"`
+	Products []Product `json:"products,omitempty"`
 	// Received is when glidepath heard it, which can be long after it was true.
 	Received time.Time `json:"received"`
 }
 
-// merged is the merge of all batches about one account.
+// merged is the merge of all batches that came in under one login.
 type merged struct {
-	Limits  []Reading `json:"limits,omitempty"` // sorted by key
-	Credits *Credits  `json:"credits,omitempty"`
+	// Limits holds the login's own window of each limit, sorted by key.
+	Limits   []Reading `json:"limits,omitempty"`
+	Credits  *Credits  `json:"credits,omitempty"`
+	Products []Product `json:"products,omitempty"`
 	// Trail and Finals are what forecasts need of the history.
 	Trail  pace.Trail        `json:"trail,omitempty"`
 	Finals map[Key][]float64 `json:"finals,omitempty"`
 	// Heard dates each source's newest reading, whether or not that won.
 	Heard map[Source]time.Time `json:"heard,omitempty"`
+	// Skew is set while the newest readings are dropped because the clock is behind.
+	Skew Skew `json:"skew,omitzero"`
+
+	// Polled says when the endpoint last reported each window in Limits, if it has.
+	Polled map[Key]time.Time `json:"polled,omitempty"`
+	// Rivals are the windows that are open beside those in Limits.
+	Rivals []rival `json:"rivals,omitempty"`
+	// TokenReplaced is when the login's token was last found to be another account's.
+	TokenReplaced time.Time `json:"token_replaced,omitzero"`
+}
+
+// Skew is evidence that this machine's clock is behind. The zero Skew is none.
+type Skew struct {
+	// At is when a reading was last dropped for it, by this machine's clock.
+	At time.Time `json:"at"`
+	// AtLeast is how much further off that reading's reset was than a whole window.
+	AtLeast time.Duration `json:"at_least"`
 }
 
 func (m *merged) reading(key Key) (Reading, bool) {
@@ -45,39 +69,76 @@ func (m *merged) reading(key Key) (Reading, bool) {
 }
 
 // merge takes in a batch, and returns the readings that changed a figure.
-func (m *merged) merge(r batch) (changes []Reading) {
-	for _, next := range r.Readings {
-		m.hear(next, r.Received)
+func (m *merged) merge(b batch) (changes []Reading) {
+	m.Rivals = slices.DeleteFunc(m.Rivals, func(r rival) bool { return !r.ResetsAt.After(b.Received) })
+	m.noteSkew(b)
+	b.Second = m.fromSecondAccount(b)
+	for _, next := range b.Readings {
+		m.hear(next, b.Received)
+		if !next.plausible(b.Received) || next.At.Sub(b.Received) > clockSlack {
+			continue
+		}
 		held, known := m.reading(next.Key)
-		if !next.plausible(r.Received) || !newer(next.At, held.At, r.Received) {
-			continue
-		}
 		same := known && next.SameWindow(held)
-		age := next.At.Sub(held.At)
-		if same && next.Source == FromSession && next.Used < held.Used && age >= 0 && age < replyLag && !slices.Contains(r.Fell, next.Key) {
-			continue
+		switch {
+		case !same && m.keepsApart(b, held, next):
+			changes = append(changes, m.mergeRival(b, next)...)
+		case b.replaces(held, next):
+			if !same {
+				m.changeWindow(b, held, next)
+			}
+			m.replace(held, next)
+			if !same || next.Used != held.Used {
+				changes = append(changes, next)
+			}
 		}
-		m.replace(held, next)
-		if !same || next.Used != held.Used {
-			changes = append(changes, next)
+		if now, _ := m.reading(next.Key); next.Source != FromSession && now.SameWindow(next) && next.At.After(m.Polled[next.Key]) {
+			m.Polled = with(m.Polled, next.Key, next.At)
 		}
 	}
-	if r.Credits != nil && (m.Credits == nil || newer(r.Credits.At, m.Credits.At, r.Received)) {
-		m.Credits = r.Credits
+	if b.Credits != nil && (m.Credits == nil || newer(b.Credits.At, m.Credits.At, b.Received)) {
+		m.Credits = b.Credits
+	}
+	if b.Products != nil {
+		m.Products = b.Products
 	}
 	return changes
 }
 
+// replaces reports whether one of the batch's readings wins over the one that is held.
+func (b batch) replaces(held, next Reading) bool {
+	age := next.At.Sub(held.At)
+	slowReply := next.SameWindow(held) && next.Source == FromSession && next.Used < held.Used &&
+		age >= 0 && age < replyLag && !slices.Contains(b.Fell, next.Key)
+	return newer(next.At, held.At, b.Received) && !slowReply
+}
+
 func (m *merged) hear(r Reading, now time.Time) {
-	if m.Heard == nil {
-		m.Heard = map[Source]time.Time{}
-	}
-	if newer(r.At, m.Heard[r.Source], now) {
-		m.Heard[r.Source] = r.At
+	if r.Machine == "" && newer(r.At, m.Heard[r.Source], now) {
+		m.Heard = with(m.Heard, r.Source, r.At)
 	}
 }
 
-// newer batchs whether what was true at one time replaces what is held. A held
+// noteSkew records a fresh reading whose reset is too far off to be true, which
+// is what a slow clock makes of every window that has just begun.
+func (m *merged) noteSkew(b batch) {
+	var skew Skew
+	heard := false
+	for _, r := range b.Readings {
+		if r.Machine != "" || r.ResetsAt.IsZero() || !fresh(r.At, b.Received) {
+			continue
+		}
+		heard = true
+		if beyond := r.ResetsAt.Sub(b.Received) - r.Key.Length(); beyond > resetSlack {
+			skew = Skew{b.Received.UTC(), max(beyond, skew.AtLeast)}
+		}
+	}
+	if heard {
+		m.Skew = skew
+	}
+}
+
+// newer reports whether what was true at one time replaces what is held. A held
 // time in the future means that the clock was set back; it yields to the present.
 func newer(at, held, now time.Time) bool {
 	switch {
@@ -92,20 +153,31 @@ func newer(at, held, now time.Time) bool {
 func (m *merged) replace(held, next Reading) {
 	switch {
 	case next.Key == FiveHour:
-		if !next.SameWindow(held) || held.Used-next.Used > realFall {
-			m.Trail = nil
-		}
-		m.Trail = m.Trail.Add(next.At, next.Used)
+		m.Trail = extend(m.Trail, held, next)
 	case !held.ResetsAt.IsZero() && !next.SameWindow(held) && held.ResetsAt.Sub(next.At) <= resetJitter:
-		if m.Finals == nil {
-			m.Finals = map[Key][]float64{}
-		}
 		finals := append(slices.Clone(m.Finals[next.Key]), min(held.Used, 100))
-		m.Finals[next.Key] = finals[max(len(finals)-pastWeeks, 0):]
+		m.Finals = with(m.Finals, next.Key, finals[max(len(finals)-pastWeeks, 0):])
 	}
 	if i, found := slices.BinarySearchFunc(m.Limits, next, compareReadings); found {
 		m.Limits[i] = next
 	} else {
 		m.Limits = slices.Insert(m.Limits, i, next)
 	}
+}
+
+// extend adds a reading to a trail, which starts anew with each window and after an early reset.
+func extend(trail pace.Trail, held, next Reading) pace.Trail {
+	if !next.SameWindow(held) || held.Used-next.Used > realFall {
+		trail = nil
+	}
+	return trail.Add(next.At, next.Used)
+}
+
+// with sets a key in a map that may be nil.
+func with[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	if m == nil {
+		m = map[K]V{}
+	}
+	m[key] = value
+	return m
 }

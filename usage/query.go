@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/transcript"
@@ -69,9 +68,8 @@ type view struct {
 	event     *Event
 	lastReply func() transcript.Reply
 
-	// session is the asking session's record, and changed says that the query changed it.
-	session session.Record
-	changed bool
+	// before is the asking session's stored record, and session is that with the query applied.
+	before, session session.Record
 	// news is the readings that the query brought. They are merged into held.
 	news    batch
 	held    stored
@@ -96,33 +94,37 @@ func (s *Store) load(q Query) *view {
 	} else if q.Transcript != "" {
 		before = session.ByTranscript(s.env, q.Transcript)
 	}
+	v.held, v.pending, v.err = s.loadAll(v.now)
 	v.apply(before)
-	v.changed = q.inSession() && !reflect.DeepEqual(before, v.session)
-	if v.session.Billing == "" || !q.inSession() {
-		v.held, v.pending, v.err = s.loadAll(v.now)
-		v.restoreLost()
-		v.held.merge(v.news)
-	}
 	return v
 }
 
-// apply works out the session's record and the news, from the record before the query.
-func (v *view) apply(record session.Record) {
-	v.news = batch{Received: v.now}
+// apply works out the session's record and the news from the record before the
+// query, and merges the news into what is held.
+func (v *view) apply(before session.Record) {
+	v.before, v.session, v.news = before, before, batch{Received: v.now}
+	if !v.query.inSession() {
+		return
+	}
 	if v.query.Resumed {
-		record.Resumed, record.APIMillis = v.now.UTC(), nil
-	}
-	if v.query.Status != nil {
-		record, v.news = observe(record, v.status, v.store.Account.Key, v.now, v.lastReply)
-	}
-	record.Model = cmp.Or(record.Model, v.event.Model)
-	if v.query.inSession() {
-		record.Billing = ""
-		if !record.Subscribed && (record.Gateway || client.OtherBilling(v.store.env)) {
-			record.Billing = "other"
+		// The process that resumes it may pay in another way.
+		v.session.Resumed, v.session.APIMillis = v.now.UTC(), nil
+		v.session.Subscribed, v.session.Gateway, v.session.OwnToken = false, false, false
+		if v.session.Account == v.store.Account.Key+secondAccount {
+			v.session.Account = v.store.Account.Key
 		}
 	}
-	v.session = record
+	if v.query.Status != nil {
+		v.session, v.news = observe(v.session, v.status, v.store.Account.Key, v.now, v.lastReply)
+	}
+	if v.session.Model == "" || v.query.Resumed {
+		v.session.Model = cmp.Or(v.event.Model, v.session.Model)
+	}
+	v.session.Transcript = cmp.Or(v.session.Transcript, v.event.Transcript)
+	v.findBilling(before)
+	v.restoreLost()
+	v.held.merge(v.news)
+	v.findAccount()
 }
 
 // restoreLost adds to the news what the session knows and the store does not,
@@ -142,8 +144,8 @@ func (v *view) restoreLost() {
 // record stores the view's changes.
 func (v *view) record() error {
 	v.store.rememberLogin()
-	if !v.changed {
-		v.err = cmp.Or(v.err, v.recordNews())
+	if reflect.DeepEqual(v.before, v.session) {
+		v.err = cmp.Or(v.err, v.recordNews(), v.probe())
 		return v.err
 	}
 	timeout := sessionTimeout
@@ -151,7 +153,10 @@ func (v *view) record() error {
 		timeout = lockTimeout // no later payload repeats this
 	}
 	err := session.Update(v.store.env, v.sessionID(), timeout, func(record *session.Record) error {
-		v.apply(*record) // another process may have changed it since
+		if !reflect.DeepEqual(*record, v.before) { // another process was first
+			v.held, v.pending, v.err = v.store.loadAll(v.now)
+			v.apply(*record)
+		}
 		*record = v.session
 		// Were the session saved without its news, the next payload would not repeat it.
 		return cmp.Or(v.err, v.recordNews())
@@ -169,17 +174,33 @@ func (v *view) recordNews() error {
 	return v.store.put(v.news)
 }
 
+// probe tells a hook whether the stored figures can be current. A hook has none
+// of its own, and on a full disk the status line cannot even leave word that it
+// has newer ones. So the hooks that act on figures try a write themselves.
+func (v *view) probe() error {
+	acts := slices.Contains([]string{"SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart"}, v.event.Name)
+	if !acts || v.query.Status != nil || v.session.Billing != "" || len(v.held.Limits) == 0 {
+		return nil
+	}
+	return state.Probe(string(v.store.Dir()))
+}
+
 func (v *view) snapshot() Snapshot {
 	cfg := v.store.cfg
 	snap := Snapshot{Now: v.now, OffSubscription: true}
 	if v.session.Billing == "" || !v.query.inSession() {
-		snap = v.held.snapshot(cfg, v.now)
+		snap = v.figures().snapshot(cfg, v.now)
 		snap.Poll = v.held.Poll
 		if !cfg.Poll.Enabled {
 			snap.Poll = Poll{State: PollOff}
 		}
 	}
 	snap.StateErr = v.err
+	for i := range snap.Limits {
+		// A payload's own figures are current, whether or not they could be stored.
+		l := &snap.Limits[i]
+		l.MayLag = v.err != nil && !slices.ContainsFunc(v.status.Limits, func(f Figure) bool { return Key(f.Key) == l.Key })
+	}
 	if v.status.SpentUSD != nil {
 		snap.Credits = &Credits{Used: *v.status.SpentUSD, Limit: v.status.SpendLimitUSD, Currency: "USD", Decimals: 2, At: v.now}
 	}

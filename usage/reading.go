@@ -95,6 +95,11 @@ type Reading struct {
 	Source   Source    `json:"source"`
 	// Absent says that the plan has no such limit.
 	Absent bool `json:"absent,omitempty"`
+	// Machine names the other machine that took the reading, or is "" for this one.
+	Machine string `json:"machine,omitempty"`
+	// SecondAccount marks a reading from a session that is on another account than
+	// the stored login, through a token of its own. It is not this account's use.
+	SecondAccount bool `json:"second_account,omitempty"`
 }
 
 const (
@@ -102,6 +107,8 @@ const (
 	resetJitter = 2 * time.Minute
 	// clockSlack is how far ahead a time can be before the clock must have been set back.
 	clockSlack = time.Minute
+	// resetSlack is how much more than a whole window a reset can be away.
+	resetSlack = time.Hour
 	staleAfter = 30 * time.Minute
 )
 
@@ -113,7 +120,7 @@ func (r Reading) SameWindow(other Reading) bool {
 // plausible reports whether a reading can be true at a time.
 func (r Reading) plausible(now time.Time) bool {
 	ahead := r.ResetsAt.Sub(now)
-	return r.Used >= 0 && r.Used <= 1000 && (r.ResetsAt.IsZero() || ahead > 0 && ahead <= r.Key.Length()+time.Hour)
+	return r.Used >= 0 && r.Used <= 1000 && (r.ResetsAt.IsZero() || ahead > 0 && ahead <= r.Key.Length()+resetSlack)
 }
 
 func fresh(at, now time.Time) bool { return now.Sub(at).Abs() <= staleAfter }
@@ -132,6 +139,12 @@ type Credits struct {
 	// CanPay is set while credits are on and unspent.
 	CanPay bool      `json:"can_pay,omitempty"`
 	At     time.Time `json:"at"`
+}
+
+// Product is one product's share of the week's use, as the usage endpoint gives it.
+type Product struct {
+	Name    string  `json:"name"`
+	Percent float64 `json:"percent"`
 }
 
 func compareReadings(a, b Reading) int { return cmp.Compare(a.Key, b.Key) }

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/text"
 )
 
 // A reply cannot make the store grow past this many limits at once.
@@ -58,6 +59,7 @@ func parseReply(body []byte, source Source, at time.Time, held []Reading) (r bat
 		return batch{}, false
 	}
 
+	r.Products = parseProducts(reply.Get("seven_day_breakdown.rows"))
 	for _, limit := range append([]Reading{{Key: FiveHour}, {Key: SevenDay}}, held...) {
 		if _, listed := found[limit.Key]; !listed && (rows.IsArray() || reply.Get(string(limit.Key)).Raw == "null") {
 			found[limit.Key] = nil
@@ -78,6 +80,19 @@ func rowKey(row gjson.Result) Key {
 		return capKey(cmp.Or(model.Get("display_name").Str, model.Get("id").Str))
 	}
 	return ""
+}
+
+// parseProducts returns an empty list, not nil, for a reply with none, which then replaces an older one.
+func parseProducts(rows gjson.Result) []Product {
+	products := []Product{}
+	rows.ForEach(func(_, row gjson.Result) bool {
+		name, percent := text.Name(cmp.Or(row.Get("display_name").Str, row.Get("key").Str)), client.Number(row.Get("percent"))
+		if name != "" && percent != nil && *percent >= 0 && *percent <= 100 {
+			products = append(products, Product{name, *percent})
+		}
+		return len(products) < maxLimits
+	})
+	return products
 }
 
 // parseCredits reads extra_usage, or else spend, which repeats it. Both count

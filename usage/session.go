@@ -37,7 +37,7 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 	after.Window, after.Size = impliedWindow(s, p)
 	after.Figures = slices.Clone(s.Figures)
 
-	news := batch{Received: now}
+	news := batch{Second: s.Account == account+secondAccount, Received: now}
 	for _, figure := range p.Limits {
 		next := Reading{Key: Key(figure.Key), Used: denoise(figure.Used), ResetsAt: figure.ResetsAt, Source: FromSession}
 		i := slices.IndexFunc(after.Figures, func(f session.Figure) bool { return f.Key == figure.Key })
@@ -52,10 +52,20 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 		next.At = date(s, p, changed && last.Key != "", now, lastReply)
 		if !next.At.IsZero() {
 			news.Readings = append(news.Readings, next)
-			after.Resumed, after.Account = time.Time{}, account
+			after.Resumed = time.Time{}
+			if !news.Second {
+				after.Account = account
+			}
+			// A resumed session may have been on another token before.
+			if last.Key != "" && !next.SameWindow(last) && s.Resumed.IsZero() && s.Account == account {
+				news.Left = append(news.Left, last)
+			}
 			if next.SameWindow(last) && last.Used-next.Used > realFall {
 				news.Fell = append(news.Fell, next.Key)
 			}
+		}
+		if next.At.IsZero() && !changed {
+			continue
 		}
 		after.Figures[i] = session.Figure{Key: figure.Key, Used: next.Used, ResetsAt: next.ResetsAt, At: next.At}
 	}
@@ -126,6 +136,10 @@ func contextOf(s session.Record, p *client.Status, lastReply func() transcript.R
 	var c Context
 	if p != nil {
 		c = Context{p.Tokens, p.Percent}
+	}
+	// In mid-stream the client can say 0% of a context that is not empty.
+	if c.Percent != nil && *c.Percent == 0 && (c.Tokens == nil || s.Window >= 1) {
+		c.Percent = nil
 	}
 	if c.Tokens == nil && c.Percent == nil {
 		c.Tokens = new(lastReply().Tokens)

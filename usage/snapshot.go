@@ -14,14 +14,19 @@ type Snapshot struct {
 	Now time.Time
 	// Limits are those with a reading: 5-hour, weekly, then the caps.
 	Limits []Limit
+	// NotStarted lists the limits whose window has reset with no reading since. A
+	// window starts on first use, but its use is unknown, so it is not in Limits.
+	NotStarted []Key
 	// Model is the one whose cap can bind, or "" for none.
 	Model string
 	// Credits is nil unless they are on or some were spent. With no Limits
 	// beside them, they are those of a plan that has none.
 	Credits *Credits
-	Context Context
-	Poll    Poll
-	Waiting Waiting
+	// Products splits the week's use by product, where the endpoint does.
+	Products []Product
+	Context  Context
+	Poll     Poll
+	Waiting  Waiting
 	// OffSubscription is set for a session that no limit applies to.
 	OffSubscription bool
 	// StateErr is why glidepath's state could not be read or stored, or nil.
@@ -49,9 +54,13 @@ type Replay struct {
 func NewReplay(cfg config.Config) *Replay { return &Replay{cfg: cfg.OrDefault()} }
 
 // Add takes in the next reading, as of its own time. It has won its merge
-// before, so a lower figure is believed.
+// before, so a lower figure or another window is believed. A second account's
+// reading is left out.
 func (r *Replay) Add(next Reading) {
-	r.merge(batch{Readings: []Reading{next}, Fell: []Key{next.Key}, Received: next.At})
+	if !next.SecondAccount {
+		held, _ := r.reading(next.Key)
+		r.merge(batch{Readings: []Reading{next}, Fell: []Key{next.Key}, Left: []Reading{held}, Received: next.At})
+	}
 }
 
 // Snapshot judges what was added so far.
@@ -64,7 +73,12 @@ func (m *merged) snapshot(cfg config.Config, now time.Time) Snapshot {
 		limited = limited || !r.Absent && !r.Key.IsCap()
 		if !r.Absent && r.plausible(now) {
 			snap.Limits = append(snap.Limits, m.judge(cfg, now, r))
+		} else if since := now.Sub(r.ResetsAt); r.Key == FiveHour && since >= 0 && since <= SevenDay.Length() {
+			snap.NotStarted = append(snap.NotStarted, r.Key)
 		}
+	}
+	if week, known := snap.Limit(SevenDay); known && m.Polled[SevenDay].After(week.Start()) {
+		snap.Products = m.Products
 	}
 	// Credits have no reset to end them, and alone they would pass for a plan with no limit.
 	lapsed := limited && len(snap.Limits) == 0

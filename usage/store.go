@@ -64,6 +64,12 @@ func (s *Store) Heard(source Source) time.Time {
 	return held.Heard[source]
 }
 
+// Skew returns the evidence that this machine's clock is behind, or the zero Skew.
+func (s *Store) Skew() Skew {
+	held, _, _ := s.loadAll(s.env.Now())
+	return held.Skew
+}
+
 // pending is what loadAll found that readings.json does not hold yet.
 type pending struct {
 	changes []Reading
@@ -114,7 +120,10 @@ func (s *Store) update(timeout time.Duration, change func(*stored) []Reading) (s
 		return held, err
 	}
 	changes := slices.Concat(p.changes, change(&held))
-	held.Account = s.Account
+	// What this machine has seen of an account outranks what another machine calls it.
+	if s.Account.ConfigDir != "" || held.Account.ConfigDir == "" {
+		held.Account = s.Account
+	}
 	// The history goes first, so that a kill in between repeats a line rather than losing it.
 	record := func() { state.LogFault(s.env, "history", state.Append(s.Dir().History(), changes...)) }
 	if err := state.WriteAfter(s.Dir().Readings(), held, record); err != nil {
@@ -147,7 +156,7 @@ func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error
 	_, err = s.update(lockTimeout, func(held *stored) []Reading {
 		var r batch
 		r, reported = parseReply(body, FromEndpoint, at.UTC(), held.Limits)
-		r.Received = s.env.Now()
+		r.Received, held.TokenReplaced = s.env.Now(), time.Time{}
 		return held.merge(r)
 	})
 	return reported, err

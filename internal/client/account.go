@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 )
@@ -39,17 +37,20 @@ func LoginFile(env host.Env) (string, fs.FileInfo, error) {
 	return path, info, err
 }
 
-// ReadLogin reads the file that LoginFile found.
+// ReadLogin reads the file that LoginFile found, in memory that does not grow with it.
 func ReadLogin(path string) (Login, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return Login{}, err
 	}
-	data = text.Decode(data)
-	account := gjson.GetBytes(data, "oauthAccount")
-	// Checking all of a large file takes long, and is needed only to tell a
-	// logout from a file that is cut short.
-	if !json.Valid([]byte(account.Raw)) && !json.Valid(data) {
+	defer file.Close()
+	members, whole, err := readMembers(file, "oauthAccount", "cachedUsageUtilization")
+	if err != nil {
+		return Login{}, err
+	}
+	account, cached := members["oauthAccount"], members["cachedUsageUtilization"]
+	// A file without an account is a logout only if it is not cut short.
+	if !json.Valid([]byte(account.Raw)) && !whole {
 		return Login{}, errors.New(path + " is not valid JSON")
 	}
 	login := Login{
@@ -58,7 +59,6 @@ func ReadLogin(path string) (Login, error) {
 		Email:        text.Clean(account.Get("emailAddress").Str),
 		Plan:         PlanOf(account.Get("organizationType").Str, account.Get("organizationRateLimitTier").Str),
 	}
-	cached := gjson.GetBytes(data, "cachedUsageUtilization")
 	body, at := []byte(cached.Get("utilization").Raw), epoch(cached.Get("fetchedAtMs"), time.Millisecond)
 	if login.Account != "" && cached.Get("accountUuid").Str == login.Account && json.Valid(body) && !at.IsZero() {
 		login.Usage, login.UsageAt = body, at

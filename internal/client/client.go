@@ -6,7 +6,6 @@ package client
 
 import (
 	"path/filepath"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -73,20 +72,6 @@ func StatusWidth(env host.Env, project string) int {
 		}
 	}
 	return max(columns-margin-2*padding, 1)
-}
-
-// OtherBilling reports whether the environment points the client at an API key
-// or a cloud provider, which it prefers to a stored login.
-func OtherBilling(env host.Env) bool {
-	for _, name := range [...]string{
-		"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
-		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
-	} {
-		if value := env.Getenv(name); value != "" && value != "0" && !strings.EqualFold(value, "false") {
-			return true
-		}
-	}
-	return false
 }
 
 // Attended reports whether somebody is there to answer a question.

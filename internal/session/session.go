@@ -28,9 +28,12 @@ type Record struct {
 	Size   float64 `json:"size,omitempty"`
 
 	// Account is the key of the account whose quota the session uses, or "" if that is not known yet.
+	// A second account behind the stored login has that login's key with a suffix.
 	Account string `json:"account,omitempty"`
 	// Billing says what the session pays with if that is not a subscription, such as "apiKeyHelper".
 	Billing string `json:"billing,omitempty"`
+	// OwnToken is set if the session was given a subscription's token, which may be another account's.
+	OwnToken bool `json:"own_token,omitempty"`
 	// Subscribed is set once a payload has carried limits, and Gateway once one
 	// has carried a gateway's spend.
 	Subscribed bool `json:"subscribed,omitempty"`
@@ -115,14 +118,30 @@ func ByTranscript(env host.Env, path string) Record {
 		return record
 	}
 	wanted, _ := filepath.Abs(path)
-	root := state.In(env)
-	entries, _ := os.ReadDir(root.Sessions())
+	var found Record
+	Changed(env, time.Time{}, func(_ string, record Record) {
+		if record.Transcript == wanted && found.Transcript == "" {
+			found = record
+		}
+	})
+	return found
+}
+
+// Changed calls each for every session whose record was written after a time,
+// by the real clock. name is the session's id, as state.Name gives it.
+func Changed(env host.Env, since time.Time, each func(name string, record Record)) {
+	entries, _ := os.ReadDir(state.In(env).Sessions())
 	for _, entry := range entries {
-		file := root.Session("")
-		file.Path = filepath.Join(root.Sessions(), entry.Name())
-		if record, _ := state.Read[Record](file); record.Transcript == wanted {
-			return record
+		name, extension, _ := strings.Cut(entry.Name(), ".")
+		if extension != "json" && extension != "status.json" {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
+			file := state.In(env).Session(name)
+			file.Path = filepath.Join(state.In(env).Sessions(), entry.Name())
+			if record, err := state.Read[Record](file); err == nil {
+				each(name, record)
+			}
 		}
 	}
-	return Record{}
 }

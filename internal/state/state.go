@@ -126,6 +126,16 @@ func replace(path string, data []byte, first func()) error {
 	return err
 }
 
+// Probe reports whether a folder can take a new file, by writing one block and removing it.
+func Probe(dir string) error {
+	file, err := os.CreateTemp(dir, unfinished)
+	if err != nil {
+		return ignoreMissing(err)
+	}
+	_, err = file.Write(make([]byte, 4096))
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
+}
+
 // inFolder calls open, and makes path's folder if that is what it lacked.
 func inFolder[T any](path string, open func() (T, error)) (T, error) {
 	opened, err := open()

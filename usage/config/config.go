@@ -37,6 +37,8 @@ type Config struct {
 	Alerts     Alerts
 	JournalDir string
 	Sync       Sync
+	// AccountNames names accounts, by e-mail address or config folder in lower case.
+	AccountNames map[string]string
 	// Prices overrides list prices, by model id in lower case.
 	Prices map[string]Price
 

@@ -38,6 +38,8 @@ func Parse(data []byte) Config {
 	for _, e := range entries {
 		if model, ok := priceModel(e.key); ok {
 			c.applyPrice(model, e)
+		} else if account, ok := strings.CutPrefix(e.key, "accounts."); ok {
+			c.applyAccountName(account, e)
 		} else {
 			c.apply(known, e)
 		}

@@ -22,6 +22,17 @@ func (c Config) TOML() string {
 		fmt.Fprintf(&b, "\n# %s\n# Takes %s.\n%s = %s\n", s.help, s.want, leaf(s.key), literal(s.get()))
 	}
 	b.WriteString(`
+# Names for accounts, each by its config folder or its e-mail address:
+# [accounts]
+# ".claude-work" = "work"
+`)
+	if len(c.AccountNames) > 0 {
+		b.WriteString("[accounts]\n")
+	}
+	for _, account := range slices.Sorted(maps.Keys(c.AccountNames)) {
+		fmt.Fprintf(&b, "%s = %s\n", literal(account), literal(c.AccountNames[account]))
+	}
+	b.WriteString(`
 # List prices for reports, in dollars per million tokens, one table a model:
 # [prices.claude-opus-5-6]
 # input = 4

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -109,6 +110,7 @@ func (p *Poller) judge(answer reply, backoff time.Duration) outcome {
 	case answer.bodyErr != nil:
 		return failed(answer.bodyErr.Error())
 	case named != "" && own != "" && !strings.EqualFold(named, own):
+		state.LogFault(p.env, "refresh", p.store.MarkTokenReplaced())
 		return rejected("the token is for another organisation than the one Claude Code is logged in to")
 	case usage.Open(p.env, p.cfg).Account.Key != p.store.Account.Key:
 		return failed("the login changed during the poll")

@@ -26,7 +26,7 @@ func (e *exam) checkLogin() error {
 	switch {
 	case errors.Is(err, poll.ErrOff):
 		e.note("login", "not read, since polling is off")
-	case err != nil && client.OtherBilling(e.env):
+	case err != nil && client.ReadAuth(e.env, ".").Billing != "":
 		e.note("login", "an API key or a cloud provider, which has no usage limits")
 	case err != nil:
 		e.fail("login", e.scrub(err.Error()), "run /login in Claude Code"+orNot)

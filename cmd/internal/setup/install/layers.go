@@ -1,12 +1,9 @@
 package install
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -40,7 +37,7 @@ func readLayers(env host.Env, dir string) (all layers, broken []error) {
 		}
 		return err
 	}
-	for _, path := range managedFiles(env) {
+	for _, path := range client.ManagedFiles(env) {
 		_ = read(path, layer{name: env.Tilde(path), managed: true}) // the user cannot mend such a file
 	}
 	user := settingsFiles(env, "")[0]
@@ -59,23 +56,6 @@ func readLayers(env host.Env, dir string) (all layers, broken []error) {
 		}
 	}
 	return all, broken
-}
-
-// managedFiles lists the managed settings that are files: the client's copy of
-// those from the organisation's console, and the machine's own. Those in a macOS
-// profile or in the Windows registry are not read.
-func managedFiles(env host.Env) []string {
-	dir := cmp.Or(env.Getenv("GLIDEPATH_MANAGED_DIR"), map[string]string{
-		"darwin": "/Library/Application Support/ClaudeCode", "windows": `C:\Program Files\ClaudeCode`,
-	}[runtime.GOOS], "/etc/claude-code")
-	files := []string{filepath.Join(client.Dir(env), "remote-settings.json")}
-	dropIns, _ := os.ReadDir(filepath.Join(dir, "managed-settings.d"))
-	for _, entry := range slices.Backward(dropIns) {
-		if name := entry.Name(); strings.HasSuffix(name, ".json") && !strings.HasPrefix(name, ".") {
-			files = append(files, filepath.Join(dir, "managed-settings.d", name))
-		}
-	}
-	return append(files, filepath.Join(dir, "managed-settings.json"))
 }
 
 // get returns a setting from the first file that has it, and that file.

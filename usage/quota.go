@@ -1,0 +1,134 @@
+package usage
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/model"
+	"github.com/glidepath/glidepath/internal/session"
+)
+
+// This file is the one answer to "whose quota is this session on". The answer is
+// kept in the session's record, as Billing and Account, for the ledger and doctor.
+
+// secondAccount is added to the login's key to name a second account behind it.
+const secondAccount = "-second"
+
+// noLimits is the Billing of a session whose replies carry no limits, where
+// other sessions' do. It covers what no file shows, such as `claude --settings`.
+const noLimits = "replies without limits"
+
+// findBilling sets what the session pays with, if that is not a subscription.
+// before is its record before the query.
+func (v *view) findBilling(before session.Record) {
+	record := &v.session
+	if record.Subscribed { // a payload with limits is proof, whatever the settings say
+		record.Billing = ""
+		return
+	}
+	env := v.store.env
+	auth := client.ReadAuth(env, cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), v.status.Project, v.event.Dir))
+	record.OwnToken = record.OwnToken || auth.OwnToken
+	// Some plans' payloads never carry limits, so this needs a session that did.
+	repliedWithout := grew(before.APIMillis, record.APIMillis) && v.status.Tokens != nil && *v.status.Tokens > 0 &&
+		record.Resumed.IsZero() && !v.held.Heard[FromSession].IsZero()
+	switch {
+	case auth.Billing != "":
+		record.Billing = auth.Billing
+	case record.Gateway:
+		record.Billing = "a gateway"
+	case isOtherVendors(record.Model):
+		record.Billing = "another vendor's model"
+	case repliedWithout, record.Billing == noLimits && !v.query.Resumed:
+		record.Billing = noLimits
+	default:
+		record.Billing = ""
+	}
+}
+
+func isOtherVendors(id string) bool {
+	return !model.IsClaude(id) && !slices.Contains([]string{"", "default", "best", "inherit"}, id)
+}
+
+// ownReadings returns the session's figures of windows that are still open. A
+// figure that was carried over /clear has no time, but its window is the session's.
+func (v *view) ownReadings() (own []Reading) {
+	if key := v.store.Account.Key; !slices.Contains([]string{"", key, key + secondAccount}, v.session.Account) {
+		return nil // they are from before /login
+	}
+	for _, figure := range v.session.Figures {
+		if r := readingOf(figure); !r.ResetsAt.IsZero() && r.plausible(v.now) {
+			own = append(own, r)
+		}
+	}
+	return own
+}
+
+// findAccount sets the session's account by its windows, once its news is merged.
+func (v *view) findAccount() {
+	key, own := v.store.Account.Key, v.ownReadings()
+	switch {
+	case slices.ContainsFunc(own, v.held.holds):
+		v.session.Account = key
+	case slices.ContainsFunc(own, v.held.ofSecondAccount):
+		v.session.Account = key + secondAccount
+	case v.session.Account == "" && len(v.session.Figures) == 0:
+		v.session.Account = key
+	}
+}
+
+// figures returns the figures that bind the asker: the login's, except where a
+// session's own windows are others.
+func (v *view) figures() *merged {
+	login := &v.held.merged
+	if !v.query.inSession() {
+		return login
+	}
+	own := v.ownReadings()
+	onLogin := slices.ContainsFunc(own, login.holds)
+	var outranking []Reading
+	for _, r := range own {
+		other := login.rivalOf(r)
+		if other != nil && !other.At.Before(r.At) {
+			r = other.Reading
+		}
+		// An old figure may be of a window that was reset early, unless it is known to be a second account's.
+		if !login.holds(r) && (other == nil || !other.Ended) && !r.At.IsZero() && (r.SecondAccount || fresh(r.At, v.now)) {
+			outranking = append(outranking, r)
+		}
+	}
+
+	var result merged
+	// The client's cache and the poll are the login's too, so a session that may be elsewhere gets none of it.
+	elsewhere := len(outranking) > 0 || v.session.Account == v.store.Account.Key+secondAccount ||
+		v.session.OwnToken && v.store.hasLogin() || login.tokenIsReplaced(v.now)
+	switch {
+	case onLogin && len(outranking) == 0:
+		return login
+	case onLogin, !elsewhere:
+		result = *login
+		result.Limits = slices.Clone(login.Limits)
+	}
+	if len(own) == 0 && !elsewhere {
+		outranking = login.calmerRivals(v.now)
+	}
+	for _, r := range outranking {
+		result.replace(Reading{}, r)
+	}
+	return &result
+}
+
+// calmerRivals returns the second account's figures that a session with none of
+// its own goes by. With no poll to say which account is the login's, it could be
+// on either, and it gets the benefit of the doubt until its first reply.
+func (m *merged) calmerRivals(now time.Time) (calmer []Reading) {
+	for _, other := range m.Rivals {
+		held, _ := m.reading(other.Key)
+		if other.SecondAccount && m.Polled[other.Key].IsZero() && fresh(other.At, now) && other.Used < held.Used {
+			calmer = append(calmer, other.Reading)
+		}
+	}
+	return calmer
+}

@@ -1,0 +1,129 @@
+package usage
+
+import (
+	"slices"
+	"time"
+)
+
+// A session can be on another account than the stored login, through a token
+// that no hook can see. The only sign is in its windows: one account has one
+// open window of each limit. A second window means that the first was reset
+// early, or that there are two accounts. What happens next tells them apart:
+//
+//   - The first window has ended if the endpoint, or a session, goes from it to the second.
+//   - They are two accounts if both go on getting readings.
+//
+// The login's window is the one that the endpoint reports. Without a poll it is
+// the newest window, or of two accounts the one that was seen first.
+
+// A rival is an open window of a limit, other than the login's own.
+type rival struct {
+	// Reading is the window's latest. Its SecondAccount is set once that is certain.
+	Reading
+	// Ended says that the window was reset early.
+	Ended bool `json:"ended,omitempty"`
+}
+
+const (
+	maxRivals = 16
+	// A token that is another account's is tried again after 6 hours, which
+	// renews the mark. So an older mark is from before polling was turned off.
+	tokenMarkLifetime = 7 * time.Hour
+)
+
+func (m *merged) rivalOf(r Reading) *rival {
+	if i := slices.IndexFunc(m.Rivals, func(other rival) bool { return other.SameWindow(r) }); i >= 0 {
+		return &m.Rivals[i]
+	}
+	return nil
+}
+
+// holds reports whether a reading is of the login's own window.
+func (m *merged) holds(r Reading) bool {
+	held, known := m.reading(r.Key)
+	return known && held.SameWindow(r)
+}
+
+// ofSecondAccount reports whether a reading is of a window that is known to be a second account's.
+func (m *merged) ofSecondAccount(r Reading) bool {
+	other := m.rivalOf(r)
+	return other != nil && other.SecondAccount
+}
+
+func (m *merged) tokenIsReplaced(now time.Time) bool {
+	return !m.TokenReplaced.IsZero() && now.Sub(m.TokenReplaced) < tokenMarkLifetime
+}
+
+// fromSecondAccount reports whether a session's batch is a second account's. The
+// weekly window goes on saying so when that account opens a new 5-hour one.
+func (m *merged) fromSecondAccount(b batch) bool {
+	return !slices.ContainsFunc(b.Readings, m.holds) &&
+		(b.Second || m.tokenIsReplaced(b.Received) || slices.ContainsFunc(b.Readings, m.ofSecondAccount))
+}
+
+// keepsApart reports whether a reading of another window than the held one
+// belongs among the rivals, rather than in its place.
+func (m *merged) keepsApart(b batch, held, next Reading) bool {
+	if next.Source != FromSession || next.ResetsAt.IsZero() {
+		return false
+	}
+	if slices.ContainsFunc(b.Left, held.SameWindow) { // the session was in the held window until now
+		return m.tokenIsReplaced(b.Received)
+	}
+	if b.Second {
+		return true
+	}
+	polled, open := m.Polled[next.Key], held.ResetsAt.After(b.Received)
+	if other := m.rivalOf(next); other != nil {
+		return other.SecondAccount || other.Ended || !polled.IsZero() && (open || fresh(polled, b.Received))
+	}
+	// The endpoint has just reported the held window, and this one was open by then.
+	const rounding = 10*time.Minute + resetJitter // a window's start is put on a 10-minute mark
+	return open && fresh(polled, b.Received) && next.ResetsAt.Add(rounding-next.Key.Length()).Before(polled)
+}
+
+// mergeRival takes in a second account's reading, and returns it if it changed a figure.
+func (m *merged) mergeRival(b batch, next Reading) []Reading {
+	next.SecondAccount = true
+	other := m.rivalOf(next)
+	if other == nil {
+		m.addRival(rival{Reading: next})
+		return []Reading{next}
+	}
+	last := other.Reading
+	if !b.replaces(last, next) {
+		return nil
+	}
+	*other = rival{Reading: next}
+	if last.SecondAccount && last.Used == next.Used {
+		return nil
+	}
+	return []Reading{next}
+}
+
+// changeWindow does the bookkeeping for a reading that takes the place of one of another window.
+func (m *merged) changeWindow(b batch, held, next Reading) {
+	ended := slices.ContainsFunc(b.Left, held.SameWindow) || next.Source != FromSession && !m.Polled[next.Key].IsZero()
+	// A window that was put aside has had another reading, so both are in use.
+	held.SecondAccount = !ended && m.rivalOf(next) != nil
+	m.Rivals = slices.DeleteFunc(m.Rivals, func(other rival) bool { return other.SameWindow(next) })
+	if held.ResetsAt.After(b.Received) && !held.Key.IsCap() {
+		m.addRival(rival{held, ended})
+	}
+	delete(m.Polled, next.Key)
+}
+
+func (m *merged) addRival(r rival) {
+	m.Rivals = append(m.Rivals[max(len(m.Rivals)+1-maxRivals, 0):], r)
+}
+
+// MarkTokenReplaced records that the client's token is another account's than
+// this one, as after a switcher replaced only the credentials. Until a poll for
+// this account succeeds, its figures bind only the sessions that have reported them.
+func (s *Store) MarkTokenReplaced() error {
+	_, err := s.update(lockTimeout, func(held *stored) []Reading {
+		held.TokenReplaced = s.env.Now().UTC()
+		return nil
+	})
+	return err
+}
