@@ -20,8 +20,8 @@ import (
 type rival struct {
 	// Reading is the window's latest. Its SecondAccount is set once that is certain.
 	Reading
-	// Ended says that the window was reset early.
-	Ended bool `json:"ended,omitempty"`
+	// Ended is when the window was found to have been reset early, or zero.
+	Ended time.Time `json:"ended,omitzero"`
 }
 
 const (
@@ -75,7 +75,7 @@ func (m *merged) keepsApart(b batch, held, next Reading) bool {
 	}
 	polled, open := m.Polled[next.Key], held.ResetsAt.After(b.Received)
 	if other := m.rivalOf(next); other != nil {
-		return other.SecondAccount || other.Ended || !polled.IsZero() && (open || fresh(polled, b.Received))
+		return other.SecondAccount || !other.Ended.IsZero() || !polled.IsZero() && (open || fresh(polled, b.Received))
 	}
 	// The endpoint has just reported the held window, and this one was open by then.
 	const rounding = 10*time.Minute + resetJitter // a window's start is put on a 10-minute mark
@@ -91,7 +91,8 @@ func (m *merged) mergeRival(b batch, next Reading) []Reading {
 		return []Reading{next}
 	}
 	last := other.Reading
-	if !b.replaces(last, next) {
+	// A slow reply can come from a window that has ended. A later one shows that it has not.
+	if !b.replaces(last, next) || next.At.Sub(other.Ended) < replyLag {
 		return nil
 	}
 	*other = rival{Reading: next}
@@ -103,12 +104,16 @@ func (m *merged) mergeRival(b batch, next Reading) []Reading {
 
 // changeWindow does the bookkeeping for a reading that takes the place of one of another window.
 func (m *merged) changeWindow(b batch, held, next Reading) {
-	ended := slices.ContainsFunc(b.Left, held.SameWindow) || next.Source != FromSession && !m.Polled[next.Key].IsZero()
-	// A window that was put aside has had another reading, so both are in use.
-	held.SecondAccount = !ended && m.rivalOf(next) != nil
+	old := rival{Reading: held}
+	switch {
+	case slices.ContainsFunc(b.Left, held.SameWindow), next.Source != FromSession && !m.Polled[next.Key].IsZero():
+		old.Ended = next.At
+	case m.rivalOf(next) != nil: // a window that was put aside has had another reading, so both are in use
+		old.SecondAccount = true
+	}
 	m.Rivals = slices.DeleteFunc(m.Rivals, func(other rival) bool { return other.SameWindow(next) })
 	if held.ResetsAt.After(b.Received) && !held.Key.IsCap() {
-		m.addRival(rival{held, ended})
+		m.addRival(old)
 	}
 	delete(m.Polled, next.Key)
 }

@@ -15,14 +15,14 @@ var ErrBusy = errors.New("another process holds the lock")
 // Lock takes the lock at path, waiting at most timeout for it. The system
 // releases the lock of a process that dies.
 func Lock(path string, timeout time.Duration) (unlock func(), err error) {
-	const retry = 4 * time.Millisecond
 	lock := flock.New(path)
 	// The lock is nearly always free, and this first try sets no timer.
 	held, err := inFolder(path, lock.TryLock)
 	if err == nil && !held {
 		ctx, cancel := context.WithTimeout(context.Background(), timeout)
 		defer cancel()
-		_, err = lock.TryLockContext(ctx, retry)
+		// Many processes can wait long for one lock, and their tries must not starve its holder.
+		_, err = lock.TryLockContext(ctx, min(max(timeout/300, time.Millisecond), 10*time.Millisecond))
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
