@@ -17,7 +17,9 @@ func (d *drawer) limit(l usage.Limit) part {
 		age = d.dim(text.Span(l.Age()) + " old")
 	}
 	left := "not started"
-	if l.Started() {
+	if l.Started() && d.cfg.Resets == "clock" {
+		left = text.Clock(l.ResetsAt, d.Snapshot.Now)
+	} else if l.Started() {
 		left = text.Span(l.Left())
 	}
 	gone := noOtherLimits
@@ -30,7 +32,7 @@ func (d *drawer) limit(l usage.Limit) part {
 
 	return func(s squeeze) []string {
 		cells, countdown := s.barCells(), left
-		if s >= noCountdown && d.layout != "stacked" {
+		if s >= noCountdown && d.cfg.Layout != "stacked" {
 			countdown = ""
 		}
 		switch {
@@ -45,10 +47,10 @@ func (d *drawer) limit(l usage.Limit) part {
 				row = words(row, d.dim("old"))
 			}
 			return []string{row}
-		case d.layout == "line":
+		case d.cfg.Layout == "line":
 			cells = min(cells, 10)
 			fallthrough
-		case d.layout == "compact" || cells == 0:
+		case d.cfg.Layout == "compact" || cells == 0:
 			return []string{words(label, pair.Folded(cells, d.look), figure, countdown, age)}
 		}
 		width := max(text.Width(label), len("time"))
@@ -66,7 +68,7 @@ func (d *drawer) credits() []part {
 		return nil
 	}
 	if len(d.Snapshot.Limits) > 0 {
-		if d.layout == "stacked" {
+		if d.cfg.Layout == "stacked" {
 			return []part{func(s squeeze) []string {
 				if s >= noCredits {
 					return nil

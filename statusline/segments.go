@@ -2,15 +2,13 @@ package statusline
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
-	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -21,17 +19,23 @@ func (d *drawer) segment(name string) []part {
 		return d.name(noModel, theme.Accent, cmp.Or(d.Model, d.Snapshot.Model))
 	case "effort":
 		return d.name(noExtras, theme.Plain, d.Effort)
+	case "session":
+		return d.name(noFolder, theme.Plain, d.Session)
 	case "folder":
-		if d.Dir == "" {
-			return nil
-		}
-		return d.name(noFolder, theme.Plain, filepath.Base(d.Dir))
+		return d.name(noFolder, theme.Plain, project.Name(d.Dir))
 	case "branch":
 		return d.name(noBranch, theme.Plain, d.Branch)
 	case "context":
 		return []part{d.context}
 	case "zone":
 		return []part{d.zone}
+	case "agents":
+		if d.Agents <= 0 {
+			return nil
+		}
+		return []part{until(noCredits, text.Count(d.Agents, "agent"))}
+	case "reset":
+		return d.reset()
 	case "cost":
 		return []part{d.cost()}
 	case "cache":
@@ -48,14 +52,17 @@ func (d *drawer) segment(name string) []part {
 	return parts
 }
 
+// Names from outside are cut to longName cells, and to shortName when room is short.
+const longName, shortName = 256, 24
+
 // name draws text from outside, which is kept up to a squeeze.
 func (d *drawer) name(limit squeeze, ink theme.Ink, name string) []part {
-	const longest, short = 256, 24 // cells
-	name = strings.TrimSpace(text.Truncate(text.Clean(name), longest, d.look.Ellipsis()))
+
+	name = strings.TrimSpace(text.Truncate(text.Clean(name), longName, d.look.Ellipsis()))
 	return []part{func(s squeeze) []string {
 		shown := name
 		if s >= shortNames {
-			shown = text.Truncate(name, short, d.look.Ellipsis())
+			shown = text.Truncate(name, shortName, d.look.Ellipsis())
 		}
 		return until(limit, d.look.Paint(ink, shown))(s)
 	}}
@@ -66,7 +73,7 @@ func (d *drawer) context(s squeeze) []string {
 	if c == (usage.Context{}) || s >= noContext {
 		return nil
 	}
-	detailed := s < noContextBar && d.layout != "line"
+	detailed := s < noContextBar && d.cfg.Layout != "line"
 	var gauge, percent, tokens string
 	if c.Percent != nil {
 		ink := theme.Time
@@ -98,8 +105,7 @@ func (d *drawer) zone(s squeeze) []string {
 		return []string{d.dim("usage unknown: " + trouble)}
 	}
 	row := d.look.Bold(bar.Ink(l.Zone), strings.ToUpper(l.Zone.String()))
-	_, runsOut := l.RunsOut()
-	if s >= noOutlook || d.layout == "line" || l.Zone == pace.Green && !runsOut {
+	if s >= noOutlook || d.cfg.Layout == "line" || l.Zone == pace.Green {
 		return []string{row}
 	}
 	why := l.Key.Label() + " " + l.Outlook()
@@ -107,6 +113,19 @@ func (d *drawer) zone(s squeeze) []string {
 		why += ", resets " + text.Clock(l.ResetsAt, d.Snapshot.Now)
 	}
 	return []string{words(row, d.look.Paint(bar.Ink(l.Zone), why))}
+}
+
+// reset names the time of the 5-hour limit's reset, or that of the binding
+// limit once that is the one to worry about.
+func (d *drawer) reset() []part {
+	l, _ := d.Snapshot.Limit(usage.FiveHour)
+	if !l.Started() || d.binding.Zone >= pace.Orange {
+		l = d.binding
+	}
+	if !l.Started() {
+		return nil
+	}
+	return []part{until(noContext, words(d.dim(l.Key.Label()+" resets"), text.Clock(l.ResetsAt, d.Snapshot.Now)))}
 }
 
 func (d *drawer) cost() part {
@@ -122,6 +141,8 @@ func (d *drawer) cost() part {
 
 func (d *drawer) cache() part {
 	switch left := d.CacheExpires.Sub(d.Snapshot.Now); {
+	case d.ColdPoints >= leastColdPoints:
+		return d.coldPrice()
 	case d.CacheExpires.IsZero():
 		return until(roomy, "")
 	case left <= 0:
@@ -130,23 +151,3 @@ func (d *drawer) cache() part {
 		return until(noExtras, words(d.dim("cache"), text.Span(left)))
 	}
 }
-
-// marks are shown whatever the segments, while they apply.
-func (d *drawer) marks(cfg config.Config) []part {
-	var marks []part
-	if d.Snapshot.OffSubscription && !slices.Contains(cfg.Segments, "cost") {
-		marks = append(marks, d.cost())
-	}
-	if left := d.GateOpenUntil.Sub(d.Snapshot.Now); left > 0 {
-		marks = append(marks, until(terse, d.look.Paint(theme.Yellow, "gate open "+text.Span(left))))
-	}
-	if trouble, _ := d.Snapshot.Poll.Trouble(); d.binding.Stale {
-		marks = append(marks, until(noBranch, d.dim(trouble)))
-	}
-	if len(cfg.Problems) > 0 {
-		marks = append(marks, until(noMarks, d.look.Paint(theme.Yellow, "config!")))
-	}
-	return marks
-}
-
-func (d *drawer) dim(s string) string { return d.look.Paint(theme.Dim, s) }

@@ -16,7 +16,8 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// View is what a status line shows. Its strings are cleaned before they are drawn.
+// View is what a status line shows. Only the Snapshot is needed, and
+// [usage.Current] gives one. Its strings are cleaned before they are drawn.
 type View struct {
 	Snapshot      usage.Snapshot
 	Model, Effort string
@@ -25,41 +26,76 @@ type View struct {
 	CacheExpires  time.Time
 	// GateOpenUntil is the end of a pause of the gate.
 	GateOpenUntil time.Time
+
+	// Session is the session's name, and Agents how many of its agents are running.
+	Session string
+	Agents  int
+	// ColdPoints is what the next prompt will take of the 5-hour limit because
+	// the prompt cache has expired. It is 0 for a warm cache or an unknown price.
+	ColdPoints float64
+	// Account names the session's account, for a user who has several.
+	Account string
+	// Spare is another account that has room, for a session that is in red.
+	Spare Spare
+}
+
+// Spare is an account that has room, with its binding limit. The zero Spare is none.
+type Spare struct {
+	Name  string
+	Limit usage.Limit
 }
 
 // Draw returns the rows, each ending in a newline and at most width cells wide.
-// With a width of 0 nothing is cut.
+// With a width of 0 nothing is cut. A zero cfg acts as the default one, and a
+// zero look draws without colours.
 func Draw(view View, cfg config.Config, look theme.Look, width int) string {
-	d := drawer{View: view, look: look, layout: cfg.Layout}
-	d.binding, _ = view.Snapshot.Binding()
-
-	var facts, gauges []part
-	for _, name := range cfg.Segments {
-		parts := d.segment(name)
-		if d.layout != "line" && isGauge(name) {
-			gauges = append(gauges, parts...)
+	d := newDrawer(view, cfg.OrDefault(), look)
+	facts, gauges := d.account(), []part(nil)
+	for _, name := range d.cfg.Segments {
+		if d.cfg.Layout != "line" && isGauge(name) {
+			gauges = append(gauges, d.segment(name)...)
 		} else {
-			facts = append(facts, parts...)
+			facts = append(facts, d.segment(name)...)
 		}
 	}
-	facts = append(facts, d.marks(cfg)...)
+	if d.Snapshot.OffSubscription && !slices.Contains(d.cfg.Segments, "cost") {
+		facts = append(facts, d.cost())
+	}
+	facts = append(facts, d.marks()...)
 
-	gap := look.Separator()
-	if d.layout == "stacked" {
+	notices := slices.Concat(d.waiting(), d.advice())
+	gap := d.separator
+	switch d.cfg.Layout {
+	case "line":
+		facts, notices = append(facts, notices...), nil
+	case "stacked":
 		gap = "   "
 	}
-	rows := slices.Concat(fit(facts, look.Separator(), width), fit(gauges, gap, width))
+	rows := slices.Concat(fit(facts, d.separator, width), fit(gauges, gap, width), fit(notices, d.separator, width))
 	if len(rows) == 0 {
-		rows = []string{look.Paint(theme.Dim, "glidepath")} // no output would look like a failure
+		rows = []string{d.dim("glidepath")} // no output would look like a failure
 	}
-	var b strings.Builder
-	for _, row := range rows {
-		if width > 0 && text.Width(row) > width {
-			row = text.Truncate(row, width, look.Ellipsis())
-		}
-		b.WriteString(row + "\n")
+	return d.finish(rows, width)
+}
+
+// Row returns the named segments as one row, for a line that something else
+// puts together. [config.SegmentNames] lists them, and other names are left
+// out. The result ends in a newline, or is "" if no segment has anything to show.
+//
+// Waiting agents are always shown. The other marks come with the zone, so that
+// a line of several rows does not repeat them.
+func Row(view View, segments []string, cfg config.Config, look theme.Look, width int) string {
+	cfg = cfg.OrDefault()
+	cfg.Layout, cfg.Segments = "line", segments
+	d := newDrawer(view, cfg, look)
+	var parts []part
+	for _, name := range segments {
+		parts = append(parts, d.segment(name)...)
 	}
-	return b.String()
+	if slices.Contains(segments, "zone") {
+		parts = slices.Concat(d.account(), parts, d.marks(), d.advice())
+	}
+	return d.finish(fit(append(parts, d.waiting()...), d.separator, width), width)
 }
 
 func isGauge(segment string) bool {
@@ -68,7 +104,32 @@ func isGauge(segment string) bool {
 
 type drawer struct {
 	View
-	look    theme.Look
-	layout  string
-	binding usage.Limit
+	cfg       config.Config
+	look      theme.Look
+	separator string
+	binding   usage.Limit
 }
+
+func newDrawer(view View, cfg config.Config, look theme.Look) *drawer {
+	d := &drawer{View: view, cfg: cfg, look: look, separator: look.Separator()}
+	if cfg.Separator != "" {
+		d.separator = d.dim(text.Clean(cfg.Separator))
+	}
+	d.binding, _ = view.Snapshot.Binding()
+	return d
+}
+
+// finish cuts the rows that are still too wide, and ends each with a newline.
+func (d *drawer) finish(rows []string, width int) string {
+	var b strings.Builder
+	for _, row := range rows {
+		if width > 0 && text.Width(row) > width {
+			row = text.Truncate(row, width, d.look.Ellipsis())
+		}
+		b.WriteString(row)
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+func (d *drawer) dim(s string) string { return d.look.Paint(theme.Dim, s) }

@@ -1,6 +1,7 @@
 package statusline
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -34,6 +35,40 @@ const weekLeft = 91*time.Hour + 40*time.Minute
 
 func busy() View {
 	return view(limit(usage.FiveHour, 80, 2*time.Hour, 0), limit(usage.SevenDay, 41, weekLeft, 0), limit("seven_day_fable", 14, weekLeft, 0))
+}
+
+func waiting() View {
+	v := view(limit(usage.FiveHour, 97, 2*time.Hour, 0))
+	v.Snapshot.Waiting = usage.Waiting{Agents: 3, Until: now().Add(2 * time.Hour)}
+	return v
+}
+
+func TestWaitingShowsAtEveryWidth(t *testing.T) {
+	var b strings.Builder
+	for _, layout := range []string{"stacked", "line"} {
+		for _, width := range []int{116, 76, 56, 36, 20} {
+			fmt.Fprintf(&b, "-- %s, %d\n%s", layout, width, Draw(waiting(), config.Parse(fmt.Appendf(nil, "layout = %q", layout)), theme.Look{}, width))
+		}
+	}
+	testkit.Golden(t, "waiting", b.String())
+}
+
+func TestARowHasOnlyItsSegments(t *testing.T) {
+	open := busy()
+	open.GateOpenUntil, open.Account = now().Add(time.Hour), "work"
+	for _, c := range []struct {
+		view           View
+		segments, want string
+	}{
+		{open, "seven_day,model", "week ████▖····· 41% 3d19h · Opus 5.6\n"},
+		{open, "zone", "work · ORANGE · gate open 1h00m\n"},
+		{waiting(), "context", "ctx 31% · 3 agents wait until 14:20 · /glidepath-go lets them go\n"},
+		{View{}, "five_hour,folder,agents,reset", ""},
+	} {
+		if got := Row(c.view, strings.Split(c.segments, ","), config.Config{}, theme.Look{}, 0); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.segments, got, c.want)
+		}
+	}
 }
 
 func TestLayoutsAtEveryWidth(t *testing.T) {
@@ -70,6 +105,17 @@ func TestPlansAndStates(t *testing.T) {
 		{"an open gate and a wrong config", "layout = 1", with(busy(), func(v *View) { v.GateOpenUntil = now().Add(25 * time.Minute) })},
 		{"chosen segments", `statusline.segments = ["zone", "cache", "cost", "effort", "seven_day", "five_hour"]`, busy()},
 		{"ascii", "ascii = true", busy()},
+		{"the session's own segments", `statusline = { segments = ["session", "agents", "reset", "5h"], separator = " / ", resets = "clock" }`,
+			with(busy(), func(v *View) { v.Session, v.Agents = "fix the login", 3 })},
+		{"agents wait, whatever the segments", `statusline.segments = ["model"]`, waiting()},
+		{"a full disk", "", with(busy(), func(v *View) { v.Snapshot.StateErr = errors.New("no space") })},
+		{"a cold cache", "", with(busy(), func(v *View) { v.ColdPoints = 11.6 })},
+		{"a cold cache, as a segment", `statusline.segments = ["cache"]`, with(busy(), func(v *View) { v.ColdPoints = 1 })},
+		{"a cold cache under a point", `statusline.segments = ["cache"]`, with(busy(), func(v *View) { v.ColdPoints, v.CacheExpires = 0.9, now() })},
+		{"another account has room", "", with(view(limit(usage.FiveHour, 97, 2*time.Hour, 0)), func(v *View) {
+			v.Account, v.Spare.Name = "work", "personal"
+			v.Spare.Limit, _ = view(limit(usage.FiveHour, 12, time.Hour, 50*time.Minute)).Snapshot.Binding()
+		})},
 	} {
 		cfg := config.Parse([]byte(c.config))
 		fmt.Fprintf(&b, "-- %s\n%s", c.name, Draw(c.view, cfg, theme.Look{ASCII: cfg.ASCII}, 0))
@@ -109,6 +155,10 @@ func TestAnyViewFitsAndKeepsWhatMatters(t *testing.T) {
 		if rapid.Bool().Draw(t, "extras") {
 			v.Snapshot.Credits = &usage.Credits{Used: 12345.67, Limit: new(50000.0), Currency: "USD", Decimals: 2}
 			v.GateOpenUntil, cfg.Problems = now().Add(time.Hour), []config.Problem{{}}
+		}
+		if rapid.Bool().Draw(t, "notices") {
+			v.Snapshot.Waiting, v.Snapshot.StateErr, v.ColdPoints = waiting().Snapshot.Waiting, errors.New("no space"), 12
+			v.Account, v.Spare.Name = v.Branch, v.Model
 		}
 
 		for width := 20; width < 160; width += 1 + width/20 {

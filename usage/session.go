@@ -35,6 +35,7 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 	after.Subscribed = s.Subscribed || len(p.Limits) > 0
 	after.Gateway = s.Gateway || p.SpentUSD != nil
 	after.Window, after.Size = impliedWindow(s, p)
+	after.Cache = s.Cache.Update(p.CacheExpires, p.CacheShort, p.CacheTokens, now)
 	after.Figures = slices.Clone(s.Figures)
 
 	news := batch{Second: s.Account == account+secondAccount, Received: now}

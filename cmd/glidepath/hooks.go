@@ -1,6 +1,12 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/glidepath/glidepath/usage/config"
+)
 
 // hotCommands is the help for the commands that main runs before it builds any of this.
 func hotCommands() []*cobra.Command {
@@ -8,8 +14,13 @@ func hotCommands() []*cobra.Command {
 		Use:   "statusline",
 		Short: "Draw the status line",
 		Long: `Draw budget against time under Claude Code's prompt, from the payload on stdin.
-Run by hand, it shows the stored figures, which is a way to try out the config.`,
-		Example: "  COLUMNS=60 glidepath statusline </dev/null",
+Run by hand, it shows the stored figures, which is a way to try out the config.
+
+With --segments it prints only those, as one row, for another status line or a
+prompt to embed. The segments are:
+  ` + strings.Join(config.SegmentNames(), " "),
+		Example: `  COLUMNS=60 glidepath statusline </dev/null
+  glidepath statusline --segments five_hour,zone`,
 	}, {
 		Use:   "gate",
 		Short: "Judge a sub-agent before it starts",
@@ -23,6 +34,7 @@ and deny in red. It also takes the events that say an agent started or ended.`,
 and one line whenever they have changed.`,
 		Example: `  echo '{"hook_event_name":"SessionStart"}' | glidepath brief`,
 	}}
+	commands[0].Flags().String("segments", "", "print only these `NAMES`, separated by commas, as one row")
 	for _, cmd := range commands {
 		cmd.GroupID = groupHooks
 		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/status"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage"
@@ -26,7 +27,11 @@ func statusCommand(env host.Env) *cobra.Command {
 			}
 			cfg := loadConfig(env)
 			snap := usage.Open(env, cfg).Snapshot(usage.Query{Context: transcript != "", Transcript: transcript, Wait: true}).For(model)
-			return status.Write(env.Out, format, snap, cfg.Look(env, format == "tmux" || host.IsTerminal(env.Out)))
+			look := terminal.Look(env, cfg, env.Out)
+			if format == "tmux" { // which reads through a pipe
+				look = cfg.Look(env, true)
+			}
+			return status.Write(env.Out, format, snap, look)
 		},
 	}
 	choiceFlag(cmd, &format, "format", "the output's form", status.Formats()...)

@@ -18,6 +18,12 @@ type Status struct {
 	APIMillis *float64
 	// CacheExpires is when the prompt cache goes cold.
 	CacheExpires time.Time
+	// CacheTokens is what must then be written again, or 0 if that is unknown.
+	// CacheShort is set for a cache that lasts 5 minutes and not an hour.
+	CacheTokens int64
+	CacheShort  bool
+	// SessionName is the name that the user or the client gave the session.
+	SessionName string
 
 	// NoReply is set before a session's first reply, as after /clear.
 	NoReply bool
@@ -45,6 +51,7 @@ type Figure struct {
 // ParseStatus reads a status line's payload.
 func ParseStatus(payload gjson.Result) Status {
 	cost, context, limits := payload.Get("cost"), payload.Get("context_window"), payload.Get("rate_limits")
+	cache := payload.Get("prompt_cache")
 	s := Status{
 		SessionID:     payload.Get("session_id").Str,
 		Transcript:    payload.Get("transcript_path").Str,
@@ -54,7 +61,10 @@ func ParseStatus(payload gjson.Result) Status {
 		Effort:        payload.Get("effort.level").Str,
 		CostUSD:       Number(cost.Get("total_cost_usd")),
 		APIMillis:     Number(cost.Get("total_api_duration_ms")),
-		CacheExpires:  epoch(payload.Get("prompt_cache.expires_at"), time.Second),
+		CacheExpires:  epoch(cache.Get("expires_at"), time.Second),
+		CacheTokens:   cache.Get("recache_tokens_if_cold").Int(),
+		CacheShort:    cache.Get("ttl").Str == "5m",
+		SessionName:   payload.Get("session_name").Str,
 		Percent:       Number(context.Get("used_percentage")),
 		WindowSize:    Number(context.Get("context_window_size")),
 		SpentUSD:      Number(limits.Get("spend_limit.used_usd")),

@@ -45,6 +45,7 @@ type Record struct {
 	APIMillis *float64 `json:"api_millis,omitempty"`
 	// Resumed is set from /resume until the next reply.
 	Resumed time.Time `json:"resumed,omitzero"`
+	Cache   Cache     `json:"cache,omitzero"`
 
 	// Told is what the brief last told the session's own conversation.
 	Told Told `json:"told,omitzero"`

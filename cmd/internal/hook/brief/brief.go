@@ -26,7 +26,7 @@ const newsworthy = 5
 // around a tool call in the middle of a turn.
 func Run(call hook.Invocation) error {
 	event := client.ParseEvent(call.Payload)
-	if err := call.NoArgs(); err != nil || !heard(event, call.Config.Brief.Prompts) {
+	if err := call.NoArgs(); err != nil || guardColdCache(call, event) || !heard(event, call.Config.Brief.Prompts) {
 		return err
 	}
 	opening := event.Name == "SessionStart"

@@ -19,15 +19,13 @@ const (
 	aboveRows    = 10
 )
 
-// nested reports whether the earlier status line started this process. Our rows
-// follow its own anyway.
+// nested reports whether the earlier status line started this process.
 func nested(call hook.Invocation) bool { return call.Env.Getenv(nestedVariable) != "" }
 
-// startAbove takes the earlier status line out of the call's arguments and starts
-// it. The function that it returns waits for its rows, which are none if it failed.
-func startAbove(call *hook.Invocation) func() string {
-	var command string
-	if command, call.Args = shell.Above(call.Args); command == "" {
+// startAbove starts the earlier status line, if there is one. The function that
+// it returns waits for its rows, which are none if it failed.
+func startAbove(call hook.Invocation, command string) func() string {
+	if command == "" || nested(call) {
 		return func() string { return "" }
 	}
 	job := shell.Job{

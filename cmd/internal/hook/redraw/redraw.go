@@ -2,42 +2,107 @@
 package redraw
 
 import (
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/glidepath/glidepath/cmd/internal/gatestate"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/statusline"
+	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/usage"
 )
 
 // Run draws the status line. With a payload or arguments that it cannot read,
 // it still draws what is stored.
 func Run(call hook.Invocation) error {
-	if nested(call) {
-		return nil
-	}
-	above := startAbove(&call)
 	env, cfg := call.Env, call.Config
+	opts, argsErr := parseArgs(call.Args)
+	if nested(call) && !opts.embedded {
+		return nil // our own rows follow the earlier status line's
+	}
+	above := startAbove(call, opts.above)
+	if opts.embedded {
+		cfg.Segments = opts.segments
+	}
 	status := client.ParseStatus(call.Payload)
+	view := load(call, &status, cfg.Segments)
+	// The client shows colours although it reads through a pipe.
+	look, width := cfg.Look(env, true), client.StatusWidth(env, status.Project)
+
+	rows := above()
+	if rows != "" {
+		cfg = cfg.BelowOwnLine()
+	}
+	if opts.embedded {
+		rows += statusline.Row(view, opts.segments, cfg, look, width)
+	} else {
+		rows += statusline.Draw(view, cfg, look, width)
+	}
+	if _, err := io.WriteString(env.Out, rows); err != nil {
+		return err
+	}
+	if argsErr != nil && opts.embedded { // somebody is trying out a script
+		fmt.Fprintln(env.Err, "warning:", argsErr)
+	}
+	return argsErr
+}
+
+// load gathers the view, and reads nothing for a segment that is not shown.
+func load(call hook.Invocation, status *client.Status, segments []string) statusline.View {
+	env := call.Env
 	query := usage.Query{Context: true}
 	if call.Payload.Exists() {
-		query.Status = &status
+		query.Status = status
 	}
+	store := usage.Open(env, call.Config)
 	view := statusline.View{
-		Snapshot:      usage.Open(env, cfg).Snapshot(query),
+		Snapshot:      store.Snapshot(query),
 		Model:         status.ModelName,
 		Effort:        status.Effort,
+		Session:       status.SessionName,
 		Dir:           status.Dir,
-		Branch:        branch(status.Dir),
 		CostUSD:       status.CostUSD,
 		CacheExpires:  status.CacheExpires,
 		GateOpenUntil: gatestate.OpenUntil(env),
 	}
-	// The client shows colours although it reads through a pipe.
-	rows := statusline.Draw(view, cfg, cfg.Look(env, true), client.StatusWidth(env, status.Project))
-	if _, err := io.WriteString(env.Out, above()+rows); err != nil {
-		return err
+	if slices.Contains(segments, "branch") {
+		view.Branch = branch(status.Dir)
 	}
-	return call.NoArgs()
+	if slices.Contains(segments, "agents") && status.SessionID != "" {
+		view.Agents = runningAgents(store, status.SessionID, view.Snapshot)
+	}
+	if !view.Snapshot.OffSubscription {
+		view.ColdPoints = coldPoints(env, store, status)
+	}
+	return view
+}
+
+func runningAgents(store *usage.Store, sessionID string, snap usage.Snapshot) (running int) {
+	book := gatestate.ReadBook(store)
+	book.Prune(snap.Now)
+	for _, agent := range book.Agents {
+		if agent.Session == sessionID && agent.Running() {
+			running++
+		}
+	}
+	return running
+}
+
+// coldPoints returns what a cold cache adds to the next prompt, or 0.
+func coldPoints(env host.Env, store *usage.Store, status *client.Status) float64 {
+	now := env.Now()
+	if status.SessionID == "" || status.NoReply || status.CacheExpires.After(now) {
+		return 0
+	}
+	// After a resume, only the record knows of the cache.
+	record, _ := session.Read(env, status.SessionID)
+	if !record.Cache.Cold(now) {
+		return 0
+	}
+	reply, _ := transcript.LastReply(status.Transcript) // without one, the record stands
+	return gatestate.ColdCache(store, record, reply, now).Points
 }

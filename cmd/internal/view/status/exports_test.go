@@ -28,3 +28,21 @@ func TestAHostileNameStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFormatSaysWhoWaits(t *testing.T) {
+	now := testkit.Noon()
+	snap := usage.NewSnapshot(config.Default(), now, usage.Reading{Key: usage.FiveHour, Used: 97, ResetsAt: now.Add(140 * time.Minute), At: now})
+	snap.Waiting = usage.Waiting{Agents: 3, Until: now.Add(140*time.Minute - time.Second)}
+	for format, want := range map[string]string{
+		"text":       "waiting 3 agents wait until 14:20; /glidepath-go in Claude Code ends the wait\n",
+		"json":       "\"waiting\": {\n    \"agents\": 3,\n    \"until\": \"2026-12-25T14:20:00Z\"\n  }",
+		"tmux":       "RED 5h 97% 2h20m · 3 agents wait until 14:20\n",
+		"waybar":     `\n3 agents wait until 14:20; /glidepath-go`,
+		"prometheus": "\nglidepath_waiting_agents 3\n",
+	} {
+		var out strings.Builder
+		if err := Write(&out, format, snap, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s gives %q, %v; want it to hold %q", format, out.String(), err, want)
+		}
+	}
+}

@@ -22,6 +22,20 @@ type (
 		Credits *credits   `json:"credits"`
 		Context *context   `json:"context"`
 		Poll    poll       `json:"poll"`
+		Waiting *waiting   `json:"waiting"`
+	}
+	allDocument struct {
+		Version  int               `json:"version"`
+		Accounts []accountDocument `json:"accounts"`
+	}
+	accountDocument struct {
+		Account string `json:"account"`
+		Current bool   `json:"current"`
+		document
+	}
+	waiting struct {
+		Agents int        `json:"agents"`
+		Until  *time.Time `json:"until"`
 	}
 	limit struct {
 		Key        usage.Key    `json:"key"`
@@ -53,7 +67,7 @@ type (
 	}
 )
 
-func writeJSON(w io.Writer, snap usage.Snapshot) error {
+func documentOf(snap usage.Snapshot) document {
 	binding, _ := snap.Binding()
 	doc := document{
 		Version: 1, Now: instant(snap.Now), Zone: snap.Zone(), Binding: orNull(binding.Key), Limits: []limit{},
@@ -61,7 +75,7 @@ func writeJSON(w io.Writer, snap usage.Snapshot) error {
 		Poll:    poll{orNull(snap.Poll.State), instant(snap.Poll.NextAt)},
 	}
 	for _, l := range snap.Limits {
-		row := limit{l.Key, l.Used, tenths(l.Elapsed), instant(l.ResetsAt.Round(time.Minute)), l.Zone, l.Source, instant(l.At), l.Stale, nil}
+		row := limit{l.Key, l.Used, elapsed(l), instant(l.ResetsAt.Round(time.Minute)), l.Zone, l.Source, instant(l.At), l.Stale, nil}
 		if l.Started() {
 			row.Forecast = &forecast{AtReset: tenths(l.Forecast(l.ResetsAt))}
 			if at, runsOut := l.RunsOut(); runsOut {
@@ -73,6 +87,29 @@ func writeJSON(w io.Writer, snap usage.Snapshot) error {
 	if c := snap.Credits; c != nil {
 		doc.Credits = &credits{c.Used, c.Limit, orNull(c.Currency)}
 	}
+	if w := snap.Waiting; w.Agents > 0 {
+		doc.Waiting = &waiting{w.Agents, instant(w.Until.Round(time.Minute))}
+	}
+	return doc
+}
+
+// elapsed is 100 only once the window is over, and not in its last minutes.
+func elapsed(l usage.Limit) float64 {
+	if l.Elapsed < 100 {
+		return min(tenths(l.Elapsed), 99.9)
+	}
+	return 100
+}
+
+func allDocumentOf(accounts []Account) allDocument {
+	doc := allDocument{Version: 1, Accounts: []accountDocument{}}
+	for _, a := range accounts {
+		doc.Accounts = append(doc.Accounts, accountDocument{a.Name, a.Current, documentOf(a.Snapshot)})
+	}
+	return doc
+}
+
+func writeJSON(w io.Writer, doc any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(doc)

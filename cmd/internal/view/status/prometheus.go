@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,8 +13,16 @@ import (
 
 // prometheus returns the text exposition format. What is unknown has no series,
 // and no sample has a timestamp, which the textfile collector would refuse.
-func prometheus(snap usage.Snapshot) string {
+func prometheus(accounts []Account) string {
 	var m metrics
+	for _, a := range accounts {
+		m.account = a.Name
+		m.add(a.Snapshot)
+	}
+	return m.String()
+}
+
+func (m *metrics) add(snap usage.Snapshot) {
 	m.family("zone", "1 for the zone that the account is in, 0 for the others.")
 	for zone := pace.Unknown; zone <= pace.Red; zone++ {
 		m.sample(label("zone", zone.String()), truth(zone == snap.Zone()))
@@ -53,23 +62,57 @@ func prometheus(snap usage.Snapshot) string {
 			m.sample(label("currency", c.Currency), *c.Limit)
 		}
 	}
-	return m.String()
+
+	m.family("waiting_agents", "Agents that wait for a limit to reset.")
+	m.sample("", float64(snap.Waiting.Agents))
+	if snap.Waiting.Agents > 0 {
+		m.family("waiting_until_timestamp_seconds", "When the last of them goes on.")
+		m.sample("", float64(snap.Waiting.Until.Unix()))
+	}
 }
 
-// metrics writes a family's header with its first sample.
+// metrics collects samples by family, because the format wants each family in
+// one piece, however many accounts add to it.
 type metrics struct {
-	strings.Builder
-	name, header string
+	families []*family
+	// current and account are what the next sample belongs to.
+	current *family
+	account string
+}
+
+type family struct {
+	name, help string
+	samples    strings.Builder
 }
 
 func (m *metrics) family(name, help string) {
-	m.name = "glidepath_" + name
-	m.header = fmt.Sprintf("# HELP %s %s\n# TYPE %[1]s gauge\n", m.name, help)
+	name = "glidepath_" + name
+	i := slices.IndexFunc(m.families, func(f *family) bool { return f.name == name })
+	if i < 0 {
+		i = len(m.families)
+		m.families = append(m.families, &family{name: name, help: help})
+	}
+	m.current = m.families[i]
 }
 
-func (m *metrics) sample(label string, value float64) {
-	fmt.Fprintf(m, "%s%s{%s} %s\n", m.header, m.name, label, strconv.FormatFloat(value, 'f', -1, 64))
-	m.header = ""
+func (m *metrics) sample(labels string, value float64) {
+	if m.account != "" {
+		labels = strings.TrimSuffix(label("account", m.account)+","+labels, ",")
+	}
+	if labels != "" {
+		labels = "{" + labels + "}"
+	}
+	fmt.Fprintf(&m.current.samples, "%s%s %s\n", m.current.name, labels, strconv.FormatFloat(value, 'f', -1, 64))
+}
+
+func (m *metrics) String() string {
+	var b strings.Builder
+	for _, f := range m.families {
+		if f.samples.Len() > 0 {
+			fmt.Fprintf(&b, "# HELP %s %s\n# TYPE %[1]s gauge\n%[3]s", f.name, f.help, f.samples.String())
+		}
+	}
+	return b.String()
 }
 
 func label(name, value string) string {

@@ -7,13 +7,31 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
 const barWidth = 20
 
-func plain(snap usage.Snapshot, look theme.Look) string {
+func plain(accounts []Account, look theme.Look) string {
+	var pages []string
+	for _, a := range accounts {
+		heading := ""
+		if a.Name != "" {
+			heading = look.Bold(theme.Accent, text.Clean(a.Name))
+			if a.Current && len(accounts) > 1 {
+				heading += look.Paint(theme.Dim, " (logged in here)")
+			}
+			heading += "\n"
+		}
+		pages = append(pages, heading+page(a, look))
+	}
+	return strings.Join(pages, "\n\n")
+}
+
+func page(a Account, look theme.Look) string {
 	var b strings.Builder
+	snap := a.Snapshot
 	labelWidth := len("credits")
 	for _, l := range snap.Limits {
 		labelWidth = max(labelWidth, text.Width(l.Key.Label()))
@@ -25,6 +43,8 @@ func plain(snap usage.Snapshot, look theme.Look) string {
 		fmt.Fprintln(&b, look.Bold(bar.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())), binding.Key.Label(), binding.Outlook())
 	case snap.Credits != nil:
 		b.WriteString("This plan has no usage limit, only spend.\n")
+	case len(snap.Limits) == 0 && !a.Current:
+		b.WriteString("No current reading: usage is unknown until the account is used again.\n")
 	case len(snap.Limits) == 0:
 		b.WriteString("No reading yet: usage is unknown.\nRun `glidepath install`, then send a prompt in Claude Code.\n")
 	}
@@ -39,16 +59,29 @@ func plain(snap usage.Snapshot, look theme.Look) string {
 		row(look.Paint(theme.Dim, "time"), fmt.Sprintf("%s %4s  %s", pair.Time(barWidth, look), text.Percent(l.Elapsed), clock))
 	}
 
-	b.WriteString("\n")
+	gap := "\n"
+	fact := func(label, rest string) {
+		b.WriteString(gap)
+		gap = ""
+		row(label, rest)
+	}
+	if snap.Waiting.Agents > 0 {
+		fact("waiting", release(snap))
+	}
 	if snap.Credits != nil {
-		row("credits", snap.Credits.String())
+		fact("credits", snap.Credits.String())
 	}
 	if snap.Context.Tokens != nil {
-		row("context", snap.Context.String())
+		fact("context", snap.Context.String())
 	}
-	row("poll", polling(snap))
-	if snap.Poll.Detail != "" {
-		row("", snap.Poll.Detail)
+	if a.Current { // another account is polled only by its own sessions
+		fact("poll", polling(snap))
+		if snap.Poll.Detail != "" {
+			fact("", snap.Poll.Detail)
+		}
+	}
+	if snap.StateErr != nil {
+		fact("state!", text.Clean(snap.StateErr.Error()))
 	}
 	return b.String()
 }
@@ -56,7 +89,9 @@ func plain(snap usage.Snapshot, look theme.Look) string {
 func notes(l usage.Limit) []string {
 	notes := []string{l.Zone.String()}
 	if _, runsOut := l.RunsOut(); runsOut {
-		notes = append(notes, l.Outlook())
+		if l.Zone > pace.Green { // a forecast is too weak to raise an alarm in green
+			notes = append(notes, l.Outlook())
+		}
 	} else if l.Started() && l.Used < 100 {
 		notes = append(notes, "about "+text.Percent(l.Forecast(l.ResetsAt))+" at the reset")
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 // tmux returns a line for status-right. There "#" opens a style or a command.
-func tmux(snap usage.Snapshot, look theme.Look) string {
-	return oneLine(snap, look, func(ink theme.Ink, s string) string {
+func tmux(accounts []Account, look theme.Look) string {
+	return oneLine(accounts, look, func(ink theme.Ink, s string) string {
 		s = strings.ReplaceAll(text.Clean(s), "#", "##")
 		color := look.Color(ink)
 		if color == "" {
@@ -24,9 +24,22 @@ func tmux(snap usage.Snapshot, look theme.Look) string {
 	}) + "\n"
 }
 
-// oneLine gives a snapshot to another program's bar: "ORANGE 5h 80% 2h00m · week 41%".
-// The zone and the binding limit come first, since such bars cut the end off.
-func oneLine(snap usage.Snapshot, look theme.Look, paint func(theme.Ink, string) string) string {
+// oneLine gives accounts to another program's bar, each after its name.
+func oneLine(accounts []Account, look theme.Look, paint func(theme.Ink, string) string) string {
+	var parts []string
+	for _, a := range accounts {
+		part := summary(a.Snapshot, look, paint)
+		if a.Name != "" {
+			part = paint(theme.Plain, a.Name+": ") + part
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "   ")
+}
+
+// summary gives one snapshot as "ORANGE 5h 80% 2h00m · week 41%". The zone and
+// the binding limit come first, since such bars cut the end off.
+func summary(snap usage.Snapshot, look theme.Look, paint func(theme.Ink, string) string) string {
 	figure := func(l usage.Limit, left string) string {
 		s := l.Key.Label() + " " + text.Percent(l.Used) + left
 		if l.Stale {
@@ -42,6 +55,9 @@ func oneLine(snap usage.Snapshot, look theme.Look, paint func(theme.Ink, string)
 			left = " " + text.Span(binding.Left())
 		}
 		parts = append(parts, paint(bar.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())+" "+figure(binding, left)))
+	}
+	if snap.Waiting.Agents > 0 {
+		parts = append(parts, paint(theme.Time, snap.Waiting.Sentence(snap.Now)))
 	}
 	for _, l := range snap.Limits {
 		if l.Key != binding.Key {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"html"
 	"io"
-	"math"
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
@@ -12,18 +11,22 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// writeWaybar prints one line for a custom module, which reads text and tooltip as Pango markup.
-func writeWaybar(w io.Writer, snap usage.Snapshot, look theme.Look) error {
+// writeWaybar prints one line for a custom module, which reads text and tooltip
+// as Pango markup. Its class and percentage are those of the current account.
+func writeWaybar(w io.Writer, accounts []Account, look theme.Look) error {
 	escape := func(s string) string { return html.EscapeString(text.Clean(s)) }
+	var snap usage.Snapshot
 	var tooltip []string
-	for _, l := range snap.Limits {
-		tooltip = append(tooltip, escape(l.String()))
-	}
-	if snap.Credits != nil {
-		tooltip = append(tooltip, escape("credits "+snap.Credits.String()))
-	}
-	if what, advice := snap.Poll.Trouble(); what != "" {
-		tooltip = append(tooltip, escape(what+": "+advice))
+	for _, a := range accounts {
+		if a.Current {
+			snap = a.Snapshot
+		}
+		for _, row := range details(a.Snapshot) {
+			if a.Name != "" {
+				row = a.Name + ": " + row
+			}
+			tooltip = append(tooltip, escape(row))
+		}
 	}
 	module := struct {
 		Text       string `json:"text"`
@@ -32,11 +35,27 @@ func writeWaybar(w io.Writer, snap usage.Snapshot, look theme.Look) error {
 		Class      string `json:"class"`
 		Percentage *int   `json:"percentage,omitempty"`
 	}{
-		Text: oneLine(snap, look, func(_ theme.Ink, s string) string { return escape(s) }),
+		Text: oneLine(accounts, look, func(_ theme.Ink, s string) string { return escape(s) }),
 		Alt:  snap.Zone().String(), Class: snap.Zone().String(), Tooltip: strings.Join(tooltip, "\n"),
 	}
 	if binding, found := snap.Binding(); found {
-		module.Percentage = new(int(math.Round(min(binding.Used, 100))))
+		module.Percentage = new(text.Whole(min(binding.Used, 100)))
 	}
 	return json.NewEncoder(w).Encode(module)
+}
+
+func details(snap usage.Snapshot) (rows []string) {
+	for _, l := range snap.Limits {
+		rows = append(rows, l.String())
+	}
+	if snap.Waiting.Agents > 0 {
+		rows = append(rows, release(snap))
+	}
+	if snap.Credits != nil {
+		rows = append(rows, "credits "+snap.Credits.String())
+	}
+	if what, advice := snap.Poll.Trouble(); what != "" {
+		rows = append(rows, what+": "+advice)
+	}
+	return rows
 }

@@ -1,0 +1,92 @@
+package statusline
+
+import (
+	"slices"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+// What this file draws is shown while it applies, whatever the segments are.
+
+// leastColdPoints is the price from which a cold cache is worth a mention.
+const leastColdPoints = 1
+
+func (d *drawer) account() []part { return d.name(noContext, theme.Accent, d.Account) }
+
+// marks are the short warnings that end the first row.
+func (d *drawer) marks() []part {
+	var marks []part
+	if left := d.GateOpenUntil.Sub(d.Snapshot.Now); left > 0 {
+		marks = append(marks, until(terse, d.look.Paint(theme.Yellow, "gate open "+text.Span(left))))
+	}
+	if trouble, _ := d.Snapshot.Poll.Trouble(); d.binding.Stale {
+		marks = append(marks, until(noBranch, d.dim(trouble)))
+	}
+	if len(d.cfg.Problems) > 0 {
+		marks = append(marks, until(noMarks, d.look.Paint(theme.Yellow, "config!")))
+	}
+	if d.Snapshot.StateErr != nil {
+		marks = append(marks, until(noMarks, d.look.Paint(theme.Yellow, "state!")))
+	}
+	return marks
+}
+
+// waiting says who waits for a reset, and how to let them go.
+func (d *drawer) waiting() []part {
+	w := d.Snapshot.Waiting
+	if w.Agents <= 0 {
+		return nil
+	}
+	who, them := d.look.Bold(theme.Time, w.Sentence(d.Snapshot.Now)), " lets them go"
+	if w.Agents == 1 {
+		them = " lets it go"
+	}
+	command := d.look.Paint(theme.Accent, usage.ReleaseCommand)
+	return []part{func(s squeeze) []string {
+		switch {
+		case s < noReset:
+			return []string{who + d.separator + command + d.dim(them)}
+		case s < terse:
+			return []string{words(who, command)}
+		case s < noMarks:
+			return []string{who}
+		case s == tightest && d.cfg.Layout == "line": // the figure and the zone need the row
+			return nil
+		}
+		return []string{d.look.Bold(theme.Time, text.Count(w.Agents, "agent")+" waiting")}
+	}}
+}
+
+// advice is what the person may want to act on before the next prompt.
+func (d *drawer) advice() []part {
+	var advice []part
+	if d.ColdPoints >= leastColdPoints && !slices.Contains(d.cfg.Segments, "cache") {
+		advice = append(advice, d.coldPrice())
+	}
+	if d.Spare.Name != "" {
+		name, l := text.Truncate(text.Clean(d.Spare.Name), shortName, d.look.Ellipsis()), d.Spare.Limit
+		figure := l.Key.Label() + " " + text.Percent(l.Used)
+		if l.Stale && l.Started() {
+			figure += ", " + text.Span(l.Age()) + " old"
+		}
+		advice = append(advice, d.shortened(theme.Green, "account "+name+" has room ("+figure+")", name+" has room"))
+	}
+	return advice
+}
+
+func (d *drawer) coldPrice() part {
+	points := text.Count(text.Whole(d.ColdPoints), "point")
+	return d.shortened(theme.Yellow, "cache cold: the next prompt takes about "+points+" of 5h", "cache cold: ~"+points)
+}
+
+// shortened draws a sentence while there is room, and then a few words of it.
+func (d *drawer) shortened(ink theme.Ink, long, short string) part {
+	return func(s squeeze) []string {
+		if s < noReset {
+			return []string{d.look.Paint(ink, long)}
+		}
+		return until(terse, d.look.Paint(ink, short))(s)
+	}
+}
