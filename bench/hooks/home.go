@@ -27,8 +27,10 @@ type home struct {
 }
 
 // newHome makes a new user's home or, if aged, one with a 500 MB transcript, a
-// year of history, 1,000 past sessions and a 5 MB .claude.json.
-func newHome(dir string, aged bool) (*home, error) {
+// year of history, 1,000 past sessions and a 5 MB .claude.json. It lies in
+// the folder of the programs that will run in it.
+func newHome(programs string, aged bool) (*home, error) {
+	dir := filepath.Join(programs, fmt.Sprint("home-aged-", aged))
 	h := &home{dir: dir, project: filepath.Join(dir, "api"), now: time.Now().UTC().Truncate(time.Second)}
 	transcriptBytes, loginBytes, history, sessions := int64(200e3), 20_000, time.Hour, 1
 	if aged {
@@ -48,6 +50,11 @@ func newHome(dir string, aged bool) (*home, error) {
 	for i := range sessions {
 		err = errors.Join(err, state.Write(state.In(rig.Env(dir)).Session(fmt.Sprintf("past-session-%d", i)), struct{}{}))
 	}
+	if err != nil {
+		return nil, err
+	}
+	// The refresh that a first status line would start is done beforehand.
+	_, _, err = h.exec(nil, filepath.Join(programs, "glidepath"), "refresh")
 	return h, err
 }
 
@@ -79,7 +86,7 @@ func (h *home) status(replies int, withContext bool) []byte {
 		"version":      "2.1.358",
 		"effort":       object{"level": "medium"},
 		"output_style": object{"name": "default"},
-		"prompt_cache": object{"warm": true, "ttl": "1h", "expires_at": h.now.Add(time.Hour).Unix()},
+		"prompt_cache": object{"warm": true, "ttl": "1h", "recache_tokens_if_cold": 50_000, "expires_at": h.now.Add(time.Hour).Unix()},
 		"cost": object{
 			"total_cost_usd": 0.411, "total_duration_ms": 11476, "total_api_duration_ms": 1000 * replies,
 			"total_lines_added": 0, "total_lines_removed": 0,

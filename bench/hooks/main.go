@@ -7,6 +7,7 @@
 //
 // The programs take turns, so that a busy machine slows them alike. It needs npm
 // for CCometixLine, and oh-my-posh on the PATH; -peers=false leaves both out.
+// -against names a checkout of another version, whose hooks then run in turn with these.
 package main
 
 import (
@@ -33,6 +34,7 @@ const cclineVersion = "1.1.2"
 // A contestant is one command, and what each of its runs took.
 type contestant struct {
 	name  string
+	home  *home
 	args  []string
 	stdin func() []byte
 	want  string // in its output, to show that it did the work
@@ -41,33 +43,47 @@ type contestant struct {
 	wall, cpu, memory []float64
 }
 
-func main() {
-	rounds := flag.Int("rounds", 500, "how often each program runs")
-	peers := flag.Bool("peers", true, "measure the other status lines too")
-	ccline := flag.String("ccline", "", "the CCometixLine `program`, instead of installing it")
-	flag.Parse()
-	rig.Main(func(dir string) error { return run(dir, max(*rounds, 1), *peers, *ccline) })
+type options struct {
+	rounds          int
+	peers, aged     bool
+	ccline, against string
 }
 
-func run(dir string, rounds int, withPeers bool, ccline string) error {
-	if err := rig.Build(dir, "cmd/glidepath", "cmd/glidepath-hook", "bench/hooks/testdata/empty", "bench/hooks/testdata/peak"); err != nil {
-		return err
+func main() {
+	var o options
+	flag.IntVar(&o.rounds, "rounds", 500, "how often each program runs")
+	flag.BoolVar(&o.peers, "peers", true, "measure the other status lines too")
+	flag.BoolVar(&o.aged, "aged", true, "measure in an aged home too, which takes 500 MB of disk")
+	flag.StringVar(&o.ccline, "ccline", "", "the CCometixLine `program`, instead of installing it")
+	flag.StringVar(&o.against, "against", "", "measure the glidepath checkout in this `folder` too")
+	flag.Parse()
+	o.rounds = max(o.rounds, 1)
+	rig.Main(o.run)
+}
+
+func (o options) run(dir string) error {
+	err := rig.Build(dir, "cmd/glidepath", "cmd/glidepath-hook", "bench/hooks/testdata/empty", "bench/hooks/testdata/peak")
+	if err == nil && o.against != "" {
+		err = rig.BuildFrom(o.against, filepath.Join(dir, "other"), "cmd/glidepath", "cmd/glidepath-hook")
 	}
 	var peers map[string][]string
-	if withPeers {
-		var err error
-		if peers, err = findPeers(dir, ccline); err != nil {
-			return err
-		}
+	if err == nil && o.peers {
+		peers, err = findPeers(dir, o.ccline)
 	}
-	fmt.Printf("%s/%s, %d cores; medians of %d rounds\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
-	for i, title := range []string{"A new user, 0.2 MB transcript", "500 MB transcript, a year of history, 1,000 past sessions, 5 MB .claude.json"} {
-		h, err := newHome(filepath.Join(dir, "home"+strconv.Itoa(i)), i > 0)
-		if err != nil {
-			return err
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s/%s, %d cores; medians of %d rounds\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), o.rounds)
+	titles := []string{"A new user, 0.2 MB transcript"}
+	if o.aged {
+		titles = append(titles, "500 MB transcript, a year of history, 1,000 past sessions, 5 MB .claude.json")
+	}
+	for i, title := range titles {
+		field, err := o.lineUp(dir, i > 0, peers)
+		if err == nil {
+			err = race(filepath.Join(dir, "peak"), field, o.rounds)
 		}
-		field := contestants(dir, h, peers)
-		if err := race(dir, h, field, rounds); err != nil {
+		if err != nil {
 			return err
 		}
 		fmt.Printf("\n%s\n", title)
@@ -84,12 +100,40 @@ func run(dir string, rounds int, withPeers bool, ccline string) error {
 	return nil
 }
 
-func contestants(dir string, h *home, peers map[string][]string) []*contestant {
+// lineUp returns every contestant, the empty program first. Each version of
+// glidepath has a home of its own, since their stored formats can differ.
+func (o options) lineUp(dir string, aged bool, peers map[string][]string) ([]*contestant, error) {
+	h, err := newHome(dir, aged)
+	if err != nil {
+		return nil, err
+	}
+	payload := func() []byte { return h.status(1, true) }
+	field := append([]*contestant{{name: "empty Go program", home: h, args: []string{filepath.Join(dir, "empty")}, stdin: payload}}, contestants(dir, h)...)
+	if o.against != "" {
+		other := filepath.Join(dir, "other")
+		theirHome, err := newHome(other, aged)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range contestants(other, theirHome) {
+			c.name = filepath.Base(o.against) + ": " + c.name
+			field = append(field, c)
+		}
+	}
+	for _, name := range []string{"oh-my-posh", "CCometixLine"} {
+		if peers[name] != nil {
+			field = append(field, &contestant{name: name, home: h, args: peers[name], stdin: payload, want: "Opus", every: 25})
+		}
+	}
+	return field, nil
+}
+
+// contestants returns the commands of the glidepath whose programs are in dir.
+func contestants(dir string, h *home) []*contestant {
 	hook, replies := filepath.Join(dir, "glidepath-hook"), 1
 	redraw := func() []byte { return h.status(replies, true) }
 	event := func(fields object) func() []byte { return func() []byte { return h.payload(fields) } }
 	field := []*contestant{
-		{name: "empty Go program", args: []string{filepath.Join(dir, "empty")}, stdin: redraw},
 		{name: "statusline", args: []string{hook, "statusline"}, stdin: redraw, want: "35%"},
 		{name: "statusline, storing a reply", args: []string{hook, "statusline"}, want: "35%",
 			stdin: func() []byte { replies++; return redraw() }},
@@ -103,10 +147,8 @@ func contestants(dir string, h *home, peers map[string][]string) []*contestant {
 		{name: "brief, no news", args: []string{hook, "brief"}, stdin: event(object{"hook_event_name": "UserPromptSubmit", "prompt": "go on"})},
 		{name: "statusline in the full program", args: []string{filepath.Join(dir, "glidepath"), "statusline"}, stdin: redraw, want: "35%"},
 	}
-	for _, name := range []string{"oh-my-posh", "CCometixLine"} {
-		if peers[name] != nil {
-			field = append(field, &contestant{name: name, args: peers[name], stdin: redraw, want: "Opus", every: 25})
-		}
+	for _, c := range field {
+		c.home = h
 	}
 	return field
 }
@@ -121,30 +163,27 @@ func findPeers(dir, ccline string) (map[string][]string, error) {
 	return map[string][]string{"oh-my-posh": {posh, "claude"}, "CCometixLine": {ccline}}, err
 }
 
-func race(dir string, h *home, field []*contestant, rounds int) error {
-	// The refresh that a first status line would start is done beforehand.
-	if _, _, err := h.exec(nil, filepath.Join(dir, "glidepath"), "refresh"); err != nil {
-		return err
-	}
+// race runs the contestants in turn. peak is the program that measures their memory.
+func race(peak string, field []*contestant, rounds int) error {
 	syscall.Sync()
 	for round := range rounds {
 		for _, c := range field {
 			if round%max(c.every, 1) != 0 {
 				continue
 			}
-			cmd, wall, err := h.exec(c.stdin(), c.args...)
+			cmd, wall, err := c.home.exec(c.stdin(), c.args...)
 			if out := fmt.Sprint(cmd.Stdout); err != nil || !strings.Contains(out, c.want) {
 				return errors.Join(err, fmt.Errorf("%s printed %q, want %q in it", c.name, out, c.want))
 			}
 			c.wall = append(c.wall, wall.Seconds())
 			c.cpu = append(c.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 			if round%100 == 0 {
-				cmd, _, err := h.exec(c.stdin(), append([]string{filepath.Join(dir, "peak")}, c.args...)...)
-				peak, parseErr := strconv.ParseInt(fmt.Sprint(cmd.Stderr), 10, 64)
+				cmd, _, err := c.home.exec(c.stdin(), append([]string{peak}, c.args...)...)
+				maxRSS, parseErr := strconv.ParseInt(fmt.Sprint(cmd.Stderr), 10, 64)
 				if err = errors.Join(err, parseErr); err != nil {
 					return err
 				}
-				c.memory = append(c.memory, rig.Megabytes(peak))
+				c.memory = append(c.memory, rig.Megabytes(maxRSS))
 			}
 		}
 	}

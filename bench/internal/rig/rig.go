@@ -32,8 +32,11 @@ func Main(run func(dir string) error) {
 
 // Build puts programs into dir as a release builds them. They are named by
 // their paths in the module.
-func Build(dir string, programs ...string) error {
-	args := []string{"build", "-trimpath", "-ldflags=-s -w", "-o", dir + string(filepath.Separator)}
+func Build(dir string, programs ...string) error { return BuildFrom(".", dir, programs...) }
+
+// BuildFrom is Build for the checkout in another folder.
+func BuildFrom(checkout, dir string, programs ...string) error {
+	args := []string{"build", "-C", checkout, "-trimpath", "-ldflags=-s -w", "-o", dir + string(filepath.Separator)}
 	for _, program := range programs {
 		args = append(args, "github.com/glidepath/glidepath/"+program)
 	}
