@@ -7,6 +7,9 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
+// lineBarCells is the longest that a bar gets in a single row.
+const lineBarCells = 10
+
 // limit draws one limit: its budget bar over its time bar, or both folded into one row.
 func (d *drawer) limit(l usage.Limit) part {
 	pair := bar.Pair{Used: l.Used, Elapsed: l.Elapsed, Zone: l.Zone}
@@ -48,7 +51,7 @@ func (d *drawer) limit(l usage.Limit) part {
 			}
 			return []string{row}
 		case d.cfg.Layout == "line":
-			cells = min(cells, 10)
+			cells = min(cells, lineBarCells)
 			fallthrough
 		case d.cfg.Layout == "compact" || cells == 0:
 			return []string{words(label, pair.Folded(cells, d.look), figure, countdown, age)}
@@ -58,6 +61,24 @@ func (d *drawer) limit(l usage.Limit) part {
 			words(text.Pad(label, width), pair.Budget(cells, d.look), figure, age),
 			words(d.dim(text.Pad("time", width)), pair.Time(cells, d.look), countdown),
 		}
+	}
+}
+
+// notStarted keeps a limit's place after its reset. It has no figure, since
+// another machine may have used it.
+func (d *drawer) notStarted(key usage.Key) part {
+	return func(s squeeze) []string {
+		empty := bar.Pair{}.Budget(s.barCells(), d.look)
+		switch {
+		case s >= noOtherLimits:
+			return nil
+		case d.cfg.Layout == "line":
+			empty = bar.Pair{}.Budget(min(s.barCells(), lineBarCells), d.look)
+			fallthrough
+		case d.cfg.Layout == "compact":
+			return []string{words(key.Label(), empty, "not started")}
+		}
+		return []string{words(text.Pad(key.Label(), len("time")), empty), words(d.dim("time"), empty, "not started")}
 	}
 }
 

@@ -13,11 +13,18 @@ import (
 // leastColdPoints is the price from which a cold cache is worth a mention.
 const leastColdPoints = 1
 
-func (d *drawer) account() []part { return d.name(noContext, theme.Accent, d.Account) }
-
-// marks are the short warnings that end the first row.
+// marks are the account and the short warnings, which end the first row.
 func (d *drawer) marks() []part {
 	var marks []part
+	if d.Account != "" {
+		name := d.look.Paint(theme.Accent, text.Truncate(text.Clean(d.Account), shortName, d.look.Ellipsis()))
+		marks = append(marks, func(s squeeze) []string {
+			if s < noReset {
+				return []string{words(d.dim("account"), name)}
+			}
+			return until(noContext, name)(s)
+		})
+	}
 	if left := d.GateOpenUntil.Sub(d.Snapshot.Now); left > 0 {
 		marks = append(marks, until(terse, d.look.Paint(theme.Yellow, "gate open "+text.Span(left))))
 	}
@@ -68,7 +75,9 @@ func (d *drawer) advice() []part {
 	if d.Spare.Name != "" {
 		name, l := text.Truncate(text.Clean(d.Spare.Name), shortName, d.look.Ellipsis()), d.Spare.Limit
 		figure := l.Key.Label() + " " + text.Percent(l.Used)
-		if l.Stale && l.Started() {
+		if !l.Started() {
+			figure = "not started"
+		} else if l.Stale {
 			figure += ", " + text.Span(l.Age()) + " old"
 		}
 		advice = append(advice, d.shortened(theme.Green, "account "+name+" has room ("+figure+")", name+" has room"))

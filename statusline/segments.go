@@ -2,6 +2,7 @@ package statusline
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,6 +45,9 @@ func (d *drawer) segment(name string) []part {
 		return d.credits()
 	}
 	var parts []part
+	if slices.Contains(d.Snapshot.NotStarted, usage.Key(name)) {
+		parts = append(parts, d.notStarted(usage.Key(name)))
+	}
 	for _, l := range d.Snapshot.Limits {
 		if string(l.Key) == name || name == "model_caps" && l.Key.IsCap() {
 			parts = append(parts, d.limit(l))

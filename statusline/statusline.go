@@ -50,7 +50,7 @@ type Spare struct {
 // zero look draws without colours.
 func Draw(view View, cfg config.Config, look theme.Look, width int) string {
 	d := newDrawer(view, cfg.OrDefault(), look)
-	facts, gauges := d.account(), []part(nil)
+	var facts, gauges []part
 	for _, name := range d.cfg.Segments {
 		if d.cfg.Layout != "line" && isGauge(name) {
 			gauges = append(gauges, d.segment(name)...)
@@ -93,7 +93,7 @@ func Row(view View, segments []string, cfg config.Config, look theme.Look, width
 		parts = append(parts, d.segment(name)...)
 	}
 	if slices.Contains(segments, "zone") {
-		parts = slices.Concat(d.account(), parts, d.marks(), d.advice())
+		parts = slices.Concat(parts, d.marks(), d.advice())
 	}
 	return d.finish(fit(append(parts, d.waiting()...), d.separator, width), width)
 }

@@ -61,7 +61,7 @@ func TestARowHasOnlyItsSegments(t *testing.T) {
 		segments, want string
 	}{
 		{open, "seven_day,model", "week ████▖····· 41% 3d19h · Opus 5.6\n"},
-		{open, "zone", "work · ORANGE · gate open 1h00m\n"},
+		{open, "zone", "ORANGE · account work · gate open 1h00m\n"},
 		{waiting(), "context", "ctx 31% · 3 agents wait until 14:20 · /glidepath-go lets them go\n"},
 		{View{}, "five_hour,folder,agents,reset", ""},
 	} {
@@ -108,6 +108,8 @@ func TestPlansAndStates(t *testing.T) {
 		{"the session's own segments", `statusline = { segments = ["session", "agents", "reset", "5h"], separator = " / ", resets = "clock" }`,
 			with(busy(), func(v *View) { v.Session, v.Agents = "fix the login", 3 })},
 		{"agents wait, whatever the segments", `statusline.segments = ["model"]`, waiting()},
+		{"after a reset", "", view(limit(usage.FiveHour, 97, -time.Minute, time.Hour), limit(usage.SevenDay, 41, weekLeft, 0))},
+		{"after a reset, in one row", `layout = "line"`, view(limit(usage.FiveHour, 97, -time.Minute, time.Hour), limit(usage.SevenDay, 41, weekLeft, 0))},
 		{"a full disk", "", with(busy(), func(v *View) { v.Snapshot.StateErr = errors.New("no space") })},
 		{"a cold cache", "", with(busy(), func(v *View) { v.ColdPoints = 11.6 })},
 		{"a cold cache, as a segment", `statusline.segments = ["cache"]`, with(busy(), func(v *View) { v.ColdPoints = 1 })},

@@ -101,8 +101,11 @@ func (s *Store) Others() []*Store {
 	taken := map[string]bool{s.Account.Name: true}
 	entries, _ := os.ReadDir(state.In(s.env).Accounts())
 	for _, entry := range entries {
+		if entry.Name() == s.Account.Key {
+			continue // before any read, since the status line of a user with one account comes here
+		}
 		other := s.For(entry.Name(), "")
-		if held := other.read(); other == s || held.Account.Key != entry.Name() || len(held.Limits) == 0 && !held.Credits.shown() {
+		if held := other.read(); held.Account.Key != entry.Name() || len(held.Limits) == 0 && !held.Credits.shown() {
 			continue
 		}
 		if a := &other.Account; taken[a.Name] {

@@ -77,6 +77,7 @@ func load(call hook.Invocation, status *client.Status, segments []string) status
 	}
 	if !view.Snapshot.OffSubscription {
 		view.ColdPoints = coldPoints(env, store, status)
+		view.Account, view.Spare = accounts(env, store, status.SessionID, view.Snapshot)
 	}
 	return view
 }

@@ -3,6 +3,8 @@ package status
 
 import (
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -19,6 +21,22 @@ type Account struct {
 	Snapshot usage.Snapshot
 }
 
+// Accounts returns the account whose snapshot is at hand, and then the others by
+// name. A config folder that has neither a login nor a reading is no account, and
+// is left out if there is another.
+func Accounts(store *usage.Store, snap usage.Snapshot) []Account {
+	var accounts []Account
+	for _, other := range store.Others() {
+		accounts = append(accounts, Account{Name: other.Account.Name, Snapshot: other.Read(usage.Query{}).For(snap.Model)})
+	}
+	slices.SortFunc(accounts, func(a, b Account) int { return strings.Compare(a.Name, b.Name) })
+	unused := store.Account.Organization == "" && len(snap.Limits)+len(snap.NotStarted) == 0 && snap.Credits == nil
+	if unused && len(accounts) > 0 {
+		return accounts
+	}
+	return slices.Insert(accounts, 0, Account{Name: store.Account.Name, Current: true, Snapshot: snap})
+}
+
 // Write prints a snapshot in one of the Formats.
 func Write(w io.Writer, format string, snap usage.Snapshot, look theme.Look) error {
 	if format == "json" {
@@ -27,7 +45,7 @@ func Write(w io.Writer, format string, snap usage.Snapshot, look theme.Look) err
 	return WriteAll(w, format, []Account{{Current: true, Snapshot: snap}}, look)
 }
 
-// WriteAll prints several accounts in one of the Formats, each under its name if it has one.
+// WriteAll prints one or more accounts in one of the Formats, each under its name if it has one.
 func WriteAll(w io.Writer, format string, accounts []Account, look theme.Look) error {
 	var out string
 	switch format {

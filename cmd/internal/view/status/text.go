@@ -43,10 +43,16 @@ func page(a Account, look theme.Look) string {
 		fmt.Fprintln(&b, look.Bold(bar.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())), binding.Key.Label(), binding.Outlook())
 	case snap.Credits != nil:
 		b.WriteString("This plan has no usage limit, only spend.\n")
-	case len(snap.Limits) == 0 && !a.Current:
+	case len(snap.Limits) == 0 && (!a.Current || len(snap.NotStarted) > 0):
 		b.WriteString("No current reading: usage is unknown until the account is used again.\n")
 	case len(snap.Limits) == 0:
 		b.WriteString("No reading yet: usage is unknown.\nRun `glidepath install`, then send a prompt in Claude Code.\n")
+	}
+	for _, key := range snap.NotStarted {
+		empty := bar.Pair{}.Budget(barWidth, look)
+		b.WriteString("\n")
+		row(key.Label(), empty)
+		row(look.Paint(theme.Dim, "time"), empty+"       not started")
 	}
 	for _, l := range snap.Limits {
 		pair := bar.Pair{Used: l.Used, Elapsed: l.Elapsed, Zone: l.Zone}

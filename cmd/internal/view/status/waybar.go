@@ -12,15 +12,12 @@ import (
 )
 
 // writeWaybar prints one line for a custom module, which reads text and tooltip
-// as Pango markup. Its class and percentage are those of the current account.
+// as Pango markup. Its class and percentage are those of the first account.
 func writeWaybar(w io.Writer, accounts []Account, look theme.Look) error {
 	escape := func(s string) string { return html.EscapeString(text.Clean(s)) }
-	var snap usage.Snapshot
+	snap := accounts[0].Snapshot
 	var tooltip []string
 	for _, a := range accounts {
-		if a.Current {
-			snap = a.Snapshot
-		}
 		for _, row := range details(a.Snapshot) {
 			if a.Name != "" {
 				row = a.Name + ": " + row
