@@ -55,6 +55,7 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		whyCommand(env),
 		historyCommand(env),
 		refreshCommand(env),
+		syncCommand(env),
 		installCommand(env),
 		uninstallCommand(env),
 		doctorCommand(env),

@@ -1,22 +1,17 @@
 package machines
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// pullTimeout is how long a caller waits for a pass that shows no progress.
-const pullTimeout = 5 * time.Second
-
-// Pull brings the ledger and the history up to date with the other machines. With
-// sync off it does nothing. Its error is a warning: what is stored can still be shown.
+// Pull exchanges with the other machines, so that the ledger and the history
+// cover them. With sync off it does nothing. Its error is a warning: what is
+// stored can still be shown.
 //
 // A call into a hung mount cannot be cancelled, and can keep its process from
 // exiting. So the pass runs in a child, which goes on alone after the timeout.
@@ -25,37 +20,27 @@ func Pull(env host.Env, cfg config.Config) error {
 	if dir == "" {
 		return nil
 	}
-	ended, err := env.Start("sync")
+	// This also makes the lock file, whose appearing would look like a sign of work.
+	p := newProgress(env)
+	unlock, err := state.Lock(p.lock, 0)
+	if err == nil {
+		unlock()
+	}
+	queued := errors.Is(err, state.ErrBusy)
+	child, err := env.Start("sync")
 	if err != nil {
 		return fmt.Errorf("starting to sync: %w", err)
 	}
-	const incomplete = "the other machines' figures may be out of date"
-	for last := lastProgress(env); ; {
-		select {
-		case succeeded := <-ended:
-			if succeeded {
-				return nil
-			}
-			status := LastStatus(env, cfg)
-			return host.Hint(errors.New(cmp.Or(status.Trouble, "sync did not finish")+"; "+incomplete), cmp.Or(status.Hint, "run `glidepath sync` to see why"))
-		case <-time.After(pullTimeout):
-		}
-		latest := lastProgress(env)
-		if latest.Equal(last) {
-			return host.Hint(fmt.Errorf("the sync folder %s is slow or does not answer; %s", env.Tilde(dir), incomplete), checkMount)
-		}
-		last = latest
+	succeeded, ended := await(child, waitTimeout, p.lastBusy)
+	switch status := LastStatus(env, cfg); {
+	case succeeded:
+		return nil
+	case !ended, queued && status.Trouble == "":
+		err = errSlow(env, dir)
+	case status.Trouble != "":
+		err = host.Hint(errors.New(status.Trouble), status.Hint)
+	default:
+		err = host.Hint(errors.New("sync did not finish"), "run `glidepath sync` to see why")
 	}
-}
-
-const checkMount = "see that the folder is mounted, and that the program that carries it runs"
-
-// lastProgress returns when a pass last did a large piece of work. A first merge
-// takes long without being slow, and is worth waiting for.
-func lastProgress(env host.Env) time.Time {
-	info, err := os.Stat(state.In(env).Lock("sync"))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
+	return fmt.Errorf("%w, so the other machines' figures may be out of date", err)
 }

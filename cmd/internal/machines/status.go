@@ -1,10 +1,13 @@
 package machines
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
@@ -22,7 +25,7 @@ type Status struct {
 	Hint    string `json:"hint,omitempty"`
 }
 
-// Machine is one writer in the shared folder. Two can have the same name.
+// Machine is a name in the shared folder. Machines of one name count as one.
 type Machine struct {
 	Name string `json:"name"`
 	// Heard is when it wrote the newest of its files that have arrived, by its own clock.
@@ -45,6 +48,28 @@ func LastStatus(env host.Env, cfg config.Config) Status {
 		return last
 	}
 	return Status{Dir: dir}
+}
+
+// Print lists the machines, and the files that were skipped.
+func (s Status) Print(env host.Env) {
+	fmt.Fprintln(env.Out, "Synced with", text.Clean(env.Tilde(s.Dir)))
+	width := 0
+	for _, m := range s.Machines {
+		width = max(width, text.Width(m.Name))
+	}
+	for _, m := range s.Machines {
+		heard := "last heard from %s ago"
+		if m.This {
+			heard = "this machine; last wrote %s ago"
+		}
+		fmt.Fprintf(env.Out, "  %s  "+heard+"\n", text.Pad(m.Name, width), text.Span(env.Now().Sub(m.Heard)))
+	}
+	if !slices.ContainsFunc(s.Machines, func(m Machine) bool { return !m.This }) {
+		fmt.Fprintln(env.Out, "No machine of another name has written there yet.")
+	}
+	for _, skipped := range s.Skipped {
+		fmt.Fprintf(env.Out, "Skipped %s: %s\n", skipped.File, skipped.Reason)
+	}
 }
 
 // folderPath returns the shared folder, or "". A relative path starts at the home folder.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/cmd/internal/machines"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
@@ -27,6 +28,11 @@ func Run(env host.Env, cfg config.Config, alerts bool) (string, error) {
 	state.LogFault(env, "alert", notify.Watch(env, cfg, alerts))
 	state.LogFault(env, "prune", store.Prune())
 	state.LogFault(env, "ledger", ledger.New(env, cfg, store).Update())
+	if cfg.Sync.Dir != "" {
+		// Trouble with the folder is kept in sync.json, where it lasts only until it is mended.
+		_ = machines.Pull(env, cfg)
+		state.LogFault(env, "alert", notify.Watch(env, cfg, alerts)) // Another machine's reading can be news.
+	}
 
 	return said, err
 }

@@ -1,0 +1,127 @@
+package machines
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/testkit/gen"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+const login = `{"oauthAccount": {"accountUuid": "a", "organizationUuid": "o", "emailAddress": "dev@example.com"}}`
+
+// A box is one machine, logged in to the account that all share.
+type box struct {
+	*testkit.Machine
+	t   *testing.T
+	cfg config.Config
+}
+
+func newBox(t *testing.T, name, dir string) *box {
+	b := &box{testkit.NewMachine(t), t, config.Default()}
+	b.cfg.Sync = config.Sync{Dir: dir, Machine: name}
+	b.Write(".claude.json", login)
+	return b
+}
+
+func must(t testkit.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (b *box) store() *usage.Store { return usage.Open(b.Env(), b.cfg) }
+
+// work writes sessions over a span that ends now, and returns their requests. A seed stands for its sessions.
+func (b *box) work(seed uint64, span time.Duration) int64 {
+	truth, err := gen.Write(filepath.Join(b.Home, ".claude"), gen.Options{Bytes: 150e3, Sessions: 2, Agents: 1, Span: span, End: b.Now, Seed: seed})
+	must(b.t, err)
+	return truth.Requests
+}
+
+// read takes a reading of the weekly limit, a minute after the last.
+func (b *box) read(used float64) {
+	b.Now = b.Now.Add(time.Minute)
+	resets := testkit.Noon().Add(48 * time.Hour).Format(time.RFC3339)
+	_, err := b.store().RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": %g, "resets_at": %q}}`, used, resets), b.Now)
+	must(b.t, err)
+}
+
+func (b *box) sync() Status {
+	b.t.Helper()
+	status, err := Sync(b.Env(), b.cfg)
+	must(b.t, err)
+	return status
+}
+
+func (b *box) table(by ledger.By) ledger.Table {
+	b.t.Helper()
+	table, err := ledger.New(b.Env(), b.cfg, b.store()).Report(ledger.Query{By: by, Limit: usage.SevenDay})
+	must(b.t, err)
+	return table
+}
+
+type counts = map[string]int64
+
+func (b *box) wantRequests(want counts) {
+	b.t.Helper()
+	got := counts{}
+	for _, row := range b.table(ledger.ByMachine).Rows {
+		if row.Requests > 0 {
+			got[row.Key] = row.Requests
+		}
+	}
+	if !maps.Equal(got, want) {
+		b.t.Errorf("%s has the requests %v, want %v", b.cfg.Sync.Machine, got, want)
+	}
+}
+
+// history returns the weekly figures as they are stored, with any repeats.
+func (b *box) history() (used []float64) {
+	all, err := state.Records[usage.Reading](b.store().Dir().History())
+	must(b.t, err)
+	for _, r := range all {
+		if r.Key == usage.SevenDay {
+			used = append(used, r.Used)
+		}
+	}
+	return used
+}
+
+// files returns what describe says of each file under dir, by its path from there.
+func files(t testkit.T, dir string, describe func(path string) string) map[string]string {
+	all := map[string]string{}
+	must(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() {
+			all[name] = describe(filepath.Join(dir, name))
+		}
+		return err
+	}))
+	return all
+}
+
+func contentsOf(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+func stampOf(path string) string {
+	info, _ := os.Lstat(path)
+	return newEntry(path, info).stamp
+}
+
+func put(t testkit.T, dir, name, contents string) {
+	path := filepath.Join(dir, name)
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(contents), 0o600))
+}
