@@ -70,8 +70,10 @@ func (g gauge) outlook(width int) string {
 	at, runsOut := g.RunsOut()
 	switch forecast := g.Forecast(g.ResetsAt); {
 	case runsOut && g.Zone >= pace.Orange:
-		early := text.Span(g.ResetsAt.Sub(at))
-		long, short = ", "+early+" before it resets", ", "+early+" early"
+		if g.Key == usage.FiveHour { // a week's forecast is good only to the day
+			early := text.Span(g.ResetsAt.Sub(at))
+			long, short = ", "+early+" before it resets", ", "+early+" early"
+		}
 	case g.Used >= 100:
 		short = " until " + text.Clock(g.ResetsAt, g.now)
 		long = short + ", another " + text.Span(g.Left())

@@ -75,7 +75,7 @@ func TestVerdictAndAllowance(t *testing.T) {
 		usage.Reading
 		want []string
 	}{
-		{reading(usage.FiveHour, 80, 2*time.Hour, 0), []string{"ORANGE", "5h runs out 13:02, 58m early", "10% an hour", "resets 14:00 in 2h00m"}},
+		{reading(usage.FiveHour, 80, 2*time.Hour, 0), []string{"ORANGE", "5h runs out about 13:02, 58m early", "10% an hour", "resets 14:00 in 2h00m"}},
 		{reading(usage.FiveHour, 20, 2*time.Hour, 0), []string{"GREEN", "5h is on pace, heading for 27%", "40% an hour"}},
 		{reading(usage.FiveHour, 70, 20*time.Minute, 0), []string{"30% in 20m"}},
 		{reading(usage.FiveHour, 107, time.Hour, 0), []string{"RED", "5h is spent until 13:00", "107%", "spent until 13:00", "!nothing for"}},

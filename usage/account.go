@@ -105,7 +105,10 @@ func (s *Store) Others() []*Store {
 			continue // before any read, since the status line of a user with one account comes here
 		}
 		other := s.For(entry.Name(), "")
-		if held := other.read(); held.Account.Key != entry.Name() || len(held.Limits) == 0 && !held.Credits.shown() {
+		held := other.read()
+		// An account from another machine counts even if all of its readings are old.
+		empty := len(held.Limits) == 0 && !held.Credits.shown() && held.Account.ConfigDir != ""
+		if held.Account.Key != entry.Name() || empty {
 			continue
 		}
 		if a := &other.Account; taken[a.Name] {

@@ -26,40 +26,42 @@ func (s *Store) Readings() ([]Reading, error) {
 	_, err := s.History(0, func(r Reading) { all = append(all, r) })
 	redate(all)
 	slices.SortStableFunc(all, func(a, b Reading) int { return a.At.Compare(b.At) })
+	const lookBack = 64 // a repeat that is further off than this does no harm
 	var unique []Reading
-	var sameTime map[Reading]bool
+	sameTime := 0 // where the readings of the present time begin in unique
 	for i, r := range all {
-		if i == 0 || !r.At.Equal(all[i-1].At) {
-			clear(sameTime)
+		if i > 0 && !r.At.Equal(all[i-1].At) {
+			sameTime = len(unique)
 		}
-		if same := (Reading{Key: r.Key, Used: r.Used, ResetsAt: r.ResetsAt.UTC(), Absent: r.Absent}); !sameTime[same] {
-			sameTime, unique = with(sameTime, same, true), append(unique, r)
+		if !slices.ContainsFunc(unique[max(sameTime, len(unique)-lookBack):], func(kept Reading) bool { return kept.SameWindow(r) && kept.Used == r.Used }) {
+			unique = append(unique, r)
 		}
 	}
 	return unique, err
 }
 
 // redate mends the times of readings that were taken while the clock was ahead.
-// This machine stores a limit's readings in the order they came, so one that is
-// dated after its successor gets the successor's time.
+// This machine stores a limit's readings in the order they came, so a lower
+// figure that is dated after its successor gets the successor's time.
 func redate(stored []Reading) {
-	next := map[Key]time.Time{}
+	next := map[Key]Reading{}
 	for i, r := range slices.Backward(stored) {
 		if r.Machine != "" || r.SecondAccount {
 			continue
 		}
-		if after, known := next[r.Key]; known && r.At.Sub(after) > clockSlack {
-			stored[i].At = after
+		if after := next[r.Key]; r.SameWindow(after) && r.Used < after.Used && r.At.Sub(after.At) > clockSlack {
+			stored[i].At = after.At
 		}
-		next[r.Key] = stored[i].At
+		next[r.Key] = stored[i]
 	}
 }
 
 // Import adds another machine's readings to the history, and merges those that
 // are newer than what is held like any other reading. They can be of any age and
-// in any order, and each names its Machine.
+// in any order, and each names its Machine. With none, it stores only the
+// name of an account that is new here.
 func (s *Store) Import(readings []Reading) error {
-	if len(readings) == 0 {
+	if len(readings) == 0 && s.read().Account.Name != "" {
 		return nil
 	}
 	readings = slices.SortedStableFunc(slices.Values(readings), func(a, b Reading) int { return a.At.Compare(b.At) })

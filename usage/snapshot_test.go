@@ -1,6 +1,8 @@
 package usage
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -41,16 +43,51 @@ func TestBinding(t *testing.T) {
 func TestOutlook(t *testing.T) {
 	idle := reading(FiveHour, 78, 70*time.Minute)
 	idle.At = idle.At.Add(-30 * time.Minute)
+	almostSpent := reading(FiveHour, 99.6, 2*time.Minute)
+	almostSpent.At = almostSpent.At.Add(-2 * time.Hour)
 	for want, readings := range map[string][]Reading{
-		"runs out 13:02":   {reading(FiveHour, 80, 2*time.Hour)},
-		"is spent":         {reading(FiveHour, 100, 2*time.Hour)},
-		"is on pace":       {reading(FiveHour, 45, 150*time.Minute)},
-		"is ahead of pace": {reading(FiveHour, 60, 150*time.Minute)},
-		"has 22% left":     {idle, reading(FiveHour, 78, 70*time.Minute)},
+		"runs out about 13:02":          {reading(FiveHour, 80, 2*time.Hour)},
+		"runs out about Saturday":       {reading(SevenDay, 70, 96*time.Hour)},
+		"runs out about Friday (today)": {reading(SevenDay, 97, 96*time.Hour)},
+		"has 1% left":                   {almostSpent},
+		"has not started":               {{Key: FiveHour, At: testkit.Noon()}},
+		"is spent":                      {reading(FiveHour, 100, 2*time.Hour)},
+		"is on pace":                    {reading(FiveHour, 45, 150*time.Minute)},
+		"is ahead of pace":              {reading(FiveHour, 60, 150*time.Minute)},
+		"has 22% left":                  {idle, reading(FiveHour, 78, 70*time.Minute)},
 	} {
 		if got := NewSnapshot(config.Default(), testkit.Noon(), readings...).Limits[0].Outlook(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestNoWarningBelowOrange(t *testing.T) {
+	l := NewSnapshot(config.Default(), testkit.Noon(), reading(FiveHour, 28, 285*time.Minute)).Limits[0]
+	if _, runsOut := l.RunsOut(); !runsOut || l.Zone != pace.Green || l.Outlook() != "is on pace" {
+		t.Errorf("in %s, with a forecast of %g, it %s", l.Zone, l.Forecast(l.ResetsAt), l.Outlook())
+	}
+}
+
+func TestTheEndOfAWindow(t *testing.T) {
+	last := reading(FiveHour, 40, time.Minute)
+	if got := NewSnapshot(config.Default(), testkit.Noon(), last).Limits[0].String(); !strings.Contains(got, "99% of the window gone") {
+		t.Errorf("with a minute left: %s", got)
+	}
+	if snap := NewSnapshot(config.Default(), last.ResetsAt, last); len(snap.Limits) > 0 || !slices.Equal(snap.NotStarted, []Key{FiveHour}) {
+		t.Errorf("after the reset: %+v", snap)
+	}
+}
+
+func TestAWeekWhoseOnlyWorkingHourIsSkippedGoesByTheCalendar(t *testing.T) {
+	berlin, err := time.LoadLocation("Europe/Berlin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	now := time.Date(2027, 3, 28, 12, 0, 0, 0, berlin) // the clocks went from 02:00 to 03:00
+	r := Reading{Key: SevenDay, Used: 10, ResetsAt: now.Add(84 * time.Hour), At: now}
+	if l := NewSnapshot(configOf("[week]\ndays = ['sun']\nhours = '2-3'"), now, r).Limits[0]; l.Elapsed != 50 {
+		t.Errorf("%g%% is gone", l.Elapsed)
 	}
 }
 

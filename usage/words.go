@@ -17,31 +17,52 @@ func (l Limit) String() string {
 	} else {
 		s += "window not started"
 	}
-	if l.Stale {
+	if l.Stale || l.MayLag {
 		s += ", as of " + text.Span(l.Age()) + " ago"
+	}
+	if l.MayLag {
+		s += " and maybe higher by now"
 	}
 	return s
 }
 
-// Outlook says in a few words where the limit is heading: "runs out 13:22",
+// Warning says when the limit is expected to run out: "runs out about 13:22", or
+// for a week "runs out about Tuesday". It is "" outside orange and red, where
+// such a forecast is wrong about as often as it is right.
+func (l Limit) Warning() string {
+	if l.Zone < pace.Orange {
+		return ""
+	}
+	at, runsOut := l.RunsOut()
+	switch {
+	case !runsOut:
+		return ""
+	case l.Key == FiveHour:
+		return "runs out about " + text.Clock(at, l.now)
+	case at.YearDay() == l.now.YearDay():
+		return "runs out about " + at.Weekday().String() + " (today)"
+	}
+	return "runs out about " + at.Weekday().String()
+}
+
+// Outlook says in a few words where the limit is heading: its Warning,
 // "is spent", "has 20% left", "is ahead of pace" or "is on pace".
 func (l Limit) Outlook() string {
 	// Bars this close look level, and an even pace is not too fast.
 	const level = 5
-	at, runsOut := l.RunsOut()
-	switch {
+	switch warning := l.Warning(); {
 	case !l.Started():
 		return "has not started"
 	case l.Used >= 100:
 		return "is spent"
-	case runsOut:
-		return "runs out " + text.Clock(at, l.now)
+	case warning != "":
+		return warning
 	case l.Zone == pace.Green:
 		return "is on pace"
 	case l.Used > l.Elapsed+level:
 		return "is ahead of pace"
 	}
-	return "has " + text.Percent(100-l.Used) + " left"
+	return "has " + text.Percent(float64(100-text.Whole(l.Used))) + " left"
 }
 
 // String gives credits as money: "EUR 18.75 of 50.00".

@@ -25,8 +25,8 @@ Each file counts as an account of its own; "-" is stdin.`,
 			cfg := loadConfig(env)
 			var result backtest.Result
 			if len(files) == 0 {
-				var readings []usage.Reading
-				if _, err := usage.Open(env, cfg).History(0, func(r usage.Reading) { readings = append(readings, r) }); err != nil {
+				readings, err := usage.Open(env, cfg).Readings()
+				if err != nil {
 					return err
 				}
 				result.Add(readings, cfg, env.Now())

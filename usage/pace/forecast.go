@@ -30,7 +30,7 @@ func WeeklyRate(used, elapsed float64, finals []float64) float64 {
 }
 
 // Trail is the last hour of one 5-hour window, as pairs of Unix time and use,
-// one a minute at most.
+// one a minute at most. After a break it also holds the last figure before it.
 type Trail [][2]float64
 
 const lookBack = 30 * time.Minute
@@ -39,20 +39,21 @@ const lookBack = 30 * time.Minute
 func (t Trail) Add(at time.Time, used float64) Trail {
 	second := float64(at.Unix())
 	var kept Trail
-	for _, point := range t {
-		if math.Floor(point[0]/60) < math.Floor(second/60) && second-point[0] <= 2*lookBack.Seconds() {
+	for i, point := range t {
+		superseded := i+1 < len(t) && second-t[i+1][0] >= lookBack.Seconds()
+		if math.Floor(point[0]/60) < math.Floor(second/60) && (second-point[0] <= 2*lookBack.Seconds() || !superseded) {
 			kept = append(kept, point)
 		}
 	}
 	return append(kept, [2]float64{second, used})
 }
 
-// Rate returns the points a minute gained in the last half hour. Without a
-// figure from the half hour before that, it returns the window's average.
+// Rate returns the points a minute gained in the last half hour, which is 0
+// during a break. Without a figure from before that, it returns the window's average.
 func (t Trail) Rate(now time.Time, used float64, elapsed time.Duration) float64 {
 	rate := used / max(lookBack, elapsed).Minutes()
 	for _, point := range t {
-		if age := float64(now.Unix()) - point[0]; age >= lookBack.Seconds() && age <= 2*lookBack.Seconds() {
+		if float64(now.Unix())-point[0] >= lookBack.Seconds() {
 			rate = max(used-point[1], 0) / lookBack.Minutes()
 		}
 	}

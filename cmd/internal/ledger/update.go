@@ -3,11 +3,9 @@ package ledger
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"sync"
 
 	"github.com/glidepath/glidepath/transcript"
-	"github.com/glidepath/glidepath/usage"
 )
 
 // update takes in all that is new, and reports whether anything was. With nothing
@@ -34,29 +32,6 @@ func (l *Ledger) takeIn(d *db, thorough bool) (changed bool) {
 	search.finish()
 	d.commit()
 	return d.conn.TotalChanges() > before
-}
-
-func (l *Ledger) takeReadings(d *db, store *usage.Store) {
-	cursor := "history of " + store.Account.Key // in bytes
-	from := d.cursor(cursor)
-	if info, err := os.Stat(store.Dir().History().Path); err != nil || info.Size() < from {
-		from = 0
-	}
-	rows := d.inserter("INSERT OR IGNORE INTO readings", 5)
-	to, err := store.History(from, func(r usage.Reading) {
-		var resets int64
-		if !r.Absent && !r.ResetsAt.IsZero() {
-			resets = r.ResetsAt.UnixMilli()
-		}
-		rows.add(store.Account.Key, string(r.Key), r.At.UnixMilli(), resets, r.Used)
-	})
-	rows.flush()
-	if err != nil {
-		l.Warn(err)
-	}
-	if to != from {
-		d.setCursor(cursor, to)
-	}
 }
 
 // takeRequests scans the sources. It calls begun once the scan is under way, for

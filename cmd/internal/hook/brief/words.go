@@ -50,10 +50,10 @@ func full(snap usage.Snapshot) string {
 }
 
 func forecast(l usage.Limit, snap usage.Snapshot) string {
-	if at, runsOut := l.RunsOut(); runsOut {
-		return "; forecast: runs out " + text.Clock(at, snap.Now)
+	if warning := l.Warning(); warning != "" {
+		return "; forecast: " + warning
 	}
-	if !l.Started() || l.Used >= 100 {
+	if !l.Started() || l.Forecast(l.ResetsAt) >= 100 {
 		return ""
 	}
 	return "; forecast " + text.Percent(l.Forecast(l.ResetsAt)) + " at reset"

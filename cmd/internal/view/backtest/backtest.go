@@ -38,6 +38,8 @@ type score struct {
 	RanOut  int `json:"ran_out"`
 	// Warned is the percent of windows that ran out which were orange or red in good time.
 	Warned mean `json:"warned"`
+	// Standing is the percent of those windows whose last reading in good time was orange or red.
+	Standing mean `json:"standing"`
 	// Nuisance is the percent of readings that were orange or red, in windows that never ran out.
 	Nuisance mean `json:"nuisance"`
 }
@@ -57,7 +59,9 @@ func lead(key usage.Key) time.Duration {
 
 // Add scores one account's readings under the user's zone lines and working week.
 func (r *Result) Add(readings []usage.Reading, cfg config.Config, now time.Time) {
-	readings = slices.DeleteFunc(readings, func(r usage.Reading) bool { return r.Key.IsCap() || r.Absent || !r.ResetsAt.After(r.At) })
+	readings = slices.DeleteFunc(readings, func(r usage.Reading) bool {
+		return r.Key.IsCap() || r.Absent || r.SecondAccount || !r.ResetsAt.After(r.At)
+	})
 	slices.SortStableFunc(readings, func(a, b usage.Reading) int { return a.At.Compare(b.At) })
 	var windows usage.Windows
 	windowOf := make([]int, len(readings))
@@ -68,7 +72,7 @@ func (r *Result) Add(readings []usage.Reading, cfg config.Config, now time.Time)
 	for policy, scores := range map[string]*perLimit[score]{"pace": &r.Pace, "fixed": &r.Fixed} {
 		cfg.Zones.Policy = policy
 		replay := usage.NewReplay(cfg)
-		warned := make([]bool, len(windows))
+		warned, standing := make([]bool, len(windows)), make([]bool, len(windows))
 		for i, reading := range readings {
 			replay.Add(reading)
 			limit, _ := replay.Snapshot(reading.At.In(now.Location())).Limit(reading.Key)
@@ -78,8 +82,9 @@ func (r *Result) Add(readings []usage.Reading, cfg config.Config, now time.Time)
 			window, tight := windows[windowOf[i]], limit.Zone >= pace.Orange
 			if window.RanOutAt.IsZero() {
 				scores.of(reading.Key).Nuisance.addShare(tight)
-			} else if tight && window.RanOutAt.Sub(reading.At) >= lead(reading.Key) {
-				warned[windowOf[i]] = true
+			} else if window.RanOutAt.Sub(reading.At) >= lead(reading.Key) {
+				warned[windowOf[i]] = warned[windowOf[i]] || tight
+				standing[windowOf[i]] = tight
 			}
 			// The final use of a window that is still open is not known yet.
 			if policy == "pace" && reading.Used < 100 && (window.ResetsAt.Before(now) || !window.RanOutAt.IsZero()) {
@@ -88,9 +93,11 @@ func (r *Result) Add(readings []usage.Reading, cfg config.Config, now time.Time)
 		}
 		for i, window := range windows {
 			s := scores.of(window.Key)
-			if s.Windows++; !window.RanOutAt.IsZero() {
+			s.Windows++
+			if !window.RanOutAt.IsZero() {
 				s.RanOut++
 				s.Warned.addShare(warned[i])
+				s.Standing.addShare(standing[i])
 			}
 		}
 	}

@@ -19,7 +19,8 @@ type mean struct {
 func (m *mean) add(value float64) { m.sum, m.count = m.sum+value, m.count+1 }
 
 func (m *mean) addShare(hit bool) {
-	if m.count++; hit {
+	m.count++
+	if hit {
 		m.sum += 100
 	}
 }
@@ -48,16 +49,18 @@ func (r *Result) WriteTable(w io.Writer) error {
 	}
 	keys := []usage.Key{usage.FiveHour, usage.SevenDay}
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "limit\tpolicy\twindows\tran out\twarned\tnuisance")
+	fmt.Fprintln(table, "limit\tpolicy\twindows\tran out\twarned\tstanding\tnuisance")
 	for _, key := range keys {
 		row := func(policy string, s *score) {
-			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\t%s\n", key.Label(), policy, s.Windows, s.RanOut, s.Warned.format("%", "-"), s.Nuisance.format("%", "-"))
+			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\t%s\t%s\n", key.Label(), policy, s.Windows, s.RanOut,
+				s.Warned.format("%", "-"), s.Standing.format("%", "-"), s.Nuisance.format("%", "-"))
 		}
 		row("pace", r.Pace.of(key))
 		row("fixed", r.Fixed.of(key))
 	}
 	fmt.Fprint(table, `
-warned:   windows that ran out and were orange or red 30 minutes before (week: 6 hours)
+warned:   run-outs that were orange or red at least 30 minutes before (week: 6 hours)
+standing: run-outs that still were at the last reading before that time
 nuisance: readings that were orange or red, in windows that never ran out
 
 Mean error of the use at the reset, in points:

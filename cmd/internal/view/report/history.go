@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -30,19 +29,24 @@ type window struct {
 // or, as CSV, every reading.
 func History(env host.Env, cfg config.Config, format string) error {
 	s := scope.Open(env, cfg)
-	store := s.Store
+	readings, err := s.Store.Readings()
+	if err != nil {
+		return err
+	}
 	if format == "csv" {
-		return readingsCSV(env.Out, store)
+		return readingsCSV(env.Out, readings)
 	}
 	var seen usage.Windows
 	latest := map[usage.Key]int{}
-	if _, err := store.History(0, func(r usage.Reading) { latest[r.Key] = seen.Add(r) }); err != nil {
-		return err
+	for _, r := range readings {
+		if i := seen.Add(r); !r.SecondAccount {
+			latest[r.Key] = i
+		}
 	}
 	windows := make([]window, len(seen))
 	for i, w := range seen {
 		// A window that was reset early is over before its time.
-		windows[i] = window{w, latest[w.Key] == i && w.ResetsAt.After(env.Now())}
+		windows[i] = window{w, (latest[w.Key] == i || w.SecondAccount) && w.ResetsAt.After(env.Now())}
 	}
 	slices.SortFunc(windows, func(a, b window) int { return cmp.Or(cmp.Compare(a.Key, b.Key), a.ResetsAt.Compare(b.ResetsAt)) })
 	var weeks weeks
@@ -52,21 +56,21 @@ func History(env host.Env, cfg config.Config, format string) error {
 	if format == "json" {
 		return page.WriteJSON(env.Out, historyJSON(windows, weeks))
 	}
-	_, err := io.WriteString(env.Out, historyTable(page.New(env, cfg), windows, weeks, env.Now()))
+	_, err = io.WriteString(env.Out, historyTable(page.New(env, cfg), windows, weeks, env.Now()))
 	return err
 }
 
 // readingsCSV writes what backtest reads. A reading outside any window has no row.
-func readingsCSV(out io.Writer, store *usage.Store) error {
+func readingsCSV(out io.Writer, readings []usage.Reading) error {
 	rows := csv.NewWriter(out)
 	_ = rows.Write([]string{"at", "limit", "used", "resets_at"}) // Error has what a Write met
-	_, err := store.History(0, func(r usage.Reading) {
+	for _, r := range readings {
 		if !r.Absent && !r.ResetsAt.IsZero() && !r.At.IsZero() && r.Used >= 0 {
 			_ = rows.Write([]string{*page.Stamp(r.At), inert(string(r.Key)), decimal(&r.Used), *page.Stamp(r.ResetsAt)})
 		}
-	})
+	}
 	rows.Flush()
-	return errors.Join(err, rows.Error())
+	return rows.Error()
 }
 
 func historyJSON(windows []window, weeks weeks) any {

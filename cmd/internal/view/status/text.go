@@ -94,11 +94,11 @@ func page(a Account, look theme.Look) string {
 
 func notes(l usage.Limit) []string {
 	notes := []string{l.Zone.String()}
-	if _, runsOut := l.RunsOut(); runsOut {
+	if l.Warning() != "" {
 		if l.Zone > pace.Green { // a forecast is too weak to raise an alarm in green
 			notes = append(notes, l.Outlook())
 		}
-	} else if l.Started() && l.Used < 100 {
+	} else if l.Started() && l.Forecast(l.ResetsAt) < 100 {
 		notes = append(notes, "about "+text.Percent(l.Forecast(l.ResetsAt))+" at the reset")
 	}
 	if l.Stale {

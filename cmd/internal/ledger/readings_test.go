@@ -1,0 +1,41 @@
+package ledger
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage"
+)
+
+func TestReadingsDatedAheadAddNoPoints(t *testing.T) {
+	for _, ahead := range []int{120, 24 * 60} {
+		for _, updateEachTime := range []bool{false, true} {
+			r := newRig(t)
+			for i := range 31 {
+				at := i - 40
+				r.transcript(fmt.Sprint(i), reply(fmt.Sprint("m", i), "a", at, 100))
+				if i == 10 || i == 11 {
+					at += ahead
+				}
+				r.read(at, float64(2*i), 200)
+				if updateEachTime && i >= 10 && i <= 12 {
+					r.report(Query{})
+				}
+			}
+			if got := r.report(Query{}).Total.Points; math.Abs(got-60) > 1e-6 {
+				t.Errorf("%d minutes ahead, updating each time %v: %g points, want 60", ahead, updateEachTime, got)
+			}
+		}
+	}
+}
+
+func TestASecondAccountsReadingsAddNoPoints(t *testing.T) {
+	r := newRig(t)
+	r.transcript("a", reply("m1", "a", -20, 100))
+	r.read(-30, 10, 200)
+	r.must(state.Append(r.store().Dir().History(), usage.Reading{Key: usage.FiveHour, Used: 96, ResetsAt: minute(260), At: minute(-15), SecondAccount: true}))
+	r.read(-10, 14, 200)
+	r.expect(Query{}, points, "a=4")
+}
