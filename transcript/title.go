@@ -11,18 +11,20 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/host"
 )
 
 const (
 	// titleSpan is how many bytes Title reads at each end of a transcript. The
-	// client writes a title again and again, so that its own list finds it near the end.
+	// client repeats a title as a session goes on.
 	titleSpan = 256 << 10
 	maxTitle  = 200 // characters
 )
 
 // Title returns the title that Claude Code shows for a session: the one that
 // the user gave it, or else the one that the client made up. It is "" if there
-// is none. Title reads at most 512 KB, however long the transcript is.
+// is none. Title reads at most 512 KB of the transcript, however long it is.
 //
 // A title is text from a conversation, and can hold any character.
 func Title(path string) (string, error) {
@@ -44,7 +46,9 @@ func Title(path string) (string, error) {
 			}
 		}
 	}
-	title := []rune(cmp.Or(titles["customTitle"], titles["aiTitle"], titles["summary"]))
+	// Newer clients also keep the user's title in a file of its own.
+	own, _ := host.ReadFile(filepath.Join(strings.TrimSuffix(path, ".jsonl"), "custom-title.json"), maxMeta)
+	title := []rune(cmp.Or(gjson.GetBytes(own, "customTitle").Str, titles["customTitle"], titles["aiTitle"], titles["summary"]))
 	return string(title[:min(len(title), maxTitle)]), nil
 }
 

@@ -30,6 +30,14 @@ func TestTitle(t *testing.T) {
 	}
 }
 
+func TestATitleInItsOwnFileWins(t *testing.T) {
+	stem := filepath.Join(t.TempDir(), "s")
+	write(t, filepath.Join(stem, "custom-title.json"), `{"customTitle":"mine","by":"user"}`)
+	if got, err := Title(write(t, stem+".jsonl", `{"type":"ai-title","aiTitle":"theirs"}`)); got != "mine" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestLocate(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "history.jsonl"), "{}")
