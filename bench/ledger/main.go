@@ -1,7 +1,9 @@
 //go:build unix
 
-// Command ledger measures `glidepath report` beside `ccusage claude daily`, on
-// made-up transcripts in a scratch home, and checks both against the true totals.
+// Command ledger measures `glidepath report` and `glidepath why` beside `ccusage
+// claude daily` and `cat`, on made-up transcripts in a scratch home, and checks
+// the totals against the true ones. It then measures a `refresh` with nothing new,
+// beside one with ten times the old transcripts.
 //
 //	go run ./bench/ledger           1 GB
 //	go run ./bench/ledger -gb 10
@@ -13,22 +15,18 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
-	"text/tabwriter"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/bench/internal/rig"
-	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
+	"github.com/glidepath/glidepath/transcript"
 )
 
 const (
@@ -40,86 +38,101 @@ func main() {
 	gb := flag.Float64("gb", 1, "size of the transcripts")
 	rounds := flag.Int("rounds", 5, "how often each program runs")
 	peer := flag.String("ccusage", "", "the native ccusage `program`, instead of installing it")
+	old := flag.Int("old", 5000, "how many old transcripts the smaller refresh has")
 	flag.Parse()
-	rig.Main(func(home string) error { return run(home, *gb, max(*rounds, 1), *peer) })
+	rig.Main(func(dir string) error {
+		program := filepath.Join(dir, "glidepath")
+		if err := rig.Build(dir, "cmd/glidepath"); err != nil {
+			return err
+		}
+		fmt.Printf("%d cores; medians of %d runs\n", runtime.NumCPU(), max(*rounds, 1))
+		if err := reports(dir, program, *peer, *gb, max(*rounds, 1)); err != nil {
+			return err
+		}
+		return refreshes(dir, program, *old, max(*rounds, 1))
+	})
 }
 
-// A contestant is one command, and what each of its runs took.
-type contestant struct {
-	name   string
-	args   []string
-	totals string // a gjson path to input, output, cache write and cache read
-	fresh  bool   // whether it starts without a ledger
-
-	wall, cpu, memory []float64
-}
-
-func run(home string, gb float64, rounds int, peer string) error {
-	program := filepath.Join(home, "glidepath")
-	err := rig.Build(home, "cmd/glidepath")
-	if err != nil {
-		return err
-	}
+func reports(home, program, peer string, gb float64, rounds int) (err error) {
 	if peer == "" {
 		if peer, err = installPeer(home); err != nil {
 			return err
 		}
 	}
-	env := rig.Env(home)
-	truth, err := gen.Write(filepath.Join(home, ".claude"), gen.Options{
-		Bytes: int64(gb * 840e6), Sessions: int(gb * 300), Agents: 3, Span: month, End: time.Now(), Seed: 1,
+	env, claude := rig.Env(home), filepath.Join(home, ".claude")
+	truth, err := gen.Write(claude, gen.Options{
+		Bytes: int64(gb * 840e6), Sessions: max(int(gb*300), 1), Agents: 3, Span: month, End: time.Now(), Seed: 1,
 	})
-	if err = errors.Join(err, rig.History(env, month)); err != nil {
+	files, findErr := transcript.Find(claude)
+	if err := errors.Join(err, findErr, rig.History(env, month)); err != nil {
 		return err
 	}
-	syscall.Sync() // or the first run's own sync would wait for the generator's writes
+	cat := []string{"cat"}
+	for _, file := range files {
+		cat = append(cat, strings.TrimPrefix(file.Path, home+"/")) // short, so that 10 GB fit one command line
+	}
 
 	report := []string{program, "report", "--by", "day", "--since", "all", "--format", "json"}
-	const ours = "total.[input,output,cache_write,cache_read]"
 	field := []*contestant{
 		{name: "ccusage " + peerVersion, args: []string{peer, "claude", "daily", "--offline", "--json"},
-			totals: "totals.[inputTokens,outputTokens,cacheCreationTokens,cacheReadTokens]"},
-		{name: "glidepath, first report", args: report, totals: ours, fresh: true},
-		{name: "glidepath, next report", args: report, totals: ours},
+			check: hasTotals("totals.[inputTokens,outputTokens,cacheCreationTokens,cacheReadTokens]", truth)},
+		{name: "cat", args: cat},
+		{name: "glidepath, first report", args: report, check: hasTotals(ourTotals, truth),
+			before: func() error { return os.RemoveAll(state.In(env).Ledger().Path) }},
+		{name: "glidepath, next report", args: report, check: hasTotals(ourTotals, truth)},
+		{name: "glidepath why", args: []string{program, "why", "--format", "json"}, check: hasFindings},
 	}
-	for range rounds {
-		for _, c := range field {
-			if err := c.run(env, truth); err != nil {
-				return fmt.Errorf("%s: %w", c.name, err)
-			}
-		}
-	}
-
-	fmt.Printf("%.2f GB in %d files, %d requests; %d cores; medians of %d runs; all totals exact\n\n",
-		float64(truth.Bytes)/1e9, truth.Files, truth.Requests, runtime.NumCPU(), rounds)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\ttime\tratio\tCPU time\tratio\tpeak memory\tratio")
 	for _, c := range field {
-		fmt.Fprintf(table, "%s\t%.3f s\t%.3f\t%.3f s\t%.3f\t%.0f MB\t%.2f\n", c.name,
-			rig.Median(c.wall), rig.Median(c.wall)/rig.Median(field[0].wall), rig.Median(c.cpu), rig.Median(c.cpu)/rig.Median(field[0].cpu),
-			rig.Median(c.memory), rig.Median(c.memory)/rig.Median(field[0].memory))
+		c.home = home
 	}
-	return table.Flush()
-}
-
-func (c *contestant) run(env host.Env, truth gen.Truth) error {
-	if c.fresh {
-		if err := os.RemoveAll(state.In(env).Ledger().Path); err != nil {
-			return err
-		}
-	}
-	cmd := exec.Command(c.args[0], c.args[1:]...)
-	cmd.Env, cmd.Dir, cmd.Stderr = []string{"HOME=" + env.Home(), "TZ=UTC"}, env.Home(), struct{ io.Writer }{os.Stderr} // no terminal, so no progress
-	start := time.Now()
-	out, err := cmd.Output()
-	if err != nil {
+	fmt.Printf("\n%.2f GB in %d files, %d requests\n", float64(truth.Bytes)/1e9, truth.Files, truth.Requests)
+	if err := race(field, rounds); err != nil {
 		return err
 	}
-	c.wall = append(c.wall, time.Since(start).Seconds())
-	c.cpu = append(c.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
-	c.memory = append(c.memory, rig.Megabytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
-	if got, want := gjson.GetBytes(out, c.totals).Raw, fmt.Sprintf("[%d,%d,%d,%d]", truth.Input, truth.Output, truth.CacheWrite, truth.CacheRead); got != want {
-		return fmt.Errorf("totals are %s, want %s", got, want)
+	fmt.Printf("The first report takes %.2f times as long as cat.\n", rig.Median(field[2].wall)/rig.Median(field[1].wall))
+	return nil
+}
+
+// refreshes times the background pass in two homes that differ in how many old transcripts they have.
+func refreshes(dir, program string, old, rounds int) error {
+	const filesPerSession = 4
+	var field []*contestant
+	for _, count := range []int{old, 10 * old} {
+		home := filepath.Join(dir, fmt.Sprint("home-", count))
+		truth, err := gen.Write(filepath.Join(home, ".claude"), gen.Options{
+			Bytes: int64(count) * 100, Sessions: max(count/filesPerSession, 1), Agents: filesPerSession - 1, Span: month, End: time.Now(), Seed: 1,
+		})
+		config := rig.Env(home).ConfigFile()
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(config), 0o700), os.WriteFile(config, []byte("[poll]\nenabled = false\n"), 0o600))
+		if err != nil {
+			return err
+		}
+		first := contestant{home: home, args: []string{program, "report", "--since", "all", "--format", "json"}, check: hasTotals(ourTotals, truth)}
+		if err := first.run(); err != nil {
+			return err
+		}
+		field = append(field, &contestant{name: fmt.Sprintf("%d transcripts", truth.Files), home: home, args: []string{program, "refresh"}})
+	}
+	fmt.Println("\nrefresh, with nothing new")
+	return race(field, 5*rounds)
+}
+
+// ourTotals is the path to input, output, cache write and cache read in a report.
+const ourTotals = "total.[input,output,cache_write,cache_read]"
+
+func hasTotals(path string, truth gen.Truth) func([]byte) error {
+	want := fmt.Sprintf("[%d,%d,%d,%d]", truth.Input, truth.Output, truth.CacheWrite, truth.CacheRead)
+	return func(out []byte) error {
+		if got := gjson.GetBytes(out, path).Raw; got != want {
+			return fmt.Errorf("totals are %s, want %s", got, want)
+		}
+		return nil
+	}
+}
+
+func hasFindings(out []byte) error {
+	if !gjson.GetBytes(out, "findings.0.kind").Exists() {
+		return fmt.Errorf("no findings in %s", out)
 	}
 	return nil
 }
