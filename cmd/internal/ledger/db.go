@@ -18,7 +18,8 @@ type db struct {
 	err        error
 
 	threads map[int64]*threadInfo // that have been read, by id
-	buffer  []byte                // for packing a page
+	cache   cache
+	buffer  []byte // for packing a page
 }
 
 // use opens a database that exists, for the time of work.

@@ -49,8 +49,9 @@ const selfNote = ""
 
 // Exchange is the ledger while it is open to other machines' requests.
 type Exchange struct {
-	d       *db
-	threads map[machineThread]int64
+	d        *db
+	threads  map[machineThread]int64
+	imported bool
 }
 
 type machineThread struct {
@@ -64,7 +65,11 @@ type machineThread struct {
 func (l *Ledger) Exchange(timeout time.Duration, work func(*Exchange) error) error {
 	return l.write(timeout, func(d *db) error {
 		d.begin()
-		err := work(&Exchange{d: d, threads: map[machineThread]int64{}})
+		x := &Exchange{d: d, threads: map[machineThread]int64{}}
+		err := work(x)
+		if x.imported {
+			d.countChange()
+		}
 		if err == nil {
 			d.commit()
 		}
@@ -120,6 +125,7 @@ func (x *Exchange) Import(machineKey string, records []Record) {
 		slices.SortFunc(entries, inOrderOfTime)
 		if !slices.EqualFunc(entries, before, func(a *entry, b entry) bool { return *a == b }) {
 			x.d.writePage(page, machine, entries)
+			x.imported = true
 		}
 	}
 	clear(x.threads)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/transcript"
 )
 
@@ -125,6 +126,9 @@ func (s *search) searchSessions() {
 			stems[strings.TrimSuffix(stem, ".jsonl")] = true
 		}
 	}, s.folder, int64(latestFiles))
+	session.Changed(s.env, time.Now().Add(-sweepInterval), func(_ string, record session.Record) { // files have the real clock's times
+		stems[strings.TrimSuffix(record.Transcript, ".jsonl")] = true
+	})
 	for stem := range stems {
 		if i := slices.IndexFunc(s.roots, func(r root) bool { return strings.HasPrefix(stem, r.path+string(filepath.Separator)) }); i >= 0 {
 			s.look(s.roots[i], stem+".jsonl")

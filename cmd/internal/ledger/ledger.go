@@ -51,14 +51,11 @@ func New(env host.Env, cfg config.Config, store *usage.Store) *Ledger {
 
 // Update takes in new requests and readings, and learns from them. It can be hours
 // late for an old session that goes on unseen by any hook. If another process is
-// at it, it returns at once. The store must be the one that
-// the client is logged in to.
+// at it, it returns at once. The store must be the one that the client is logged in to.
 func (l *Ledger) Update() error {
 	err := l.write(0, func(d *db) error {
-		if !l.takeIn(d, false) {
-			return nil
-		}
-		return l.view(d).learn()
+		l.update(d, false)
+		return l.view(d).learnIfDue()
 	})
 	if errors.Is(err, state.ErrBusy) {
 		return nil
@@ -75,12 +72,10 @@ func (l *Ledger) Report(q Query) (table Table, err error) {
 // Read brings the ledger up to date and calls read with it. If the ledger proves
 // damaged, read is called again with a new one.
 func (l *Ledger) Read(read func(*View)) error {
-	work := func(d *db) (err error) {
-		changed := l.update(d)
+	work := func(d *db) error {
+		l.update(d, true)
 		v := l.view(d)
-		if changed {
-			err = v.learn()
-		}
+		err := v.learnIfDue()
 		read(v)
 		return err
 	}

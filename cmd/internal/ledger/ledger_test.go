@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -303,9 +302,7 @@ func TestAKillLosesAndDoublesNothing(t *testing.T) {
 		l := r.ledger()
 		l.Progress = func(done, total int64) {
 			if done > total*9/10 {
-				self, _ := os.FindProcess(os.Getpid())
-				r.must(self.Kill())
-				select {}
+				r.die()
 			}
 		}
 		r.must(l.Update())
@@ -318,9 +315,7 @@ func TestAKillLosesAndDoublesNothing(t *testing.T) {
 		lines = append(lines, reply(fmt.Sprint(i), "a", i/10, 1), reply(fmt.Sprint(i), "a", i/10, 2))
 	}
 	r.transcript("a", lines...)
-	victim := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	victim.Env = append(r.Env().Environ(), "LEDGER_VICTIM_HOME="+r.Home, "TMPDIR="+r.Home, "TMP="+r.Home)
-	out, err := victim.CombinedOutput()
+	out, err := r.runVictim()
 	partial, readErr := r.ledger().Stored(Query{By: ByProject})
 	if n := partial.Total.Requests; err == nil || readErr != nil || n == 0 || n >= count {
 		t.Fatalf("the victim ended with %v and left %d requests, %v:\n%s", err, n, readErr, out)

@@ -15,9 +15,8 @@ import (
 // a copy that was taken in mid-reply has another time than the finished one.
 const copyReach = 6
 
-// entries calls each for the requests of all machines in a range of pages, once
-// each and oldest first.
-func (d *db) entries(first, last int64, each func(*entry)) {
+// merged is entries without the cache.
+func (d *db) merged(first, last int64, each func(*entry)) {
 	m := merger{db: d, keys: map[int64]string{}, best: map[int64]*sighting{}}
 	d.each("SELECT id, key FROM machines", func(row *sqlite3.Stmt) { m.keys[row.ColumnInt64(0)] = row.ColumnText(1) })
 	if len(m.keys) == 0 {

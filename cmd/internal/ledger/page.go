@@ -112,6 +112,7 @@ func (d *db) readPage(page, machine int64) (entries []entry) {
 
 // writePage replaces one machine's requests in a page.
 func (d *db) writePage(page, machine int64, entries []*entry) {
+	d.cache = cache{}
 	slices.SortFunc(entries, inOrderOfTime)
 	d.buffer = slices.Grow(d.buffer[:0], 1) // not nil, which would be NULL
 	for _, e := range entries {

@@ -27,8 +27,8 @@ func (l *Ledger) quotaOf(id, account string) quota {
 }
 
 func quotaIn(record session.Record, account string) quota {
-	elsewhere := record.Billing != "" || record.Gateway
-	return quota{cmp.Or(record.Account, account), elsewhere, !elsewhere && !record.Subscribed}
+	elsewhere := record.Billing != "" || record.Gateway && !record.Subscribed // the first release stored no Billing
+	return quota{cmp.Or(record.Account, account), elsewhere, !elsewhere && (!record.Subscribed || record.Account == "")}
 }
 
 // correctQuotas replaces what was assumed about sessions with what their records
@@ -39,7 +39,6 @@ func (l *Ledger) correctQuotas(d *db, all bool) {
 		limit = -1
 	}
 	corrections := map[int64]quota{} // by row
-	moved := map[int64]bool{}
 	d.each("SELECT id, name, account FROM sessions WHERE assumed ORDER BY id DESC LIMIT ?", func(row *sqlite3.Stmt) {
 		id, account := row.ColumnInt64(0), row.ColumnText(2)
 		record, _ := session.Read(l.env, row.ColumnText(1))
@@ -50,15 +49,11 @@ func (l *Ledger) correctQuotas(d *db, all bool) {
 			is = quota{account: account}
 		}
 		if is != (quota{account: account, assumed: true}) {
-			corrections[id], moved[id] = is, is.account != account || is.elsewhere
+			corrections[id] = is
 		}
 	}, limit)
 	for id, is := range corrections {
-		d.begin()
-		d.exec("UPDATE sessions SET account = ?, elsewhere = ?, assumed = ? WHERE id = ?", is.account, is.elsewhere, is.assumed, id)
-		if moved[id] {
-			l.markSession(d, id)
-		}
+		l.setQuota(d, id, is)
 	}
 }
 
@@ -67,13 +62,15 @@ func (d *db) shareAFolder(one, other string) bool {
 	return d.number("SELECT count(*) FROM logins a JOIN logins b USING (folder) WHERE a.account = ? AND b.account = ?", one, other) > 0
 }
 
-// markSession has a session's requests exported again. They can be on any day
-// from that of the request that named its project.
-func (l *Ledger) markSession(d *db, id int64) {
+// setQuota changes the quota of a session's row. If that moves its requests, they
+// are exported again. They can be on any day from that of the one that named its project.
+func (l *Ledger) setQuota(d *db, id int64, is quota) {
 	const day = pageSpan * pagesPerDay
+	d.begin()
+	d.exec("UPDATE days SET changed = ? WHERE id >= (SELECT project_rank % ? / ? FROM sessions WHERE id = ? AND (account, elsewhere) != (?, ?))",
+		d.nextMark(l.env.Now().UnixMilli()), int64(agentPenalty), int64(day), id, is.account, is.elsewhere)
+	d.exec("UPDATE sessions SET account = ?, elsewhere = ?, assumed = ? WHERE id = ?", is.account, is.elsewhere, is.assumed, id)
 	clear(d.threads)
-	began := d.number("SELECT project_rank FROM sessions WHERE id = ?", id) % agentPenalty
-	d.exec("UPDATE days SET changed = ? WHERE id >= ?", d.nextMark(l.env.Now().UnixMilli()), began/day)
 }
 
 // noteLogin records which account is logged in to the config folder.

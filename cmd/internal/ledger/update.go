@@ -8,15 +8,30 @@ import (
 	"github.com/glidepath/glidepath/transcript"
 )
 
-// update takes in all that is new, and reports whether anything was. With nothing
-// new it opens no transcript and writes nothing.
-func (l *Ledger) update(d *db) (changed bool) { return l.takeIn(d, true) }
+// changesCursor counts the updates and imports that changed something.
+const changesCursor = "changes"
 
-// takeIn is update, but unless it is thorough it looks at the old transcripts
-// only now and then. See files.go.
-func (l *Ledger) takeIn(d *db, thorough bool) (changed bool) {
+func (d *db) countChange() { d.setCursor(changesCursor, d.cursor(changesCursor)+1) }
+
+// learnIfDue learns if the ledger has changed since the account last did.
+func (v *View) learnIfDue() error {
+	cursor, changes := "changes learned by "+v.ledger.store.Account.Key, v.db.cursor(changesCursor)
+	if v.db.cursor(cursor) == changes {
+		return nil
+	}
+	err := v.learn()
+	if err == nil {
+		v.db.setCursor(cursor, changes)
+		v.db.commit()
+	}
+	return err
+}
+
+// update takes in what is new. With nothing new it opens no transcript and writes
+// nothing. Unless it is thorough, it looks at old transcripts only now and then.
+func (l *Ledger) update(d *db, thorough bool) {
 	if d.err != nil {
-		return false
+		return
 	}
 	before := d.conn.TotalChanges()
 	l.noteLogin(d)
@@ -29,9 +44,14 @@ func (l *Ledger) takeIn(d *db, thorough bool) (changed bool) {
 	})
 	l.takeRequests(d, search.changedFiles(), takeReadings)
 	takeReadings()
+	if search.sweep {
+		l.divideSharedFolder(d)
+	}
 	search.finish()
+	if d.conn.TotalChanges() > before {
+		d.countChange()
+	}
 	d.commit()
-	return d.conn.TotalChanges() > before
 }
 
 // takeRequests scans the sources. It calls begun once the scan is under way, for
