@@ -190,7 +190,7 @@ func (v *view) snapshot() Snapshot {
 	snap := Snapshot{Now: v.now, OffSubscription: true}
 	if v.session.Billing == "" || !v.query.inSession() {
 		snap = v.figures().snapshot(cfg, v.now)
-		snap.Poll = v.held.Poll
+		snap.Poll, snap.Waiting = v.held.Poll, v.store.waiting(v.now)
 		if !cfg.Poll.Enabled {
 			snap.Poll = Poll{State: PollOff}
 		}

@@ -166,6 +166,7 @@ func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error
 // writers left behind. It goes by the real clock, as the files' times do.
 func (s *Store) Prune() error {
 	root, before := state.In(s.env), time.Now().Add(-keepSessions)
-	err := errors.Join(root.Prune(root.Sessions(), before), root.Prune(root.Logins(), before))
+	err := errors.Join(root.Prune(root.Sessions(), before), root.Prune(root.Logins(), before),
+		root.Prune(root.Jobs(), before), root.Prune(s.Dir().Clients(), before))
 	return errors.Join(err, state.Sweep(s.env.StateDir()), state.Sweep(string(s.Dir())), state.Sweep(s.Dir().Inbox()))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/gatestate"
 	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/explain"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
@@ -33,7 +34,7 @@ more agents fit before it asks. It reserves nothing.`,
 			store := usage.Open(env, cfg)
 			state := gatestate.Load(env, cfg, store, store.Snapshot(usage.Query{Wait: true}))
 			recent, _ := gatestate.Recent(store) // the answer stands without them
-			_, err := io.WriteString(env.Out, explain.Text(state, call, recent, cfg.Look(env, host.IsTerminal(env.Out))))
+			_, err := io.WriteString(env.Out, explain.Text(state, call, recent, terminal.Look(env, cfg, env.Out)))
 			return err
 		},
 	}
@@ -44,34 +45,33 @@ more agents fit before it asks. It reserves nothing.`,
 }
 
 func allowCommand(env host.Env) *cobra.Command {
-	var off bool
+	var off, all bool
 	cmd := &cobra.Command{
 		Use:     "allow [DURATION]",
 		GroupID: groupGate,
 		Short:   "Open the gate for a while",
-		Long: `Let every agent of every session pass, for 30 minutes unless told otherwise.
-They still reserve, and the status line shows that the gate is open.`,
+		Long: `Let every agent of this account pass, and those that wait go on, for 30 minutes
+unless told otherwise. They still reserve, and the status line shows that the gate
+is open. A budget that was given to ` + "`glidepath run`" + ` still holds.`,
 		Example:           "  glidepath allow\n  glidepath allow 2h\n  glidepath allow --off",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"10m", "1h", "4h"}, cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(_ *cobra.Command, args []string) error {
+			store := usage.Open(env, loadConfig(env))
 			switch {
 			case off && len(args) > 0:
 				return host.Usagef("--off takes no duration")
 			case off:
-				return closeGate(env)
+				return closeGate(env, store, all)
 			}
 			d, err := opening(args)
-			if err == nil {
-				err = gatestate.Allow(env, d)
+			if err != nil {
+				return err
 			}
-			if err == nil {
-				_, err = fmt.Fprintf(env.Out, "The gate is open for %s, until %s. `glidepath allow --off` closes it.\n",
-					text.Span(d), text.Clock(env.Now().Add(d), env.Now()))
-			}
-			return err
+			return openGate(env, store, d, all)
 		},
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "open or close the gate of every account")
 	cmd.Flags().BoolVar(&off, "off", false, "close the gate again now")
 	return cmd
 }
@@ -88,14 +88,31 @@ func opening(args []string) (time.Duration, error) {
 	return d, nil
 }
 
-func closeGate(env host.Env) error {
+func openGate(env host.Env, store *usage.Store, d time.Duration, all bool) error {
+	gate, off, err := "The gate", "--off", error(nil)
+	if all {
+		gate, off, err = "The gate of every account", "--all --off", gatestate.AllowAll(env, d)
+	} else {
+		err = gatestate.Allow(env, store, d)
+	}
+	if err == nil {
+		_, err = fmt.Fprintf(env.Out, "%s is open for %s, until %s. `glidepath allow %s` closes it.\n",
+			gate, text.Span(d), text.Clock(env.Now().Add(d), env.Now()), off)
+	}
+	return err
+}
+
+func closeGate(env host.Env, store *usage.Store, all bool) error {
 	message := "The gate is closed again."
-	if gatestate.OpenUntil(env).IsZero() {
+	if gatestate.ReadOpening(env, store).Until.IsZero() {
 		message = "The gate was not open."
 	}
-	if err := gatestate.Close(env); err != nil {
-		return err
+	err := gatestate.Close(env, store)
+	if all {
+		message, err = "The gate of every account is closed.", gatestate.CloseAll(env)
 	}
-	_, err := fmt.Fprintln(env.Out, message)
+	if err == nil {
+		_, err = fmt.Fprintln(env.Out, message)
+	}
 	return err
 }

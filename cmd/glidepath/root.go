@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -64,6 +65,7 @@ sub-agents that the budget cannot carry. With no command it opens the dashboard.
 		alertCommand(env),
 		explainCommand(env),
 		allowCommand(env),
+		runCommand(env),
 		backtestCommand(env),
 		configCommand(env),
 	)
@@ -115,7 +117,7 @@ func execute(env host.Env, envErr error, args []string) error {
 		_, hint := host.Explain(err)
 		err = host.Hint(host.Usagef("%w", err), hint)
 	}
-	if status, hint := host.Explain(err); status == 2 {
+	if status, hint := host.Explain(err); status == 2 && !errors.Is(err, host.ErrReported) {
 		return host.Hint(err, cmp.Or(hint, "see `"+cmd.CommandPath()+" --help`"))
 	}
 	return err

@@ -10,14 +10,17 @@ import (
 //	error: what is wrong, naming the file or value
 //	hint: what to try
 //
-// The exit status is 2 for an error made by Usagef, and 1 for any other.
+// The exit status is 2 for an error made by Usagef, and 1 for any other unless Exit gives one.
 
 // ErrReported ends a command with status 1 when its output has already said why.
 var ErrReported = errors.New("failed")
 
-type usageError struct{ error }
+type statusError struct {
+	error
+	status int
+}
 
-func (e usageError) Unwrap() error { return e.error }
+func (e statusError) Unwrap() error { return e.error }
 
 type hintedError struct {
 	error
@@ -28,8 +31,11 @@ func (e hintedError) Unwrap() error { return e.error }
 
 // Usagef returns an error that blames the command line.
 func Usagef(format string, args ...any) error {
-	return usageError{fmt.Errorf(format, args...)}
+	return Exit(2, fmt.Errorf(format, args...))
 }
+
+// Exit returns an error that ends the program with a status.
+func Exit(status int, err error) error { return statusError{err, status} }
 
 // Hint adds a next step to an error.
 func Hint(err error, hint string) error {
@@ -44,8 +50,8 @@ func Explain(err error) (status int, hint string) {
 	if hinted, ok := errors.AsType[hintedError](err); ok {
 		hint = hinted.hint
 	}
-	if errors.As(err, new(usageError)) {
-		return 2, hint
+	if given, ok := errors.AsType[statusError](err); ok {
+		return given.status, hint
 	}
 	return 1, hint
 }

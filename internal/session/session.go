@@ -49,6 +49,10 @@ type Record struct {
 
 	// Told is what the brief last told the session's own conversation.
 	Told Told `json:"told,omitzero"`
+	// Agents has, by id, those that have been told something or that a limit has cut off.
+	Agents map[string]Agent `json:"agents,omitempty"`
+	// ModHeard is when the plugin's mod started in the session, or zero if it never has.
+	ModHeard time.Time `json:"mod_heard,omitzero"`
 }
 
 // Figure is a limit's use in percent, as the session last reported it.
@@ -60,10 +64,33 @@ type Figure struct {
 	At time.Time `json:"at,omitzero"`
 }
 
-// Told is the zone and the figures, by limit, that a model has heard.
+// Agent is what the brief must remember of a sub-agent.
+type Agent struct {
+	Told Told `json:"told,omitzero"`
+	// CutOff is set until the agent goes on, or the session has been told of it.
+	CutOff     bool `json:"cut_off,omitempty"`
+	InWorkflow bool `json:"in_workflow,omitempty"`
+}
+
+// ChangeAgent changes what is kept of an agent. One with nothing to remember is dropped.
+func (r *Record) ChangeAgent(id string, change func(*Agent)) {
+	agent := r.Agents[id]
+	change(&agent)
+	if agent.Told.Zone == "" && !agent.CutOff {
+		delete(r.Agents, id)
+		return
+	}
+	if r.Agents == nil {
+		r.Agents = map[string]Agent{}
+	}
+	r.Agents[id] = agent
+}
+
+// Told is the zone, the advice and the figures, by limit, that a model has heard.
 type Told struct {
-	Zone string             `json:"zone,omitempty"`
-	Used map[string]float64 `json:"used,omitempty"`
+	Zone   string             `json:"zone,omitempty"`
+	Advice string             `json:"advice,omitempty"`
+	Used   map[string]float64 `json:"used,omitempty"`
 }
 
 // Read returns a session's record. That of a new session is zero, and so is a

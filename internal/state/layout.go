@@ -95,6 +95,15 @@ func (r Root) JournalBaseline(session string) File {
 	return File{filepath.Join(r.JournalScratch(session), "mark.json"), 1}
 }
 
+// Jobs returns the folder of the Job files.
+func (r Root) Jobs() string { return r.path("jobs") }
+
+// Job holds the budget of a command under `glidepath run`, and how it stands.
+func (r Root) Job(id string) File { return File{r.path("jobs", Name(id)+".json"), 1} }
+
+// JobLock returns the path of the lock on a Job file.
+func (r Root) JobLock(id string) string { return r.path("jobs", Name(id)+".lock") }
+
 // Accounts returns the folder that holds a folder for each account.
 func (r Root) Accounts() string { return r.path("accounts") }
 
@@ -126,6 +135,18 @@ func (a Account) Profile() File { return File{a.path("costs.json"), 1} }
 
 // Book holds the gate's reservations, questions and approvals.
 func (a Account) Book() File { return File{a.path("gate.json"), 1} }
+
+// Claims is the log of spawns that were judged while the book's lock could not be had.
+func (a Account) Claims() File { return File{a.path("claims.jsonl"), 1} }
+
+// Allow says until when the account's gate is open.
+func (a Account) Allow() File { return File{a.path("allow.json"), 1} }
+
+// Clients returns the folder of the Client files.
+func (a Account) Clients() string { return a.path("clients") }
+
+// Client holds what one client process has waiting and in flight. name is a file's in Clients.
+func (a Account) Client(name string) File { return File{a.path("clients", name), 1} }
 
 // Decisions is the log of the gate's decisions.
 func (a Account) Decisions() File { return File{a.path("decisions.jsonl"), 1} }

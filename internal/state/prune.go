@@ -51,3 +51,15 @@ func ignoreMissing(err error) error {
 	}
 	return err
 }
+
+// TouchedWithin returns the names of the files in dir that were written or touched
+// at most so long ago. It goes by the real clock, as the files' times do.
+func TouchedWithin(dir string, age time.Duration) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && !strings.HasPrefix(entry.Name(), unfinished) && time.Since(info.ModTime()).Abs() <= age {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}

@@ -43,3 +43,15 @@ func ParseSpan(typed string) (time.Duration, bool) {
 	}
 	return time.Duration(min(total, float64(maxSpan))), true
 }
+
+// ParseTime reads a date with a time of day, such as "2026-12-25 08:00". One
+// that names no time zone is in zone.
+func ParseTime(typed string, zone *time.Location) (time.Time, bool) {
+	value := strings.NewReplacer(" ", "T", "/", "-").Replace(strings.ToUpper(strings.Join(strings.Fields(typed), " ")))
+	for _, layout := range [...]string{time.RFC3339, "2006-1-2T15:04Z07:00", "2006-1-2T15:04:05", "2006-1-2T15:04"} {
+		if at, err := time.ParseInLocation(layout, value, zone); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}

@@ -1,12 +1,11 @@
-// Package gatestate loads and stores what package policy decides on.
+// Package gatestate loads and stores what package policy decides on: the book,
+// the log of decisions, `allow`, the steps that the plugin holds, and jobs.
 package gatestate
 
 import (
+	"cmp"
 	"errors"
-	"io/fs"
-	"os"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/policy"
@@ -19,18 +18,22 @@ import (
 
 const (
 	maxLog = 256 << 10 // bytes
-	// lockTimeout and the wait for a poll together stay under the hook's timeout.
-	lockTimeout = 3 * time.Second
-
-	// DefaultOpening is how long `allow` opens the gate for.
-	DefaultOpening = 30 * time.Minute
-	// MaxOpening is how long it can.
-	MaxOpening = 7 * 24 * time.Hour
+	// lockTimeout and the wait for a poll together stay well under the hook's timeout.
+	lockTimeout = time.Second
 )
+
+// Settings returns the part of the gate's state that needs no lock: all but the book and the profile.
+func Settings(env host.Env, cfg config.Config, store *usage.Store, snap usage.Snapshot) policy.State {
+	return policy.State{Snapshot: snap, Config: cfg.Gate, Hold: cfg.Hold, Opening: ReadOpening(env, store)}
+}
 
 // Load returns the gate's state on an account, around a snapshot of it.
 func Load(env host.Env, cfg config.Config, store *usage.Store, snap usage.Snapshot) policy.State {
-	return policy.State{Snapshot: snap, Config: cfg.Gate, Profile: profile.Load(store), Book: ReadBook(store), OpenUntil: OpenUntil(env)}
+	s := Settings(env, cfg, store, snap)
+	claims := readClaims(store.Dir())
+	s.Profile, s.Book = profile.Load(store), ReadBook(store)
+	claims.addTo(&s.Book)
+	return s
 }
 
 // ReadBook reads a damaged book as an empty one, which the next write heals.
@@ -39,89 +42,79 @@ func ReadBook(store *usage.Store) policy.Book {
 	return book
 }
 
-// Update changes an account's book under its lock, since parallel calls run
-// their hooks at the same moment. change returns what to log. It is called even
-// if nothing can be stored, so that a full disk does not open the gate.
-func Update(env host.Env, store *usage.Store, s policy.State, change func(*policy.State) []policy.Record) error {
-	unlock, err := state.Lock(store.Dir().Lock("gate"), lockTimeout)
-	if err == nil {
+// A Change changes the book of a state, and returns the decisions to log.
+type Change func(*policy.State) []policy.Record
+
+// Update changes an account's book under its lock, since parallel calls run their
+// hooks at the same moment. s comes from Settings, and launches are those that
+// change may let through.
+//
+// change is called even if nothing can be stored, so that a full disk does not
+// open the gate. It may be called twice, and the last call counts.
+func Update(env host.Env, store *usage.Store, s policy.State, change Change, launches ...policy.Launch) error {
+	dir := store.Dir()
+	s.Profile = profile.Load(store)
+	unlock, lockErr := state.Lock(dir.Lock("gate"), lockTimeout)
+	if lockErr == nil {
 		defer unlock()
 	}
-	s.Book = ReadBook(store)
-	retired := s.Book.Prune(s.Snapshot.Now)
-	before := policy.Book{Agents: slices.Clone(s.Book.Agents), Questions: slices.Clone(s.Book.Questions), Approvals: slices.Clone(s.Book.Approvals)}
-	records := change(&s)
-	if err != nil {
-		return err
+	u := update{env: env, dir: dir, state: s, change: change, locked: lockErr == nil}
+	var err error
+	done := false
+	if u.locked && !hasClaims(dir) {
+		err = u.run(nil, nil)
+		// A process that gave up on the lock meanwhile may not have seen what was written.
+		done = len(launches) == 0 || !hasClaims(dir)
 	}
-	if !reflect.DeepEqual(before, s.Book) {
-		err = errors.Join(retire(env, retired), state.Write(store.Dir().Book(), s.Book))
+	if !done {
+		err = u.runInTurn(launches)
 	}
-	if len(records) > 0 {
-		err = errors.Join(err, state.Append(store.Dir().Decisions(), records...), state.Trim(store.Dir().Decisions(), maxLog))
-	}
-	return err
-}
-
-// retire moves agents from the book, which every spawn reads, to their
-// sessions' logs, since a message can wake them at any later time.
-func retire(env host.Env, agents []policy.Agent) (err error) {
-	bySession := map[string][]policy.Agent{}
-	for _, agent := range agents {
-		bySession[agent.Session] = append(bySession[agent.Session], agent)
-	}
-	for session, agents := range bySession {
-		err = errors.Join(err, state.Append(state.In(env).SessionFile(session, "agents"), agents...))
-	}
-	return err
-}
-
-// FindAgent returns the last run of the agent that a session knows by an id or a name.
-func FindAgent(env host.Env, store *usage.Store, session, address string) (found policy.Agent) {
-	book := ReadBook(store) // first: an agent that has left it is in the log by then
-	retired, _ := state.Records[policy.Agent](state.In(env).SessionFile(session, "agents"))
-	for _, agent := range append(retired, book.Agents...) {
-		if agent.Session == session && !agent.Pending() && address != "" && (agent.ID == address || agent.Name == address || agent.ID == found.ID) {
-			found = agent
+	if len(u.records) > 0 {
+		err = cmp.Or(err, state.Append(dir.Decisions(), u.records...))
+		if u.locked {
+			err = cmp.Or(err, state.Trim(dir.Decisions(), maxLog))
 		}
 	}
-	return found
+	if len(launches) > 0 && errors.Is(lockErr, state.ErrBusy) {
+		return err // their claims stand in for the book
+	}
+	return cmp.Or(lockErr, err)
+}
+
+// An update is one call of Update.
+type update struct {
+	env    host.Env
+	dir    state.Account
+	state  policy.State
+	change Change
+	locked bool
+	// records and book are those of the last run.
+	records []policy.Record
+	book    policy.Book
+}
+
+// run calls change on the stored book, with the claims ahead added and those
+// behind left out, and stores the result if it has the lock.
+func (u *update) run(ahead, behind claims) error {
+	s := u.state
+	var err error
+	s.Book, err = state.Load[policy.Book](u.dir.Book())
+	retired := s.Book.Prune(s.Snapshot.Now)
+	before := s.Book.Clone()
+
+	hidden, added := behind.takeFrom(&s.Book), ahead.addTo(&s.Book)
+	u.records = u.change(&s)
+	added.takeFrom(&s.Book)
+	s.Book.Agents = append(s.Book.Agents, hidden...)
+
+	u.book = s.Book
+	if err != nil || !u.locked || reflect.DeepEqual(before, s.Book) {
+		return err
+	}
+	return errors.Join(retire(u.env, retired), state.Write(u.dir.Book(), s.Book))
 }
 
 // Recent returns an account's last few hundred decisions, oldest first.
 func Recent(store *usage.Store) ([]policy.Record, error) {
 	return state.Records[policy.Record](store.Dir().Decisions())
-}
-
-// An opening is a pause of the gate, on every account.
-type opening struct {
-	From  time.Time `json:"from"`
-	Until time.Time `json:"until"`
-}
-
-// Allow opens the gate for every session, from now on.
-func Allow(env host.Env, d time.Duration) error {
-	now := env.Now().UTC()
-	return state.Write(state.In(env).AllowAll(), opening{now, now.Add(d)})
-}
-
-// Close ends what Allow began.
-func Close(env host.Env) error {
-	if err := os.Remove(state.In(env).AllowAll().Path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// OpenUntil returns when the gate closes again, or zero if it is not open.
-func OpenUntil(env host.Env) time.Time {
-	open, err := state.Read[opening](state.In(env).AllowAll())
-	switch now := env.Now(); {
-	case err != nil, open.From.Sub(now) > time.Minute: // the clock was set back
-	case open.Until.After(now):
-		return open.Until
-	case now.Sub(open.Until) > time.Hour:
-		_ = Close(env) // it only spares every later status line the read
-	}
-	return time.Time{}
 }

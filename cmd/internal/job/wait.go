@@ -1,8 +1,3 @@
-// Package wait blocks a script until there is budget.
-//
-// It reads the store as every view does, so it hears of other sessions' figures
-// at once and asks the endpoint no more often than they would. All it says goes
-// to stderr: stdout belongs to the commands around it.
 package job
 
 import (
@@ -25,42 +20,59 @@ type WaitOptions struct {
 	// Zone is the tightest that will do.
 	Zone  pace.Zone
 	Model string
+	// Keep has the points of a limit that must be left over, with room beyond them.
+	Keep map[usage.Key]float64
 	// Tick brings each further look at the store.
 	Tick <-chan time.Time
 	// Countdown redraws one line, for a terminal.
 	Countdown bool
 }
 
-// Wait returns nil once the zone is calm enough or unknown, and an error if ctx ends first.
+// blocks reports whether a limit is one that has to be waited for.
+func (o WaitOptions) blocks(l usage.Limit) bool {
+	return l.Key.Counts(o.Model) && l.Zone > o.Zone || o.atLine(l)
+}
+
+func (o WaitOptions) atLine(l usage.Limit) bool {
+	keep, given := o.Keep[l.Key]
+	return given && l.Started() && l.Used >= 100-keep
+}
+
+// Wait returns nil once the budget is calm enough or unknown, and an error if ctx ends first.
+//
+// It reads the store as every view does, so it hears of other sessions' figures
+// at once, and asks the endpoint no more often than they would.
 func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) error {
 	look := cfg.Look(env, o.Countdown)
 	for waited, said := false, ""; ; waited = true {
 		// It is opened anew because the user may log in to another account meanwhile.
 		snap := usage.Open(env, cfg).Snapshot(usage.Query{Wait: true}).For(o.Model)
-		binding, known := snap.Binding()
+		last, end, blocked := o.lastToClear(cfg, snap)
 		if waited && o.Countdown {
 			fmt.Fprint(env.Err, clearLine)
 		}
-		switch {
-		case !known && !waited:
+		switch zone := snap.Zone(); {
+		case zone == pace.Unknown && !waited:
 			fmt.Fprintln(env.Err, "Usage is unknown, so there is nothing to wait for.")
 			return nil
-		case !known:
+		case zone == pace.Unknown:
 			fmt.Fprintln(env.Err, "The limit has reset.")
 			return nil
-		case binding.Zone <= o.Zone:
+		case !blocked:
 			if waited {
-				fmt.Fprintf(env.Err, "The zone is %s now.\n", binding.Zone)
+				fmt.Fprintf(env.Err, "The zone is %s now.\n", zone)
 			}
 			return nil
 		case ctx.Err() != nil:
-			return host.Hint(fmt.Errorf("timed out in %s: %s", binding.Zone, binding),
-				"with no further use, the wait would end at "+text.Clock(calmAt(cfg, snap, o.Zone), snap.Now))
+			return host.Hint(fmt.Errorf("timed out in %s: %s", last.Zone, last), "with no further use, the wait would end at "+text.Clock(end, snap.Now))
 		}
 
-		end := calmAt(cfg, snap, o.Zone)
-		state := fmt.Sprintf("%s %s %s, waiting for %s until %s", look.Bold(bar.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())),
-			binding.Key.Label(), text.Percent(binding.Used), o.Zone, text.Clock(end, snap.Now))
+		goal := o.Zone.String()
+		if o.atLine(last) {
+			goal = "more than " + text.Percent(o.Keep[last.Key]) + " to be left"
+		}
+		state := fmt.Sprintf("%s %s %s, waiting for %s until %s", look.Bold(bar.Ink(last.Zone), strings.ToUpper(last.Zone.String())),
+			last.Key.Label(), text.Percent(last.Used), goal, text.Clock(end, snap.Now))
 		if o.Countdown {
 			fmt.Fprint(env.Err, wrapOff, countdown(end.Sub(snap.Now)), "  ", state, wrapOn)
 		} else if state != said {
@@ -81,21 +93,26 @@ const (
 	wrapOn    = "\x1b[?7h"
 )
 
-// calmAt returns when time alone brings a zone about. With use standing still,
-// zones only ease, and no reading outlives its reset.
-func calmAt(cfg config.Config, snap usage.Snapshot, zone pace.Zone) time.Time {
-	replay := usage.NewReplay(cfg)
-	start, last := snap.Now.Truncate(time.Second), snap.Now
+// lastToClear returns the limit that blocks for longest, and when time alone frees
+// it. With use standing still, zones only ease, and no reading outlives its reset.
+func (o WaitOptions) lastToClear(cfg config.Config, snap usage.Snapshot) (last usage.Limit, end time.Time, blocked bool) {
+	start := snap.Now.Truncate(time.Second)
+	after := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
 	for _, l := range snap.Limits {
+		if !o.blocks(l) {
+			continue
+		}
+		replay := usage.NewReplay(cfg)
 		replay.Add(l.Reading)
-		if l.ResetsAt.After(last) {
-			last = l.ResetsAt
+		clears := after(sort.Search(int(l.ResetsAt.Sub(start).Seconds()), func(seconds int) bool {
+			later, known := replay.Snapshot(after(seconds)).Limit(l.Key)
+			return !known || !o.blocks(later)
+		}))
+		if !blocked || clears.After(end) {
+			last, end, blocked = l, clears, true
 		}
 	}
-	after := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
-	return after(sort.Search(int(last.Sub(start).Seconds()), func(seconds int) bool {
-		return replay.Snapshot(after(seconds)).For(snap.Model).Zone() <= zone
-	}))
+	return last, end, blocked
 }
 
 func countdown(left time.Duration) string {

@@ -72,7 +72,6 @@ func (b Book) Approval(l usage.Limit, now time.Time) (Approval, bool) {
 }
 
 func (b Book) approves(sum Sum, now time.Time) bool {
-	const noise = 1e-9 // of floating point
 	a, found := b.Approval(sum.Limit, now)
 	beforeLast := sum.After().Used - sum.Each.Points
 	return found && sum.severity() <= a.Severity && beforeLast < a.Ceiling-noise
@@ -87,11 +86,15 @@ func (b *Book) question(call string, index int) int {
 	return slices.IndexFunc(b.Questions, func(q Question) bool { return q.Call == call && q.Index == index })
 }
 
-// note records a question in reservation of any earlier one about the same call.
-func (b *Book) note(q Question) {
-	if i := b.question(q.Call, q.Index); i >= 0 {
+func (b *Book) forget(call string, index int) {
+	if i := b.question(call, index); i >= 0 {
 		b.Questions = slices.Delete(b.Questions, i, i+1)
 	}
+}
+
+// note records a question in place of any earlier one about the same call.
+func (b *Book) note(q Question) {
+	b.forget(q.Call, q.Index)
 	b.Questions = append(b.Questions[max(len(b.Questions)+1-maxQuestions, 0):], q)
 }
 

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -10,8 +11,11 @@ import (
 const (
 	// An agent reserves its cost for at most this long from its start.
 	reserveFor = 20 * time.Minute
-	// An agent that has run for this long was most likely killed, which no event reports.
+	// An agent that has not been seen for this long was most likely killed, which no event reports.
 	longestRun = 2 * time.Hour
+
+	// Notices of one kind that follow each other this closely are shown once.
+	noticePause = time.Minute
 
 	// DefaultType is the type of an agent whose call names none, and WorkflowType that of a workflow's agents.
 	DefaultType  = "general-purpose"
@@ -25,9 +29,18 @@ type Book struct {
 	Agents    []Agent    `json:"agents,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
 	Approvals []Approval `json:"approvals,omitempty"`
+	// Traffic says what a request takes of each limit.
+	Traffic map[usage.Key]Traffic `json:"traffic,omitempty"`
+	// Notices has the time at which each session last had cause to be shown a notice of a kind.
+	Notices map[string]time.Time `json:"notices,omitempty"`
 }
 
-// Agent is one run of an agent: a reservation that a call has reserved, the agent
+// Clone returns a book that shares nothing with this one but what is never changed.
+func (b *Book) Clone() Book {
+	return Book{slices.Clone(b.Agents), slices.Clone(b.Questions), slices.Clone(b.Approvals), maps.Clone(b.Traffic), maps.Clone(b.Notices)}
+}
+
+// Agent is one run of an agent: the reservation that a call has made, the agent
 // that has taken it, or both. The client's events name either the call or the
 // agent, and come in any order.
 type Agent struct {
@@ -44,7 +57,14 @@ type Agent struct {
 	ID    string    `json:"id,omitempty"`
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end,omitzero"`
+	// Seen is the last sign of life of an agent that has run for long.
+	Seen time.Time `json:"seen,omitzero"`
+	// Cleared is set where the plugin has judged the call, so that the hook need not.
+	Cleared  bool     `json:"cleared,omitempty"`
+	Deferral Deferral `json:"deferral,omitzero"`
 }
+
+func (a Agent) deferred() bool { return a.Deferral != Deferral{} }
 
 // Pending reports whether this is only a reservation, which no agent has taken yet.
 func (a Agent) Pending() bool { return a.ID == "" }
@@ -54,12 +74,12 @@ func (a Agent) Running() bool { return a.ID != "" && a.End.IsZero() }
 
 // current reports whether the book still needs the agent.
 func (a Agent) current(now time.Time) bool {
-	age := now.Sub(a.Start).Abs()
-	return age < reserveFor || a.Running() && age < longestRun
+	return now.Sub(a.Start).Abs() < reserveFor || a.Running() && now.Sub(latest(a.Start, a.Seen)).Abs() < longestRun ||
+		a.deferred() && a.End.IsZero() && now.Sub(a.Deferral.Window.ResetsAt) < reserveFor
 }
 
 func (a Agent) reserves(l usage.Limit, now time.Time) bool {
-	return now.Sub(a.Start).Abs() < reserveFor && l.Key.Counts(a.Model) && (a.End.IsZero() || !l.At.After(a.End))
+	return !a.deferred() && now.Sub(a.Start).Abs() < reserveFor && l.Key.Counts(a.Model) && (a.End.IsZero() || !l.At.After(a.End))
 }
 
 // Prune drops what has run out, and returns the agents among it that really ran.
@@ -72,6 +92,7 @@ func (b *Book) Prune(now time.Time) (retired []Agent) {
 	})
 	b.Questions = slices.DeleteFunc(b.Questions, func(q Question) bool { return now.Sub(q.At).Abs() > questionLife })
 	b.Approvals = slices.DeleteFunc(b.Approvals, func(a Approval) bool { return !a.current(now) })
+	maps.DeleteFunc(b.Notices, func(_ string, at time.Time) bool { return now.Sub(at).Abs() > noticePause })
 	return retired
 }
 
@@ -158,10 +179,12 @@ func (b *Book) stop(agent Agent) {
 func (b *Book) link(agent Agent) {
 	if i := b.byID(agent.ID); i >= 0 {
 		held := &b.Agents[i]
-		if agent.Start = held.Start; !held.End.IsZero() {
+		agent.Start = held.Start
+		if !held.End.IsZero() {
 			agent.End = held.End
 		}
-		if held.ID, held.End = "", (time.Time{}); held.Call == "" {
+		held.ID, held.End = "", time.Time{}
+		if held.Call == "" {
 			b.Agents = slices.Delete(b.Agents, i, i+1)
 		}
 	}
@@ -171,8 +194,10 @@ func (b *Book) link(agent Agent) {
 		return
 	}
 	other := b.Agents[i]
-	if b.Agents[i] = agent; !other.Pending() {
-		other.Call, other.Name = "", ""
+	agent.Deferral = other.Deferral
+	b.Agents[i] = agent
+	if !other.Pending() {
+		other.Call, other.Name, other.Deferral = "", "", Deferral{}
 		b.assign(other)
 	}
 }
@@ -182,3 +207,50 @@ func (b *Book) HasCall(call string) bool { return b.byCall(call) >= 0 }
 
 // HasAgent reports whether the book knows the agent with an id.
 func (b *Book) HasAgent(id string) bool { return b.byID(id) >= 0 }
+
+// Cleared reports whether the plugin has let a call through.
+func (b *Book) Cleared(call string) bool {
+	return b.latest(func(a Agent) bool { return call != "" && a.Call == call && a.Cleared && a.Pending() }) >= 0
+}
+
+// deferral returns the deferral of an agent that matches and has not ended.
+func (b *Book) deferral(match func(Agent) bool) (Deferral, bool) {
+	if i := b.latest(func(a Agent) bool { return a.deferred() && a.End.IsZero() && match(a) }); i >= 0 {
+		return b.Agents[i].Deferral, true
+	}
+	return Deferral{}, false
+}
+
+// seen returns the agent with an id, and notes that it is at work. The client
+// reports the end of a workflow's agent that has only paused, and not its going on.
+func (b *Book) seen(session, id string, now time.Time) Agent {
+	i := b.latest(func(a Agent) bool { return id != "" && a.ID == id && a.Session == session })
+	if i < 0 {
+		return Agent{}
+	}
+	agent := &b.Agents[i]
+	agent.End = time.Time{}
+	if now.Sub(latest(agent.Start, agent.Seen)) > reserveFor {
+		agent.Seen = now.UTC()
+	}
+	return *agent
+}
+
+// Running returns how many agents each session has at work, by session id.
+func (b *Book) Running(now time.Time) map[string]int {
+	running := map[string]int{}
+	for _, agent := range b.Agents {
+		if agent.Running() && agent.current(now) {
+			running[agent.Session]++
+		}
+	}
+	return running
+}
+
+// TypeOf returns the type of the agent with an id, or "" if the book does not know it.
+func (b *Book) TypeOf(id string) string {
+	if i := b.byID(id); i >= 0 {
+		return b.Agents[i].Type
+	}
+	return ""
+}

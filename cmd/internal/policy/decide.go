@@ -36,8 +36,25 @@ type State struct {
 	Config   config.Gate
 	Profile  profile.Profile
 	Book     Book
-	// OpenUntil is the end of the pause that `allow` began.
-	OpenUntil time.Time
+	Hold     config.Hold
+	Opening  Opening
+	// InFlight counts the agents' requests that are under way, in every session of the account.
+	InFlight int
+	// Job is nil unless the session runs under `glidepath run`, and Process then names its client.
+	Job     *Job
+	Process string
+}
+
+// Opening is the pause of the gate that `allow` begins. The zero Opening is none.
+type Opening struct {
+	From  time.Time `json:"from"`
+	Until time.Time `json:"until"`
+}
+
+func (s State) open() bool { return s.Opening.Until.After(s.Snapshot.Now) }
+
+func (s State) exempt(agentType string) bool {
+	return slices.ContainsFunc(s.Config.Exempt, func(exempt string) bool { return strings.EqualFold(exempt, agentType) })
 }
 
 // Spawn is a request to start agents. The zero Spawn is one general-purpose agent
@@ -52,18 +69,27 @@ type Spawn struct {
 	// Pinned is set where the gate cannot choose the model.
 	Pinned     bool
 	Unattended bool
+	// Nested is set for a call that an agent makes.
+	Nested bool
+	// Pending is set for a spawn that is already waiting, which the reading's age does not end.
+	Pending bool
 }
 
 // Verdict is what the gate does with a spawn.
 type Verdict string
 
-// The verdicts, mildest first.
+// The verdicts. Those of Decide come first, from the mildest on.
 const (
 	Pass      Verdict = "pass"      // says nothing
 	Tell      Verdict = "tell"      // gives the model the figures
 	Downgrade Verdict = "downgrade" // runs the agent on a cheaper model
 	Ask       Verdict = "ask"
 	Deny      Verdict = "deny"
+
+	// Only the plugin can carry these out.
+	Queue Verdict = "queue" // waits for requests in flight
+	Wait  Verdict = "wait"  // waits for a reset
+	Stop  Verdict = "stop"  // ends a job's thread
 )
 
 func (v Verdict) severity() int { return slices.Index([]Verdict{Pass, Tell, Downgrade, Ask, Deny}, v) }
@@ -89,7 +115,9 @@ const (
 	CauseCredits    Cause = "paid credits can cover it"
 	CauseForeseen   Cause = "the reading itself is not red"
 	CauseCheap      Cause = "it runs on a cheap model already"
-	CauseDeclined   Cause = "the user stopped this workflow"
+	CauseDeclined   Cause = "the user said no"
+	CauseYes        Cause = "the user said yes"
+	CauseFarReset   Cause = "the reset is too far off to wait for"
 )
 
 // Sum is the arithmetic on one limit.
@@ -126,9 +154,9 @@ func (s State) Decide(spawn Spawn) Decision {
 	switch {
 	case s.Config.Mode == "off":
 		d.Cause = CauseOff
-	case s.OpenUntil.After(s.Snapshot.Now):
+	case s.open():
 		d.Cause = CauseOpen
-	case slices.ContainsFunc(s.Config.Exempt, func(exempt string) bool { return strings.EqualFold(exempt, spawn.Type) }):
+	case s.exempt(spawn.Type):
 		d.Cause = CauseExempt
 	case len(d.Sums) == 0:
 		d.Cause = CauseNoReading
@@ -142,7 +170,7 @@ func (s State) Decide(spawn Spawn) Decision {
 func (s State) sums(spawn Spawn) []Sum {
 	var sums []Sum
 	for _, l := range s.Snapshot.Limits {
-		if !l.Key.Counts(spawn.Model) || l.Age() > MaxReadingAge {
+		if !l.Key.Counts(spawn.Model) || l.Age() > MaxReadingAge && !spawn.Pending {
 			continue
 		}
 		sum := Sum{Limit: l, Reserved: s.Reserved(l), Each: s.Profile.Of(l.Key, spawn.Type, spawn.Model)}
@@ -174,9 +202,9 @@ func (s State) judge(spawn Spawn, sum Sum) (Verdict, Cause) {
 	case zone != pace.Red:
 	case s.Config.Mode == "ask":
 		spared = CauseNeverDeny
-	case sum.Limit.Stale:
+	case sum.Limit.Stale && !spawn.Pending:
 		spared = CauseStale
-	case s.Snapshot.Credits != nil && s.Snapshot.Credits.CanPay:
+	case s.paysWithCredits():
 		spared = CauseCredits
 	case sum.Limit.Zone == pace.Red:
 		return Deny, ""
@@ -242,20 +270,12 @@ func (s State) Reserving(l usage.Limit) (agents int) {
 }
 
 // Running returns how many agents each session has at work, by session id.
-func (s State) Running() map[string]int {
-	running := map[string]int{}
-	for _, agent := range s.Book.Agents {
-		if agent.Running() && agent.current(s.Snapshot.Now) {
-			running[agent.Session]++
-		}
-	}
-	return running
-}
+func (s State) Running() map[string]int { return s.Book.Running(s.Snapshot.Now) }
 
 // Fit returns how many more agents like call's the budget carries before an
 // enforcing gate asks or denies. Without a reading that is not known.
 func (s State) Fit(spawn Spawn) (agents int, known bool) {
-	s.Config, s.OpenUntil, spawn.Unattended = config.Gate{}, time.Time{}, false
+	s.Config, s.Opening, spawn.Unattended = config.Gate{}, Opening{}, false
 	agents = sort.Search(MaxAgents, func(fitting int) bool {
 		spawn.Agents = fitting + 1
 		return s.Decide(spawn).Verdict.Stops()

@@ -83,21 +83,6 @@ func TestAStaleLimitDoesNotHideAFreshOne(t *testing.T) {
 	}
 }
 
-func TestAdvice(t *testing.T) {
-	soon := reading(usage.FiveHour, 99, 0)
-	soon.ResetsAt = testkit.Noon().Add(20 * time.Minute)
-	for want, s := range map[string]State{
-		"Work inline instead.":                                                         stateOf(0, soon, reading(usage.SevenDay, 99, 0)),
-		"Work inline instead, or wait 20m for the reset.":                              stateOf(0, soon),
-		"Work inline instead, or wait for the running agents to finish.":               stateOf(60, reading(usage.FiveHour, 20, 0)),
-		"Only this model is short: switch the agent to another model, or work inline.": stateOf(0, reading("seven_day_opus", 99, 0)),
-	} {
-		if got := s.Decide(Spawn{}).instead(); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 func TestFitIsWhatTheGateLetsThrough(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		s := stateOf(rapid.IntRange(0, 20).Draw(t, "reserved"),

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/glidepath/glidepath/usage"
 )
@@ -16,8 +15,11 @@ type Launch struct {
 	Reservation Agent
 }
 
-// agent returns the launch's reservation as of now.
-func (s *State) agent(l Launch) Agent {
+// InWorkflow reports whether this is one agent of a workflow, and not a tool call.
+func (l Launch) InWorkflow() bool { return l.Reservation.Index > 0 }
+
+// Reservation returns what one agent of a launch reserves, as of now.
+func (s *State) Reservation(l Launch) Agent {
 	agent := l.Reservation
 	agent.Type, agent.Model, agent.Start = cmp.Or(l.Type, DefaultType), cmp.Or(l.Model, s.Snapshot.Model), s.Snapshot.Now.UTC()
 	return agent
@@ -36,7 +38,7 @@ func (s *State) admit(l Launch, d Decision) {
 	switch {
 	case !d.Verdict.Stops():
 		l.Model = d.Model
-		s.Book.reserve(s.agent(l), d.Spawn.Agents)
+		s.Book.reserve(s.Reservation(l), d.Spawn.Agents)
 	case d.Verdict == Ask && l.Reservation.Call != "":
 		q := Question{Call: l.Reservation.Call, Index: l.Reservation.Index, At: s.Snapshot.Now.UTC(), Limits: map[usage.Key]int{}}
 		for _, sum := range d.Sums {
@@ -52,7 +54,7 @@ func (s *State) admit(l Launch, d Decision) {
 // of a yes. id is the agent that it started, if the client named one, and ended
 // is set if that agent ran in the foreground.
 func (s *State) Ran(l Launch, id string, ended bool) {
-	agent := s.agent(l)
+	agent := s.Reservation(l)
 	agent.ID = id
 	switch {
 	case l.Workflow:
@@ -71,7 +73,7 @@ func (s *State) Ran(l Launch, id string, ended bool) {
 // Messaged records that a message has reached the agent with an id. resumed is
 // set if the client says that the message started it again.
 func (s *State) Messaged(l Launch, id string, resumed bool) {
-	b, agent := &s.Book, s.agent(l)
+	b, agent := &s.Book, s.Reservation(l)
 	agent.ID = id
 	asked := b.question(agent.Call, 0) >= 0
 	if i := b.byCall(agent.Call); i >= 0 && b.Agents[i].Pending() || i < 0 && (asked || resumed) {
@@ -116,7 +118,7 @@ func (s *State) Stopped(agent Agent) {
 // Spawned takes an agent that is about to start as the yes to its tool call.
 // PostToolUse would say so too, but for an agent in the foreground only at its end.
 func (s *State) Spawned(l Launch) {
-	reservation := s.agent(l)
+	reservation := s.Reservation(l)
 	if reservation.Call == "" || s.Book.question(reservation.Call, 0) < 0 {
 		return
 	}
@@ -129,30 +131,5 @@ func (s *State) Spawned(l Launch) {
 	s.approve(reservation.Call, 0)
 }
 
-// Answered records the user's answer about a workflow's agent.
-func (s *State) Answered(l Launch, yes bool) {
-	call, index := l.Reservation.Call, l.Reservation.Index
-	if yes {
-		s.Book.reserve(s.agent(l), 1)
-		s.approve(call, index)
-	} else {
-		s.Book.note(Question{Call: call, Index: index, At: s.Snapshot.Now.UTC(), Declined: true})
-	}
-}
-
-// JudgeWorkflowAgent decides on one agent of a workflow, and enters the decision in the book.
-func (s *State) JudgeWorkflowAgent(l Launch) Decision {
-	b, call := &s.Book, l.Reservation.Call
-	// Release this agent's reservation, or one of its workflow's, so that it is not counted twice.
-	for _, index := range [...]int{l.Reservation.Index, 0} {
-		if i := b.latest(func(a Agent) bool { return a.Call == call && a.Index == index && a.Pending() }); i >= 0 && !l.Covered {
-			b.Agents, l.Covered = slices.Delete(b.Agents, i, i+1), true
-		}
-	}
-	d := s.Decide(l.Spawn)
-	if d.Verdict == Ask && b.declined(call) {
-		d.Verdict, d.Cause = Deny, CauseDeclined
-	}
-	s.admit(l, d)
-	return d
-}
+// Resumed records that an agent is at work again, though its end was reported.
+func (s *State) Resumed(session, id string) { s.Book.seen(session, id, s.Snapshot.Now) }

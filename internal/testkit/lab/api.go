@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -30,6 +31,7 @@ type API struct {
 	mu       sync.Mutex
 	limits   []Limit
 	rules    []*rule
+	work     func(Request) Reply
 	usage    http.HandlerFunc
 	polls    int
 	requests []Request
@@ -48,6 +50,8 @@ type Request struct {
 	Agent   string // the id of the sub-agent that made it, or ""
 	Input   string // the text added since the model last spoke: prompt, hook output and tool results
 	Text    string // the text of the whole conversation
+	At      time.Time
+	Refused bool // by a metered limit
 }
 
 func newAPI(t *testing.T) *API {
@@ -65,7 +69,7 @@ func newAPI(t *testing.T) *API {
 func (a *API) SetLimits(limits ...Limit) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.limits = limits
+	a.limits = slices.Clone(limits)
 }
 
 // On scripts the replies to requests whose Input holds match: one after the
@@ -75,6 +79,13 @@ func (a *API) On(match string, replies ...Reply) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.rules = append(a.rules, &rule{match, replies})
+}
+
+// Otherwise scripts the reply to every request that no rule matches.
+func (a *API) Otherwise(reply func(Request) Reply) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.work = reply
 }
 
 // SetUsage makes the usage endpoint give this answer, whatever the limits are.
@@ -105,7 +116,7 @@ func (a *API) Requests(match string) []Request {
 func (a *API) Await(match string) Request {
 	a.t.Helper()
 	var found []Request
-	if !within(timeout, func() bool { found = a.Requests(match); return len(found) > 0 }) {
+	if !Within(timeout, func() bool { found = a.Requests(match); return len(found) > 0 }) {
 		for _, request := range a.Requests("") {
 			a.t.Logf("request, ending in: %s", request.Input[max(0, len(request.Input)-1000):])
 		}
@@ -130,6 +141,7 @@ func (a *API) serveUsage(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.polls++
+	a.advance()
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+Token:
 		w.WriteHeader(http.StatusUnauthorized)
@@ -171,19 +183,28 @@ func (a *API) answer(request Request, offersTools bool) (Reply, []Limit) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !offersTools {
-		return Reply{}, a.limits
+		a.advance()
+		return Reply{}, slices.Clone(a.limits)
 	}
+	request.At, request.Refused = time.Now(), a.charge()
 	a.requests = append(a.requests, request)
+	limits := slices.Clone(a.limits)
+	if request.Refused {
+		return Reply{Refuse: true}, limits
+	}
 	for _, rule := range slices.Backward(a.rules) {
 		if strings.Contains(request.Input, rule.match) {
 			reply := rule.replies[0]
 			if len(rule.replies) > 1 {
 				rule.replies = rule.replies[1:]
 			}
-			return reply, a.limits
+			return reply, limits
 		}
 	}
-	return Reply{}, a.limits
+	if a.work != nil {
+		return a.work(request), limits
+	}
+	return Reply{}, limits
 }
 
 // textOf flattens a message's content, which is a string or blocks that may hold content again.

@@ -30,6 +30,8 @@ type Lab struct {
 	Bin string
 	// Columns and Rows are the size of the next terminal.
 	Columns, Rows int
+	// Timeout bounds each wait, and twice that each command.
+	Timeout time.Duration
 
 	t         *testing.T
 	env       map[string]string
@@ -47,7 +49,7 @@ func New(t *testing.T) *Lab {
 	home, err := os.MkdirTemp(run, "home") //nolint:usetesting // t.TempDir is closed to other users
 	l := &Lab{
 		API: newAPI(t), Home: home, Project: filepath.Join(home, "api"), Bin: filepath.Join(run, "bin"),
-		Columns: 120, Rows: 50, t: t,
+		Columns: 120, Rows: 50, Timeout: timeout, t: t,
 	}
 	l.check(err)
 	l.own(home)
@@ -126,7 +128,7 @@ type Result struct {
 // Try runs a command in the project as the user, with the given standard input.
 func (l *Lab) Try(input, name string, args ...string) Result {
 	l.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*l.Timeout)
 	defer cancel()
 	// env looks the name up on the lab's PATH, where exec would use the test's.
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{name}, args...)...)
@@ -168,12 +170,13 @@ func (l *Lab) Print(prompt string, args ...string) string {
 // Eventually waits until done reports true.
 func (l *Lab) Eventually(what string, done func() bool) {
 	l.t.Helper()
-	if !within(timeout, done) {
+	if !Within(l.Timeout, done) {
 		l.t.Fatalf("waited in vain for %s", what)
 	}
 }
 
-func within(limit time.Duration, done func() bool) bool {
+// Within reports whether done comes to report true in a given time.
+func Within(limit time.Duration, done func() bool) bool {
 	for end := time.Now().Add(limit); !done(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(end) {
 			return false

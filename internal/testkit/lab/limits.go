@@ -16,6 +16,7 @@ type Limit struct {
 	name   string // its name at the usage endpoint, and in a refusal
 	kind   string
 	model  string
+	each   float64 // what a request takes, if the limit is metered
 }
 
 // FiveHour is the 5-hour limit, with so much of its window left.

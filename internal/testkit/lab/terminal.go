@@ -114,7 +114,7 @@ func (t *Terminal) Press(key, while string) {
 	t.Await(while)
 	t.lab.Eventually(fmt.Sprintf("%s to take %q off terminal %s", key, while, t.Pane), func() bool {
 		t.Key(key)
-		return within(5*time.Second, func() bool { return !matches(while, t.Screen()) })
+		return Within(5*time.Second, func() bool { return !matches(while, t.Screen()) })
 	})
 }
 

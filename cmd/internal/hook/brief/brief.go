@@ -10,20 +10,29 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/gatestate"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
+	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/session"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
-// A limit that has moved this many points is news on a prompt.
-const newsworthy = 5
+const (
+	// A limit that has moved this many points is news on a prompt.
+	newsworthy = 5
+	// lockTimeout is how long a brief waits for its session's record.
+	lockTimeout = time.Second
+)
 
 // Run answers SessionStart, UserPromptSubmit, SubagentStart, and the events
-// around a tool call in the middle of a turn.
+// around a tool call in the middle of a turn. An event inside an agent reaches
+// that agent alone.
 func Run(call hook.Invocation) error {
 	event := client.ParseEvent(call.Payload)
 	if err := call.NoArgs(); err != nil || guardColdCache(call, event) || !heard(event, call.Config.Brief.Prompts) {
@@ -40,63 +49,89 @@ func Run(call hook.Invocation) error {
 	if snap.OffSubscription {
 		return nil
 	}
-	say := func(text string) error { return client.Reply{Event: event.Name, Context: text}.Write(call.Env.Out) }
-	if event.Name == "SubagentStart" {
-		if snap.Zone() <= pace.Green {
-			return nil
-		}
-		return say(line(snap, agentRule))
+	b := briefing{State: gatestate.Settings(call.Env, call.Config, store, snap), event: event, prompts: call.Config.Brief.Prompts}
+	if call.Env.Getenv(gatestate.JobVariable) != "" {
+		b.Job = new(policy.Job) // its budget changes nothing in what the model is told
 	}
 
-	speak := false
+	var words []string
+	goesOn := false
 	// Parallel tool calls run their hooks at the same moment, and the lock lets one speak.
-	err := session.Update(call.Env, event.SessionID, time.Second, func(record *session.Record) error {
-		speak = opening || outdated(record.Told, snap, event.Name == "UserPromptSubmit", call.Config.Brief.Prompts)
-		if speak {
-			record.Told = toldOf(snap)
+	err := session.Update(call.Env, event.SessionID, lockTimeout, func(record *session.Record) error {
+		if event.AgentID == "" && event.Name != "SubagentStart" {
+			words = []string{b.forSession(&record.Told), cutOff(record, snap)}
+			return nil
 		}
+		record.ChangeAgent(text.Name(event.AgentID), func(agent *session.Agent) {
+			words, goesOn = []string{b.forAgent(&agent.Told)}, agent.CutOff
+			agent.CutOff = false
+		})
 		return nil
 	})
-	switch {
-	case opening:
-		return errors.Join(say(full(snap)), err)
-	case speak:
-		return errors.Join(say(line(snap, sessionRule)), err)
+	if goesOn && event.Name != "SubagentStart" {
+		err = errors.Join(err, gatestate.Update(call.Env, store, b.State, func(s *policy.State) []policy.Record {
+			s.Resumed(event.SessionID, text.Name(event.AgentID))
+			return nil
+		}))
+	}
+	if said := strings.TrimSpace(strings.Join(words, "\n")); said != "" {
+		err = errors.Join(err, client.Reply{Event: event.Name, Context: said}.Write(call.Env.Out))
 	}
 	return err
 }
 
-func toldOf(snap usage.Snapshot) session.Told {
-	t := session.Told{Zone: snap.Zone().String(), Used: map[string]float64{}}
-	for _, l := range snap.Limits {
-		t.Used[string(l.Key)] = l.Used
-	}
-	return t
-}
-
-// heard reports whether an event can carry a brief to the one it is meant for.
+// heard reports whether an event can carry a brief.
 func heard(event client.Event, prompts string) bool {
 	switch event.Name {
-	case "SessionStart", "SubagentStart":
+	case "SessionStart", "SubagentStart", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch":
 		return true
 	case "UserPromptSubmit":
 		return prompts != "off"
-	case "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch":
-		// Inside a sub-agent it would reach that agent, and the session would never hear it.
-		return event.AgentID == ""
 	}
 	return false
 }
 
-// outdated reports whether there is news: another zone or, on a prompt, a limit that has moved.
-func outdated(t session.Told, snap usage.Snapshot, onPrompt bool, prompts string) bool {
-	if changed := snap.Zone().String() != cmp.Or(t.Zone, pace.Unknown.String()); changed || !onPrompt {
-		return changed
+// A briefing is the budget at one event.
+type briefing struct {
+	policy.State
+	event   client.Event
+	prompts string
+}
+
+// forSession returns the news for the session's own conversation, and notes it as told.
+func (b briefing) forSession(told *session.Told) string {
+	now := session.Told{Zone: b.Snapshot.Zone().String(), Advice: string(b.Advice(false)), Used: map[string]float64{}}
+	moved := b.prompts == "always"
+	for _, l := range b.Snapshot.Limits {
+		used, known := told.Used[string(l.Key)]
+		now.Used[string(l.Key)], moved = l.Used, moved || !known || math.Abs(l.Used-used) >= newsworthy
 	}
-	for _, l := range snap.Limits {
-		if used, known := t.Used[string(l.Key)]; !known || math.Abs(l.Used-used) >= newsworthy {
-			return true
-		}
+	// A record of the first release has no advice.
+	changed := now.Zone != cmp.Or(told.Zone, pace.Unknown.String()) || now.Advice != cmp.Or(told.Advice, now.Advice)
+	switch {
+	case b.event.Name == "SessionStart":
+		*told = now
+		return full(b.State)
+	case changed, moved && b.event.Name == "UserPromptSubmit":
+		*told = now
+		return line(b.State, false)
 	}
-	return prompts == "always"
+	return ""
+}
+
+// forAgent returns the news for an agent, and notes it as told. An agent hears
+// nothing as long as all is well.
+func (b briefing) forAgent(told *session.Told) string {
+	var now session.Told
+	if advice := b.Advice(true); b.Snapshot.Zone() > pace.Green || advice == policy.WrapUp {
+		now = session.Told{Zone: b.Snapshot.Zone().String(), Advice: string(advice)}
+	}
+	if b.event.Name == "SubagentStart" {
+		*told = session.Told{}
+	}
+	if now.Zone == told.Zone && now.Advice == told.Advice {
+		return ""
+	}
+	*told = now
+	return line(b.State, true)
 }

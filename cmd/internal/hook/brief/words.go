@@ -3,7 +3,9 @@ package brief
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
@@ -20,13 +22,14 @@ const rules = `| Zone | What to do |
 | green | Work normally and in full. Cut no corners to save budget. |
 | yellow | Size the work first. N agents cost N times: spawn only those that pay. |
 | orange | Work inline, finish what is open, start nothing large. Spawns need the user's yes. |
-| red | No agents. Checkpoint: save the work, note what is left, tell the user, stop. |
+| red | No agents. Save as you go. An update says whether to carry on or to checkpoint. |
 If the 5-hour limit binds, big work can wait for its reset. If the weekly binds, waiting hours won't help: cut scope or use a cheaper model. If one model's limit binds, switch model.
 Updates follow when this changes. Quote only these figures; never invent or estimate any.`
 
 // full is the brief that opens a session.
-func full(snap usage.Snapshot) string {
-	head := "Usage budget (glidepath, " + snap.Now.Format("Mon 15:04") + "): "
+func full(s policy.State) string {
+	snap := s.Snapshot
+	head := "Usage budget (glidepath, " + text.Format(snap.Now.Truncate(time.Minute), "Mon 15:04") + "): "
 	if binding, found := snap.Binding(); found {
 		head += "zone " + zoneWord(snap) + ", set by the " + binding.Key.Name() + "."
 	} else {
@@ -37,6 +40,10 @@ func full(snap usage.Snapshot) string {
 		tail = append(tail, "- Paid credits spent: "+snap.Credits.String())
 	}
 	tail = append(tail, rules)
+	// The table has the rule for every other case.
+	if !slices.Contains([]policy.Advice{policy.WorkNormally, policy.SizeTheWork, policy.WorkInline}, s.Advice(false)) {
+		tail = append(tail, "Now: "+s.Instruction(false))
+	}
 
 	room := maxFull - len(head) - len(strings.Join(tail, "\n")) - 1
 	rows := []string{head}
@@ -60,37 +67,19 @@ func forecast(l usage.Limit, snap usage.Snapshot) string {
 }
 
 // line is every later brief: the binding limit, the rule, and what else fits.
-func line(snap usage.Snapshot, rule func(usage.Limit) string) string {
+func line(s policy.State, agent bool) string {
+	snap := s.Snapshot
 	limits := byRelevance(snap)
 	if snap.Zone() == pace.Unknown {
 		return "Usage budget: unknown, as no limit has a current reading. Earlier figures no longer hold. Work normally."
 	}
-	figures, advice := "Usage budget "+zoneWord(snap)+": "+limits[0].String(), ". "+rule(limits[0])
+	figures, advice := "Usage budget "+zoneWord(snap)+": "+limits[0].String(), ". "+s.Instruction(agent)
 	for _, l := range limits[1:] {
 		if more := "; " + l.Key.Label() + " " + text.Percent(l.Used); len(figures+more+advice) <= maxLine {
 			figures += more
 		}
 	}
 	return text.Truncate(figures+advice, maxLine, "")
-}
-
-func sessionRule(binding usage.Limit) string {
-	if binding.Key.IsCap() && binding.Zone >= pace.Orange {
-		return "Only this model is short: save your work and suggest switching model."
-	}
-	return [...]string{
-		pace.Green:  "Work normally and in full.",
-		pace.Yellow: "Size the work first; N agents cost N times.",
-		pace.Orange: "Work inline, finish and save what is open, start nothing large.",
-		pace.Red:    "No agents. Save your work now, note what is left, tell the user and stop.",
-	}[binding.Zone]
-}
-
-func agentRule(binding usage.Limit) string {
-	if binding.Zone == pace.Red {
-		return "Spawn no agents. Save your work and report early, before the limit cuts you off."
-	}
-	return "Keep to your task, and spawn no further agents unless it needs them."
 }
 
 func zoneWord(snap usage.Snapshot) string { return strings.ToUpper(snap.Zone().String()) }

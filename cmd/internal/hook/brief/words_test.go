@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -31,15 +32,22 @@ func TestBriefsStayShortAndWhole(t *testing.T) {
 		snap := usage.NewSnapshot(config.Default(), now, readings...).For(rapid.SampledFrom([]string{"opus", "haiku"}).Draw(t, "model"))
 		snap.Credits = &usage.Credits{Used: 123456, Limit: new(500000.0), Currency: "USD", Decimals: 2}
 		binding, _ := snap.Binding()
+		s := policy.State{Snapshot: snap, Hold: config.Default().Hold}
+		switch rapid.IntRange(0, 2).Draw(t, "allow or run") {
+		case 1:
+			s.Opening.Until = now.Add(72 * time.Hour)
+		case 2:
+			s.Job = new(policy.Job)
+		}
 		for _, c := range []struct {
-			brief, ending string
-			most          int
+			brief, rule string
+			most        int
 		}{
-			{full(snap), rules, 1500},
-			{line(snap, sessionRule), sessionRule(binding), 300},
-			{line(snap, agentRule), agentRule(binding), 300},
+			{full(s), rules, 1500},
+			{line(s, false), s.Instruction(false), 300},
+			{line(s, true), s.Instruction(true), 300},
 		} {
-			if len(c.brief) > c.most || !strings.HasSuffix(c.brief, c.ending) || !strings.Contains(c.brief, binding.String()) {
+			if len(c.brief) > c.most || !strings.Contains(c.brief, c.rule) || !strings.Contains(c.brief, binding.String()) {
 				t.Fatalf("%d characters: %s", len(c.brief), c.brief)
 			}
 		}

@@ -4,101 +4,174 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"time"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/glidepath/glidepath/cmd/internal/gatestate"
 	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
 
-// The plugin's mod sees two things that no hook does: the limits of the reply
-// that has only just come, and the agents inside a workflow. It sends
-//
-//	{"hook_event_name": "GlidepathMod", "v": 1, "session_id": …, "usage": …, "spawn": …}
-//
-// with the client's own objects. Without "spawn" that is only a reading. With
-// "answer" it is the user's yes or no to a question about the spawn, and with
-// "held" it is a spawn that waits while another one's question is open.
-const (
-	modEvent   = "GlidepathMod"
-	modVersion = 1
-	// The client gives a mod ten seconds of its own, but does not count the time
-	// of a program that it runs. So a held spawn does its waiting here.
-	holdFor = 500 * time.Millisecond
-)
-
-// A modReply is what the mod is to do. An empty one lets the spawn go on.
-type modReply struct {
-	Deny  string `json:"deny,omitempty"`
-	Ask   string `json:"ask,omitempty"`
-	Model string `json:"model,omitempty"`
-	// Notice is for the user, once a workflow.
-	Notice string `json:"notice,omitempty"`
-}
+// The plugin's mod sees what no hook does: each request, the limits of the reply
+// that has only just come, and the agents inside a workflow. It sends its whole
+// state in each message, and carries out the reply. plugin/types/protocol.d.ts
+// describes both.
+const modEvent = "GlidepathMod"
 
 func (h *handler) mod() error {
-	if h.Payload.Get("v").Int() != modVersion {
+	switch version := h.Payload.Get("v").Int(); {
+	case version == 1:
+		return h.modV1()
+	case version != 2:
 		return errors.New("the plugin is of another release; run `glidepath install`")
+	case h.Payload.Get("watch").Exists():
+		return h.watch()
 	}
-	if h.Payload.Get("held").Bool() {
-		time.Sleep(holdFor)
-		return nil
-	}
-	status, event := client.ParseModUsage(h.event.SessionID, h.Payload.Get("usage")), h.Payload.Get("spawn")
-	status.Replied = h.Payload.Get("replied").Bool()
-	query := usage.Query{Status: &status}
-	if !event.IsObject() || event.Get("resume").Exists() || h.Config.Gate.Mode == "off" {
-		h.account().Snapshot(query)
-		return nil
-	}
-
 	var reply modReply
-	sp := h.modSpawn(event)
-	err := h.update(query, func(s *policy.State) []policy.Record {
-		s.Spawned(sp)
-		if sp.Reservation.Index == 0 { // any other agent has met the hook, or is the user's own doing
-			return nil
-		}
-		if answer := h.Payload.Get("answer"); answer.IsBool() {
-			s.Answered(sp, answer.Bool())
-			if answer.Bool() {
-				return nil
-			}
-		}
-		d := s.JudgeWorkflowAgent(sp)
-		reply = modReplyTo(d)
-		return []policy.Record{d.Record(s.Snapshot.Now, h.event.SessionID, "Workflow")}
-	})
+	var err error
+	if h.removed() { // with no orders, all work goes on
+		err = gatestate.WriteClient(h.account(), h.process(), gatestate.Client{})
+	} else {
+		reply, err = h.modMessage()
+	}
 	return errors.Join(err, json.NewEncoder(h.Env.Out).Encode(reply))
 }
 
-func (h *handler) modSpawn(event gjson.Result) policy.Launch {
-	model := event.Get("model").Str
-	if model == "" || model == "inherit" || event.Get("fork").Bool() {
-		model = event.Get("parentModel").Str
-	}
-	return policy.Launch{
-		Spawn: policy.Spawn{Type: text.Name(event.Get("subagentType").Str), Model: text.Name(model), Unattended: !client.Attended(h.Env)},
-		Reservation: policy.Agent{
-			Session: h.event.SessionID, Name: text.Name(event.Get("name").Str),
-			// A resumed workflow has no call.
-			Call:  cmp.Or(event.Get("tool_use_id").Str, event.Get("workflow.runId").Str),
-			Index: int(max(event.Get("workflow.agentIndex").Int(), 0)),
-		},
-	}
+// modSnapshot stores the figures that the mod has sent. replied says that they are those of a new reply.
+func (h *handler) modSnapshot(replied bool) usage.Snapshot {
+	status := client.ParseModUsage(h.event.SessionID, h.Payload.Get("usage"))
+	status.Replied = replied
+	return h.snapshot(usage.Query{Status: &status})
 }
 
-func modReplyTo(d policy.Decision) modReply {
-	switch d.Verdict {
-	case policy.Deny:
-		return modReply{Deny: d.Message(), Notice: "further agents of this workflow are not started: " + d.Reason() + ". " + policy.Override}
-	case policy.Ask:
-		return modReply{Ask: d.Figures() + d.Terms() + " Let this workflow start more agents?"}
-	case policy.Downgrade:
-		return modReply{Model: d.Model, Notice: "further agents of this workflow run on " + d.Model + ": " + d.Reason() + ". " + policy.Override}
+func (h *handler) process() string { return h.Payload.Get("process").Str }
+
+func (h *handler) modMessage() (reply modReply, err error) {
+	events := h.Payload.Get("events")
+	happened := func(name string) bool { return events.Get(`#(=="` + name + `")`).Exists() }
+	snap := h.modSnapshot(h.Payload.Get("replies").Int() > 0 || happened("reply"))
+	if happened("start") {
+		err = session.Update(h.Env, h.event.SessionID, sessionTimeout, func(record *session.Record) error {
+			record.ModHeard = snap.Now.UTC()
+			return nil
+		})
 	}
-	return modReply{}
+	released := ""
+	if happened("release") {
+		err = errors.Join(err, gatestate.Allow(h.Env, h.store, gatestate.DefaultOpening))
+		released = policy.Released(snap.Now.Add(gatestate.DefaultOpening), snap.Now)
+	}
+
+	id := h.Env.Getenv(gatestate.JobVariable)
+	var scheduleErr error
+	scheduled := false
+	if id != "" {
+		err = errors.Join(err, gatestate.UpdateJob(h.Env, id, func(job *gatestate.Job) {
+			job.Heard, scheduled = true, true
+			job.Join(policy.JobSession{Process: h.process(), ID: h.event.SessionID, Dir: h.event.Dir})
+			job.CatchUp(h.store, snap)
+			reply, scheduleErr = h.schedule(snap, &job.Job, happened("end"))
+			job.Lines = append(job.Lines, reply.Notices...)
+		}))
+	}
+	if !scheduled {
+		reply, scheduleErr = h.schedule(snap, nil, happened("end"))
+		if id != "" {
+			reply.Notices = append(reply.Notices, "the job's budget cannot be read, so it is not kept. `glidepath doctor` says why.")
+		}
+		for _, notice := range reply.Notices {
+			h.tellUnattended(notice)
+		}
+	}
+	reply.Released = released
+	return reply, errors.Join(err, scheduleErr)
+}
+
+// readSteps returns the mod's pending steps, and the ids of those that need no decision.
+// gated says whether new agents do.
+func (h *handler) readSteps(gated bool) (steps []policy.Step, harmless []string) {
+	for _, item := range h.Payload.Get("steps").Array() {
+		step := policy.Step{
+			ID: item.Get("id").Str, Agent: text.Name(item.Get("agentId").Str), Model: text.Name(item.Get("model").Str),
+			Failed: item.Get("failed").Bool(), Answer: policy.Answer(item.Get("answer").Str),
+		}
+		_ = json.Unmarshal([]byte(item.Get("memo").Raw), &step.Memo) // a new step has none
+		switch spawn, input := item.Get("spawn"), item.Get("call"); {
+		case !gated && (spawn.Exists() || input.Exists()):
+			harmless = append(harmless, step.ID)
+			continue
+		case spawn.Exists():
+			step.Launch = new(h.readSpawn(spawn))
+		case input.Exists():
+			event := h.event
+			event.Tool, event.ToolUseID, event.AgentID = input.Get("tool").Str, input.Get("tool_use_id").Str, step.Agent
+			call, starts := h.readCall(event, input)
+			if !starts {
+				harmless = append(harmless, step.ID)
+				continue
+			}
+			// An agent with no model of its own runs on that of the thread that starts it.
+			call.Model = cmp.Or(call.Model, step.Model)
+			step.Launch, step.Tool = &call.Launch, event.Tool
+		}
+		steps = append(steps, step)
+	}
+	return steps, harmless
+}
+
+// schedule decides on the mod's steps, and stores what stays pending. ending is set for the client's last message.
+func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (modReply, error) {
+	steps, harmless := h.readSteps(!snap.OffSubscription && h.Config.Gate.Mode != "off")
+	own := int(h.Payload.Get("inFlight").Int())
+	if ending {
+		steps, own = nil, 0
+	}
+	var launches []policy.Launch
+	for _, step := range steps {
+		if step.Launch != nil {
+			launches = append(launches, *step.Launch)
+		}
+	}
+
+	var r round
+	var storeErr error
+	before := gatestate.ReadClient(h.store, h.process())
+	s := gatestate.Settings(h.Env, h.Config, h.store, snap)
+	s.Job, s.Process = job, h.process()
+	err := gatestate.Update(h.Env, h.store, s, func(s *policy.State) []policy.Record {
+		others := gatestate.OthersInFlight(h.store, h.process())
+		s.InFlight = own + others
+		s.Replied(int(h.Payload.Get("replies").Int()))
+		for _, call := range h.Payload.Get("unused").Array() {
+			s.Failed(call.Str)
+		}
+		r = h.decide(s, steps)
+		// Under a permit the mod reports nothing, so a count would go stale.
+		if len(r.reply.Permits) == 0 {
+			r.client.InFlight = s.InFlight - others
+		}
+		storeErr = gatestate.WriteClient(h.store, h.process(), r.client) // under the lock, for the next client to count
+		return r.records
+	}, launches...)
+
+	for _, id := range harmless {
+		r.reply.Orders[id] = order{Do: doGo}
+	}
+	if err = cmp.Or(err, storeErr); cmp.Or(err, snap.StateErr) != nil && len(launches) > 0 {
+		r.reply.Notices = append(r.reply.Notices, cannotStore)
+	}
+	for _, agent := range r.cutOff {
+		err = errors.Join(err, h.noteCutOff(agent.ID, agent.Type == policy.WorkflowType))
+	}
+	if job != nil {
+		job.Lost += r.refused
+		if ending {
+			job.Leave(h.process())
+		}
+	}
+	if (before.Waiting.Agents > 0) != (r.client.Waiting.Agents > 0) {
+		err = errors.Join(err, h.Env.Detach("refresh")) // which gives the alert
+	}
+	return r.reply, err
 }

@@ -67,30 +67,19 @@ func load(call hook.Invocation, status *client.Status, segments []string) status
 		Dir:           status.Dir,
 		CostUSD:       status.CostUSD,
 		CacheExpires:  status.CacheExpires,
-		GateOpenUntil: gatestate.OpenUntil(env),
+		GateOpenUntil: gatestate.ReadOpening(env, store).Until,
 	}
 	if slices.Contains(segments, "branch") {
 		view.Branch = branch(status.Dir)
 	}
 	if slices.Contains(segments, "agents") && status.SessionID != "" {
-		view.Agents = runningAgents(store, status.SessionID, view.Snapshot)
+		view.Agents = gatestate.Running(env, store, status.SessionID)
 	}
 	if !view.Snapshot.OffSubscription {
 		view.ColdPoints = coldPoints(env, store, status)
 		view.Account, view.Spare = accounts(env, store, status.SessionID, view.Snapshot)
 	}
 	return view
-}
-
-func runningAgents(store *usage.Store, sessionID string, snap usage.Snapshot) (running int) {
-	book := gatestate.ReadBook(store)
-	book.Prune(snap.Now)
-	for _, agent := range book.Agents {
-		if agent.Session == sessionID && agent.Running() {
-			running++
-		}
-	}
-	return running
 }
 
 // coldPoints returns what a cold cache adds to the next prompt, or 0.

@@ -18,7 +18,7 @@ import (
 func addGate(live *tui.Live, state policy.State, log []tui.Decision) {
 	snap := state.Snapshot
 	g := tui.Gate{
-		Mode: state.Config.Mode, OpenUntil: state.OpenUntil, Summary: state.Summary(), Decisions: log,
+		Mode: state.Config.Mode, OpenUntil: state.Opening.Until, Summary: state.Summary(), Decisions: log,
 		Next: decision(state.Decide(policy.Spawn{}).Record(snap.Now, "", "")), Reserved: map[usage.Key]float64{},
 	}
 	running := state.Running()
@@ -88,11 +88,12 @@ func (l *decisionLog) load(store *usage.Store) []tui.Decision {
 }
 
 func (s *source) Allow(live tui.Live) (string, error) {
-	switch {
-	case live.Demo:
+	if live.Demo {
 		return s.demo().Allow(live)
-	case !gatestate.OpenUntil(s.env).IsZero():
-		return "the gate is back on duty", gatestate.Close(s.env)
 	}
-	return "open for " + text.Span(gatestate.DefaultOpening) + "; press a to close", gatestate.Allow(s.env, gatestate.DefaultOpening)
+	_, _, store := s.open(live.Account.Key)
+	if !gatestate.ReadOpening(s.env, store).Until.IsZero() {
+		return "the gate is back on duty", gatestate.Close(s.env, store)
+	}
+	return "open for " + text.Span(gatestate.DefaultOpening) + "; press a to close", gatestate.Allow(s.env, store, gatestate.DefaultOpening)
 }

@@ -252,7 +252,7 @@ func TestGate(t *testing.T) {
 	for _, open := range []bool{true, false} {
 		_, err := m.Allow(m.Live(""))
 		m.check(err)
-		if gatestate.OpenUntil(m.Env()).IsZero() == open || m.Live("").Gate.OpenUntil.IsZero() == open {
+		if gatestate.ReadOpening(m.Env(), m.store()).Until.IsZero() == open || m.Live("").Gate.OpenUntil.IsZero() == open {
 			t.Errorf("the gate's being open is not %v", open)
 		}
 	}

@@ -64,7 +64,7 @@ func headline(s policy.State, d policy.Decision, look theme.Look) string {
 	switch d.Cause {
 	case "":
 	case policy.CauseOpen:
-		line += ": it is open until " + text.Clock(s.OpenUntil, s.Snapshot.Now)
+		line += ": it is open until " + text.Clock(s.Opening.Until, s.Snapshot.Now)
 	default:
 		line += ": " + string(d.Cause)
 	}

@@ -53,10 +53,8 @@ func moment(flag, typed string, now time.Time) (start, end time.Time, err error)
 	if ago, ok := text.ParseSpan(value); ok {
 		return now.Add(-ago), now.Add(-ago), nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if at, err := time.ParseInLocation(layout, strings.Replace(value, " ", "T", 1), now.Location()); err == nil {
-			return at, at, nil
-		}
+	if at, ok := text.ParseTime(value, now.Location()); ok {
+		return at, at, nil
 	}
 	day := map[string]time.Time{"TODAY": now, "YESTERDAY": now.AddDate(0, 0, -1)}[value]
 	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102"} {

@@ -1,0 +1,46 @@
+package brief
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/session"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/pace"
+)
+
+// maxNamed is how many agents one brief names. The next names more.
+const maxNamed = 20
+
+// cutOff names the agents that a limit has ended, once there is budget to resume
+// them. The client keeps their work, but nothing else tells the model so in time.
+func cutOff(record *session.Record, snap usage.Snapshot) string {
+	if len(record.Agents) == 0 || snap.Zone() == pace.Red {
+		return ""
+	}
+	var agents []string
+	inWorkflow := 0
+	for _, id := range slices.Sorted(maps.Keys(record.Agents)) {
+		switch agent := record.Agents[id]; {
+		case !agent.CutOff, len(agents) == maxNamed:
+			continue
+		case agent.InWorkflow:
+			inWorkflow++
+		default:
+			agents = append(agents, id)
+		}
+		record.ChangeAgent(id, func(agent *session.Agent) { agent.CutOff = false })
+	}
+	var sentences []string
+	if agents != nil {
+		sentences = append(sentences, "A usage limit cut off "+text.Count(len(agents), "agent")+": "+strings.Join(agents, ", ")+
+			". Their work so far is kept. Resume each with SendMessage to its id, and start no new agent in its place.")
+	}
+	if inWorkflow > 0 {
+		sentences = append(sentences, "A usage limit cut off "+text.Count(inWorkflow, "agent")+" of a workflow. If it has not gone on by itself, "+
+			"call Workflow again with resumeFromRunId, which keeps the agents that have finished.")
+	}
+	return strings.Join(sentences, " ")
+}

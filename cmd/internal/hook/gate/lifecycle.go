@@ -1,0 +1,66 @@
+package gate
+
+import (
+	"errors"
+	"time"
+
+	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/internal/session"
+	"github.com/glidepath/glidepath/internal/text"
+)
+
+// sessionTimeout is how long a hook waits for its session's record.
+const sessionTimeout = time.Second
+
+// lifecycle records an agent's start or end. One that meets a limit ends with
+// StopFailure, and a compaction sends a SubagentStop with no type.
+func (h *handler) lifecycle() error {
+	agent := policy.Agent{Session: h.event.SessionID, ID: text.Name(h.event.AgentID), Type: text.Name(h.event.AgentType)}
+	if agent.ID == "" {
+		return nil
+	}
+	starting := h.event.Name == "SubagentStart"
+	var err error
+	switch {
+	case h.event.Name == "StopFailure" && h.Payload.Get("error").Str == "rate_limit":
+		err = errors.Join(h.noteCutOff(agent.ID, agent.Type == policy.WorkflowType), gatestate.CountLost(h.Env))
+	case !starting:
+		err = h.forget(agent.ID)
+	}
+	if h.Config.Gate.Mode == "off" {
+		return err
+	}
+	if !starting && agent.Type == "" {
+		if book := gatestate.ReadBook(h.account()); !book.HasAgent(agent.ID) {
+			return err
+		}
+	}
+	return errors.Join(err, h.record(func(s *policy.State) {
+		agent.Model = text.Name(s.Snapshot.Model)
+		if starting {
+			s.Started(agent)
+		} else {
+			s.Stopped(agent)
+		}
+	}))
+}
+
+// noteCutOff keeps an agent that a limit has ended, for the brief to name after the reset.
+func (h *handler) noteCutOff(id string, inWorkflow bool) error {
+	return session.Update(h.Env, h.event.SessionID, sessionTimeout, func(record *session.Record) error {
+		record.ChangeAgent(id, func(agent *session.Agent) { agent.CutOff, agent.InWorkflow = true, inWorkflow })
+		return nil
+	})
+}
+
+// forget drops what an agent that has ended was told. One that its job's stop has ended stays cut off.
+func (h *handler) forget(id string) error {
+	if record, _ := session.Read(h.Env, h.event.SessionID); record.Agents[id].Told.Zone == "" {
+		return nil
+	}
+	return session.Update(h.Env, h.event.SessionID, sessionTimeout, func(record *session.Record) error {
+		record.ChangeAgent(id, func(agent *session.Agent) { agent.Told = session.Told{} })
+		return nil
+	})
+}

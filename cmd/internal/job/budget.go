@@ -1,0 +1,54 @@
+package job
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// ParsePoints reads the values of --keep or --spend, such as "week=30". most is the greatest figure that makes sense.
+func ParsePoints(flag string, values []string, most float64) (map[usage.Key]float64, error) {
+	keys := map[string]usage.Key{"5h": usage.FiveHour, "five_hour": usage.FiveHour, "week": usage.SevenDay, "seven_day": usage.SevenDay}
+	points := map[usage.Key]float64{}
+	for _, value := range values {
+		name, figure, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(value, " ", "")), "=")
+		key, known := keys[name]
+		n, err := strconv.ParseFloat(strings.TrimSuffix(figure, "%"), 64)
+		if !known || err != nil || math.IsNaN(n) || n < 0 || n > most {
+			return nil, host.Hint(host.Usagef("%s is %q, want 5h=N or week=N, with N from 0 to %g", flag, value, most),
+				"N is in points of the limit, as in "+flag+" week=30; give the flag once for each limit")
+		}
+		if _, twice := points[key]; twice {
+			return nil, host.Usagef("%s names the %s twice", flag, key.Name())
+		}
+		points[key] = n
+	}
+	return points, nil
+}
+
+// ParseUntil reads the value of --until: a time of day, which is the next such, a date and time, or a duration.
+func ParseUntil(typed string, now time.Time) (time.Time, error) {
+	at, ok := text.ParseTime(typed, now.Location())
+	if span, isSpan := text.ParseSpan(typed); isSpan {
+		at, ok = now.Add(span), true
+	}
+	for _, layout := range [...]string{"15:04", "15:04:05", "3:04PM", "3PM"} {
+		if clock, err := time.Parse(layout, strings.ToUpper(strings.ReplaceAll(typed, " ", ""))); err == nil {
+			for day := now.Day(); !at.After(now); day++ {
+				at, ok = time.Date(now.Year(), now.Month(), day, clock.Hour(), clock.Minute(), clock.Second(), 0, now.Location()), true
+			}
+		}
+	}
+	switch {
+	case !ok:
+		return at, host.Usagef("--until is %q, want a time like 08:00, a date and time like \"2026-12-27 08:00\", or a duration like 8h", typed)
+	case !at.After(now):
+		return at, host.Usagef("--until is %q, which has passed", typed)
+	}
+	return at.UTC(), nil
+}

@@ -1,0 +1,33 @@
+// The client's services, for work that belongs to no one handler. They are those
+// of the session's start, whose calls Esc does not end. The client wants `$`
+// spelled out at each call, so it cannot be kept in a variable itself.
+
+/** @param {import("claude-code").EngineInterface} $ */
+function servicesOf($) {
+  return {
+    sessionId: () => $.session.id(),
+    usage: () => $.session.usage(),
+    cwd: () => $.session.cwd(),
+    /** @type {(argv: string[], stdin: string, timeoutMs: number) => Promise<{ exitCode: number, stdout: string }>} */
+    run: async (argv, stdin, timeoutMs) => $.process.run(argv, { stdin, timeoutMs, env: await $.process.hookEnv() }),
+    /** @type {(ms: number) => Promise<void>} */
+    sleep: (ms) => $.clock.sleep(ms),
+    /** @type {(question: string, options: string[]) => Promise<string>} */
+    ask: (question, options) => $.ui.ask(question, { header: "Budget", options }),
+    /** @type {(text: string) => void} */
+    log: (text) => $.ui.log(text),
+    /** @type {(text: string | undefined) => void} */
+    status: (text) => $.ui.status(text),
+    redraw: () => $.ui.invalidate("ui.render"),
+    // `claude -p` kills its background agents ten minutes after its last turn, unless this is 0.
+    liftCeiling: () => $.env.set("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "0"),
+  }
+}
+
+/** @type {ReturnType<typeof servicesOf>} */
+export let engine
+
+/** @param {import("claude-code").EngineInterface} $ */
+export function attach($) {
+  engine ??= servicesOf($)
+}

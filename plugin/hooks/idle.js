@@ -1,0 +1,73 @@
+// Lets a handler wait for as long as it takes, with no process of its own.
+//
+// The client ends a handler after ten seconds of its own time, but does not count
+// the time that a call of `$` takes. So a handler that waits makes a call which
+// this mod answers itself, after a few seconds of that answer's own time.
+
+/** @typedef {import("claude-code").EngineInterface} Engine */
+/** @typedef {{ id: string, isDone: boolean, done: Promise<unknown> }} Wait */
+
+const marker = /glidepath-wait-(\d+)/
+const longestPause = 20_000
+
+/** @type {Map<string, Wait>} */
+const waits = new Map()
+let serial = 0
+
+/**
+ * @param {Promise<unknown>} promise one that is never rejected
+ * @returns {Wait}
+ */
+export function waitOn(promise) {
+  const id = String(++serial)
+  const done = promise.then(() => {
+    wait.isDone = true
+    waits.delete(id)
+  })
+  const wait = { id, isDone: false, done }
+  waits.set(id, wait)
+  return wait
+}
+
+/** @param {Wait} wait */
+export const nameOf = (wait) => `glidepath-wait-${wait.id}`
+
+/** @param {string} name */
+export const isWaitName = (name) => marker.test(name)
+
+/** @param {string} name */
+export const waitNamed = (name) => waits.get(marker.exec(name)?.[1] ?? "")
+
+/**
+ * Returns when the wait is done, or after some seconds.
+ * @param {Engine} $
+ * @param {Wait} wait
+ */
+export async function pause($, wait) {
+  // If another plugin has answered in our place, sleeping keeps the caller's loop from spinning.
+  if (!(await $.fs.exists(`/${nameOf(wait)}`))) await $.clock.sleep(500)
+}
+
+/**
+ * Returns when the promise is settled, or the handler's dispatch is given up.
+ * @param {Engine} $
+ * @param {Promise<unknown>} promise one that is never rejected
+ * @param {AbortSignal} signal
+ */
+export async function idle($, promise, signal) {
+  const wait = waitOn(promise)
+  try {
+    while (!wait.isDone && !signal.aborted) await pause($, wait)
+  } catch {
+    // The person has pressed Esc.
+  }
+}
+
+/** @param {import("claude-code").On} on */
+export function registerIdle(on) {
+  on("fs.exists", { path: /glidepath-wait-\d+$/ }, async ($, e, next) => {
+    const ms = Math.min(next.budget.remainingMs - 2000, longestPause)
+    await Promise.race([waitNamed(e.path)?.done, $.clock.sleep(ms, { signal: next.signal }).catch(() => {})])
+    return { value: true }
+  })
+}

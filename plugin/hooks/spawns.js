@@ -1,0 +1,43 @@
+// Holds a call that starts agents, and a workflow's next agent, until glidepath has decided.
+import { holdCall } from "./dialog.js"
+import { attach } from "./engine.js"
+import { idle } from "./idle.js"
+import { turns } from "./requests.js"
+import { collect, news, submit, sync } from "./steps.js"
+
+/** What glidepath reads of a call. It never gets a prompt. */
+const callKeys = ["tool", "tool_use_id", "subagent_type", "model", "name", "skill", "to", "recipient"]
+
+/** @param {import("claude-code").On} on */
+export function registerSpawns(on) {
+  // This comes before the PreToolUse hook, which passes what has been decided here.
+  on("tool.call", { tool: /^(Agent|Task|Workflow|SendMessage|Skill)$/ }, async ($, e, next) => {
+    attach($)
+    const turn = turns.get(e.agentId)
+    if (turn && /^(Agent|Task)$/.test(e.tool)) turn.unseen--
+    if (turn?.isStreaming) news.events.push("reply") // the reply that makes this call has brought its figures
+    const call = Object.fromEntries(Object.entries(e).filter(([key]) => callKeys.includes(key)))
+    const entry = submit({ call, agentId: e.agentId, model: turn?.model, answer: turn?.answer })
+    await holdCall($, entry.settled, next.signal)
+    const order = collect(entry)
+    if (order?.do === "refuse") return { deny: order.text ?? "" }
+
+    const result = await next(order?.model ? Object.assign({}, e, { model: order.model }) : e)
+    if (result.deny !== undefined || result.isError) {
+      news.unused.push(e.tool_use_id)
+      void sync()
+      return result
+    }
+    return order?.text ? { ...result, context: [...(result.context ?? []), order.text] } : result
+  })
+
+  on("agent.spawn", async ($, e, next) => {
+    if (!e.workflow) return next(e) // it has been through tool.call, or is the person's own doing
+    attach($)
+    const entry = submit({ spawn: { ...e, prompt: undefined, description: undefined } })
+    await idle($, entry.settled, next.signal)
+    const order = collect(entry)
+    if (order?.do === "refuse") return { deny: order.text ?? "" }
+    return next(order?.model ? { ...e, model: order.model } : e)
+  })
+}
