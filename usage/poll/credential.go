@@ -24,7 +24,8 @@ const (
 	lacksScope = "the login lacks the scope " + usageScope + ", as one from `claude setup-token` does"
 )
 
-var errNoLogin = errors.New("Claude Code is not logged in to a subscription")
+// ErrNoLogin means that neither the Keychain nor the credentials file holds a login.
+var ErrNoLogin = errors.New("Claude Code is not logged in to a subscription")
 
 // Login describes the credential that a poll uses. It holds no secret.
 type Login struct {
@@ -92,7 +93,7 @@ func (p *Poller) credential() (credential, error) {
 	case errors.Is(fileErr, fs.ErrPermission):
 		return credential{}, errors.New("no permission to read .credentials.json")
 	}
-	return credential{}, cmp.Or(keychainErr, errNoLogin)
+	return credential{}, cmp.Or(keychainErr, ErrNoLogin)
 }
 
 // parseCredential returns a credential without a token for a store that is cut

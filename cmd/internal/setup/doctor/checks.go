@@ -10,145 +10,114 @@ import (
 	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/poll"
 )
 
-// checkLogin returns what keeps a poll from being made with the login, if anything.
-func (e *exam) checkLogin() error {
-	const orNot = ", or do without polling: `glidepath install --no-poll`"
-	login, err := poll.New(e.env, e.cfg, e.store).Login()
-	now := e.env.Now()
-	about := string(cmp.Or(login.Plan, "a subscription")) + ", in " + e.scrub(login.Where)
-	switch {
-	case errors.Is(err, poll.ErrOff):
-		e.note("login", "not read, since polling is off")
-	case err != nil && client.ReadAuth(e.env, ".").Billing != "":
-		e.note("login", "an API key or a cloud provider, which has no usage limits")
-	case err != nil:
-		e.fail("login", e.scrub(err.Error()), "run /login in Claude Code"+orNot)
-	case login.Expired(now):
-		what, advice := usage.Poll{State: usage.PollExpired}.Trouble()
-		e.fail("login", about+", expired "+e.ago(login.ExpiresAt), advice)
-		return errors.New(what)
-	case !login.ReadsUsage():
-		e.fail("login", about+", lacks the scope to read usage", "run /login in Claude Code"+orNot)
-		return errors.New("no scope")
-	case login.ExpiresAt.IsZero():
-		e.pass("login", about)
-	default:
-		e.pass("login", about+", expires in "+text.Span(login.ExpiresAt.Sub(now)))
-	}
-	return err
-}
-
-func (e *exam) checkPoll(obstacle error) {
-	schedule, now := e.store.Schedule(), e.env.Now()
-	times := "none made yet"
-	if !schedule.LastAt.IsZero() {
-		times = "last at " + text.Clock(schedule.LastAt.Truncate(time.Minute), now) + " (" + e.ago(schedule.LastAt) + ")"
-	}
-	if schedule.Due(now) {
-		times += ", next is due"
-	} else {
-		times += ", next at " + text.Clock(schedule.NextAt, now)
-	}
-	switch what, advice := schedule.Trouble(); {
-	case errors.Is(obstacle, poll.ErrOff):
-		e.note("poll", obstacle.Error())
-	case obstacle != nil:
-		e.note("poll", "waits for a login; "+times)
-	case schedule.State == usage.PollOK:
-		e.pass("poll", times)
-	case what == "", schedule.State == usage.PollNoLogin, schedule.State == usage.PollExpired: // the login has come since
-		e.note("poll", times)
-	default:
-		e.fail("poll", what+": "+e.scrub(schedule.Detail)+"; "+times, advice)
-	}
-}
-
-func (e *exam) checkReadings() {
+func (c *checker) checkReadings() {
 	var ages []string
 	result := noted
 	for _, source := range []usage.Source{usage.FromSession, usage.FromEndpoint, usage.FromClient} {
 		age := "never"
-		if at := e.store.Heard(source); !at.IsZero() {
-			age, result = e.ago(at), passed
+		if at := c.store.Heard(source); !at.IsZero() {
+			age, result = c.ago(at), passed
 		}
 		ages = append(ages, string(source)+" "+age)
 	}
-	e.add(result, "readings", strings.Join(ages, ", "), "")
+	c.add(result, "readings", strings.Join(ages, ", "), "")
 }
 
-func (e *exam) checkConfig() {
+// checkClock speaks only if a reading was dropped for the clock's sake, and none was kept since.
+func (c *checker) checkClock() {
+	if skew := c.store.Skew(); !skew.At.IsZero() {
+		c.fail("clock", fmt.Sprintf("this machine's clock is at least %s behind, so a reading was dropped %s", text.Span(skew.AtLeast), c.ago(skew.At)),
+			"set the clock and its time zone right, and send a prompt")
+	}
+}
+
+func (c *checker) checkConfig() {
 	const most = 5
-	path, problems := e.env.ConfigFile(), e.cfg.Problems
+	path, problems := c.env.ConfigFile(), c.cfg.Problems
 	for _, problem := range problems[:min(len(problems), most)] {
-		e.fail("config", e.scrub(problem.String()), e.scrub(problem.Hint))
+		c.fail("config", c.scrub(problem.String()), c.scrub(problem.Hint))
 	}
 	switch _, err := os.Stat(path); {
 	case len(problems) > most:
-		e.note("config", fmt.Sprintf("and %d more, which `glidepath config` lists", len(problems)-most))
+		c.note("config", fmt.Sprintf("and %d more, which `glidepath config` lists", len(problems)-most))
 	case len(problems) > 0:
 	case err != nil:
-		e.pass("config", "the defaults; there is no "+e.scrub(path))
+		c.pass("config", "the defaults; there is no "+c.scrub(path))
 	default:
-		e.pass("config", e.scrub(path))
+		c.pass("config", c.scrub(path))
 	}
 }
 
-func (e *exam) checkState() {
-	dir := e.env.StateDir()
-	trial := state.In(e.env).Probe()
+func (c *checker) checkState() {
+	dir := c.env.StateDir()
+	trial := state.In(c.env).Probe()
 	err := state.Write(trial, struct{}{})
 	_ = os.Remove(trial.Path) // another doctor may have been quicker
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	if err != nil {
-		e.fail("state", e.scrub(dir+" cannot be written: "+err.Error()), "make it writable, see that its disk has room, or set XDG_STATE_HOME")
-	} else {
-		e.pass("state", e.scrub(dir))
+	var newer []error
+	for _, file := range state.In(c.env).Newer() {
+		newer = append(newer, file)
+	}
+	if ledgerErr := ledger.CheckVersion(c.env); ledgerErr != nil {
+		newer = append(newer, ledgerErr)
+	}
+	switch {
+	case len(newer) > 0:
+		what := c.scrub(newer[0].Error())
+		if len(newer) > 1 {
+			what += " (and " + text.Count(len(newer)-1, "more file") + ")"
+		}
+		c.fail("state", what, "upgrade glidepath; until then it leaves such files alone, and may neither poll nor store figures")
+	case err != nil:
+		c.fail("state", c.scrub(dir+" cannot be written: "+err.Error()), "make it writable, see that its disk has room, or set XDG_STATE_HOME")
+	default:
+		c.pass("state", c.scrub(dir))
 	}
 }
 
 // checkFaults shows the latest kinds of fault. One fails the check only while it is new,
 // since nothing tells doctor that its cause was mended.
-func (e *exam) checkFaults() {
+func (c *checker) checkFaults() {
 	const (
 		most   = 4
 		fresh  = time.Hour
 		recent = 7 * 24 * time.Hour
 	)
-	faults, err := state.Faults(e.env)
+	faults, err := state.Faults(c.env)
 	if err != nil {
-		e.note("faults", "the log cannot be read")
+		c.note("faults", "the log cannot be read")
 		return
 	}
-	kind := func(f state.Fault) string { return f.Command + ": " + e.scrub(f.Message) }
+	kind := func(f state.Fault) string { return f.Command + ": " + c.scrub(f.Message) }
 	var latest []state.Fault
 	counts := map[string]int{}
 	for _, f := range slices.Backward(faults) {
-		if e.env.Now().Sub(f.At).Abs() <= recent {
-			if counts[kind(f)]++; counts[kind(f)] == 1 {
+		if c.env.Now().Sub(f.At).Abs() <= recent {
+			counts[kind(f)]++
+			if counts[kind(f)] == 1 {
 				latest = append(latest, f)
 			}
 		}
 	}
 	if latest == nil {
-		e.pass("faults", "none in the last week")
+		c.pass("faults", "none in the last week")
 	}
 	for _, f := range latest[:min(len(latest), most)] {
-		what := fmt.Sprintf("%s (%s, last %s)", kind(f), text.Count(counts[kind(f)], "time"), e.ago(f.At))
-		if e.env.Now().Sub(f.At).Abs() <= fresh {
-			e.fail("faults", what, cmp.Or(e.scrub(f.Hint), "if nothing above explains it and it comes again, report it with this output"))
+		what := fmt.Sprintf("%s (%s, last %s)", kind(f), text.Count(counts[kind(f)], "time"), c.ago(f.At))
+		if c.env.Now().Sub(f.At).Abs() <= fresh {
+			c.fail("faults", what, cmp.Or(c.scrub(f.Hint), "if nothing above explains it and it comes again, report it with this output"))
 		} else {
-			e.note("faults", what)
+			c.note("faults", what)
 		}
 	}
 }
 
-func (e *exam) ago(t time.Time) string { return text.Span(e.env.Now().Sub(t)) + " ago" }
+func (c *checker) ago(t time.Time) string { return text.Span(c.env.Now().Sub(t)) + " ago" }

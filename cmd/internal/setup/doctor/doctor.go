@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -23,17 +24,18 @@ type verdict int
 const (
 	passed verdict = iota
 	noted          // neither good nor bad
+	warned         // nothing is broken, but the user may be unguarded
 	failed
 )
 
-// A finding is one row of the screen. A failed one has a cure.
+// A finding is one row of the screen. A failure or a warning has a cure.
 type finding struct {
 	verdict           verdict
 	check, what, cure string
 }
 
-// An exam is one run of all the checks.
-type exam struct {
+// A checker is one run of all the checks.
+type checker struct {
 	env      host.Env
 	cfg      config.Config
 	store    *usage.Store
@@ -45,48 +47,60 @@ type exam struct {
 func Run(env host.Env, dir string) error {
 	cfg := config.Load(env)
 	store := usage.Open(env, cfg)
-	e := &exam{env: env, cfg: cfg, store: store, scrub: scrubber(env, store.Account.Key)}
-	e.checkWiring(dir)
-	e.checkPoll(e.checkLogin())
-	e.checkReadings()
-	e.checkConfig()
-	e.checkState()
-	e.checkFaults()
+	c := &checker{env: env, cfg: cfg, store: store, scrub: scrubber(env, store.Account.Key)}
+	recent := recentSessions(env)
+	if setup := c.checkWiring(dir); len(setup.Commands) > 0 {
+		c.checkGateIsOn()
+		c.checkHooksAreHeard(setup, recent)
+		c.checkPlugin(dir, setup, recent)
+	}
+	c.checkPoll(c.checkLogin(dir, recent))
+	c.checkReadings()
+	c.checkClock()
+	c.checkSync()
+	c.checkConfig()
+	c.checkState()
+	c.checkFaults()
 
-	if _, err := io.WriteString(env.Out, e.screen(cfg.Look(env, host.IsTerminal(env.Out)))); err != nil {
+	if _, err := io.WriteString(env.Out, c.screen(terminal.Look(env, cfg, env.Out))); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(e.findings, func(f finding) bool { return f.verdict == failed }) {
+	if slices.ContainsFunc(c.findings, func(f finding) bool { return f.verdict == failed }) {
 		return host.ErrReported
 	}
 	return nil
 }
 
-func (e *exam) pass(check, what string) { e.add(passed, check, what, "") }
+func (c *checker) pass(check, what string) { c.add(passed, check, what, "") }
 
-func (e *exam) note(check, what string) { e.add(noted, check, what, "") }
+func (c *checker) note(check, what string) { c.add(noted, check, what, "") }
 
-func (e *exam) fail(check, what, cure string) { e.add(failed, check, what, cure) }
+func (c *checker) warn(check, what, cure string) { c.add(warned, check, what, cure) }
 
-func (e *exam) add(v verdict, check, what, cure string) {
-	e.findings = append(e.findings, finding{v, check, what, cure})
+func (c *checker) fail(check, what, cure string) { c.add(failed, check, what, cure) }
+
+func (c *checker) add(v verdict, check, what, cure string) {
+	c.findings = append(c.findings, finding{v, check, what, cure})
 }
 
-func (e *exam) screen(look theme.Look) string {
+func (c *checker) screen(look theme.Look) string {
 	const column = len("status line  ")
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s on %s/%s\n\n", look.Bold(theme.Plain, "glidepath"), host.Version(), runtime.GOOS, runtime.GOARCH)
-	marks := [...]string{look.Paint(theme.Green, "ok  "), look.Paint(theme.Dim, "-   "), look.Bold(theme.Red, "FAIL")}
-	failures := 0
-	for _, f := range e.findings {
+	marks := [...]string{look.Paint(theme.Green, "ok  "), look.Paint(theme.Dim, "-   "), look.Bold(theme.Orange, "warn"), look.Bold(theme.Red, "FAIL")}
+	counts := map[verdict]int{}
+	for _, f := range c.findings {
+		counts[f.verdict]++
 		fmt.Fprintf(&b, "%s  %s%s\n", marks[f.verdict], text.Pad(f.check, column), f.what)
-		if f.verdict == failed {
-			failures++
+		if f.verdict >= warned {
 			fmt.Fprintf(&b, "      %s%s %s\n", text.Pad("", column), look.Paint(theme.Accent, "cure:"), f.cure)
 		}
 	}
-	if failures == 0 {
-		return b.String() + "\nAll is well.\n"
+	switch {
+	case counts[failed] > 0:
+		return b.String() + "\n" + text.Count(counts[failed], "check") + " failed.\n"
+	case counts[warned] > 0:
+		return b.String() + "\nNo check failed, but mind the " + text.Count(counts[warned], "warning") + " above.\n"
 	}
-	return b.String() + "\n" + text.Count(failures, "check") + " failed.\n"
+	return b.String() + "\nAll is well.\n"
 }

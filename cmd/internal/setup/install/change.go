@@ -31,7 +31,8 @@ func (c *change) apply(doc *document, p part, wanted bool, before *document) {
 		did = row{"removed", p.name, ""}
 		p.remove(doc, before)
 	}
-	if c.text = doc.String(); c.text != was {
+	c.text = doc.String()
+	if c.text != was {
 		c.rows = append(c.rows, did)
 	}
 }

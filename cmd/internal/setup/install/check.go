@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/mod/semver"
 
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/host"
@@ -26,6 +26,8 @@ type Plugin struct {
 	Dir string
 	// Client is the version of Claude Code, or "" if nothing on the machine tells it.
 	Client string
+	// Changed is when install last wrote any of the mod.
+	Changed time.Time
 }
 
 // CheckPlugin says whether the plugin can guard the sessions that start in dir.
@@ -38,6 +40,9 @@ func CheckPlugin(env host.Env, dir string) (Plugin, error) {
 	if err := folder.check(env, Command{Project: project}.Installer()); err != nil {
 		return found, err
 	}
+	for _, f := range newest(folder.dir, 1, "hooks/*") {
+		found.Changed = f.ModTime()
+	}
 	settings, _ := readLayers(env, dir)
 	for _, b := range settings.blocks(env) {
 		if b.plugin {
@@ -49,7 +54,7 @@ func CheckPlugin(env host.Env, dir string) (Plugin, error) {
 			"start Claude Code here once and say yes, or run `glidepath install`")
 	}
 	found.Client = clientVersion(env)
-	if found.Client != "" && semver.Compare("v"+found.Client, "v"+MinClient) < 0 {
+	if ClientIsTooOld(found.Client) {
 		return found, host.Hint(fmt.Errorf("the plugin needs Claude Code %s or later, and this is %s", MinClient, found.Client),
 			"run `claude update`")
 	}

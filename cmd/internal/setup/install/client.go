@@ -1,17 +1,13 @@
 package install
 
 import (
-	"io"
-	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/mod/semver"
 
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/host"
@@ -29,8 +25,13 @@ func clientVersion(env host.Env) string {
 			return version
 		}
 	}
-	for _, session := range RecentSessions(env, 5) {
-		if version := number.FindString(session.Client); version != "" {
+	for _, f := range newest(client.Dir(env), 5, "projects/*/*.jsonl", "sessions/*.json") {
+		version := readSession(f).Client
+		if filepath.Ext(f.path) == ".json" { // a running session describes itself
+			data, _ := host.ReadFile(f.path, maxFile)
+			version = gjson.GetBytes(data, "version").Str
+		}
+		if version = number.FindString(version); version != "" {
 			return version
 		}
 	}
@@ -47,57 +48,7 @@ func lookPath(env host.Env, name string) string {
 	return ""
 }
 
-// Session is one of the client's sessions, as its transcript tells of it.
-type Session struct {
-	ID, Dir string
-	// Started is the time of its first message.
-	Started time.Time
-	// Client is the version that wrote its last message.
-	Client string
-}
-
-// RecentSessions returns the n sessions that were active last, the latest first.
-func RecentSessions(env host.Env, n int) (sessions []Session) {
-	type transcript struct {
-		name string
-		info fs.FileInfo
-	}
-	dir := filepath.Join(client.Dir(env), "projects")
-	names, _ := fs.Glob(os.DirFS(dir), "*/*.jsonl") // the pattern is valid
-	var all []transcript
-	for _, name := range names {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-			all = append(all, transcript{name, info})
-		}
-	}
-	slices.SortFunc(all, func(a, b transcript) int { return b.info.ModTime().Compare(a.info.ModTime()) })
-	for _, t := range all[:min(len(all), n)] {
-		sessions = append(sessions, readSession(filepath.Join(dir, t.name), t.info.Size()))
-	}
-	return sessions
-}
-
-// readSession reads the two ends of a transcript. What they do not tell stays zero.
-func readSession(path string, size int64) Session {
-	const end = 1 << 20 // bytes
-	s := Session{ID: strings.TrimSuffix(filepath.Base(path), ".jsonl")}
-	file, err := os.Open(path)
-	if err != nil {
-		return s
-	}
-	defer file.Close()
-	for _, offset := range slices.Compact([]int64{0, max(size-end, 0)}) {
-		data, _ := io.ReadAll(io.NewSectionReader(file, offset, end))
-		for line := range strings.Lines(string(data)) {
-			record := gjson.Parse(line)
-			if kind := record.Get("type").Str; kind != "user" && kind != "assistant" || !gjson.Valid(line) {
-				continue
-			}
-			if s.Started.IsZero() && offset == 0 {
-				s.Started, s.Dir = record.Get("timestamp").Time(), record.Get("cwd").Str
-			}
-			s.Client = record.Get("version").Str
-		}
-	}
-	return s
+// ClientIsTooOld reports whether a version of Claude Code is known to be older than MinClient.
+func ClientIsTooOld(version string) bool {
+	return semver.IsValid("v"+version) && semver.Compare("v"+version, "v"+MinClient) < 0
 }

@@ -3,7 +3,9 @@ package install
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
+	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
 )
@@ -16,6 +18,8 @@ type Setup struct {
 	// Commands has an entry for each of glidepath's commands that is wired.
 	Commands map[string]Command
 	Troubles []Trouble
+	// Changed is when any of the settings files was last written.
+	Changed time.Time
 }
 
 // Command is one of glidepath's commands as the settings have it.
@@ -46,6 +50,11 @@ func Inspect(env host.Env, dir string) Setup {
 	for _, err := range broken {
 		s.trouble("mend the file: until then Claude Code ignores all of it", "%v", err)
 	}
+	for _, path := range settingsFiles(env, dir) {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(s.Changed) {
+			s.Changed = info.ModTime()
+		}
+	}
 	s.findStatusLine(p, layers)
 	s.findHooks(p, layers)
 	for _, b := range layers.blocks(env) {
@@ -73,7 +82,8 @@ func (s *Setup) findStatusLine(p program, layers []layer) {
 	var shown *layer
 	for _, l := range layers {
 		command := l.origin
-		if command.Line = l.doc.get("statusLine", "command").Str; command.Line == "" {
+		command.Line = l.doc.get("statusLine", "command").Str
+		if command.Line == "" {
 			continue
 		}
 		shown = cmp.Or(shown, &l)
@@ -99,12 +109,15 @@ func (s *Setup) findHooks(p program, layers []layer) {
 		lines := map[string][]string{} // by event
 		for _, l := range layers {
 			for _, w := range p.wiring(l.doc, h.command) {
-				if s.found(l); command.Line == "" {
+				s.found(l)
+				if command.Line == "" {
 					command = l.origin
 					command.Line = w.line
 				}
 				// The client runs a line once, however many files hold it.
-				if w.matcher == h.matcher && !slices.Contains(lines[w.event], w.line) {
+				// It also ignores the answer of a hook that it does not wait for.
+				ignored := !h.async && l.doc.get(w.path()...).Get("async").Bool()
+				if w.matcher == h.matcher && !ignored && !slices.Contains(lines[w.event], w.line) {
 					lines[w.event] = append(lines[w.event], w.line)
 				}
 			}

@@ -14,43 +14,43 @@ import (
 )
 
 const (
-	session = "glidepath-doctor"
-	timeout = 20 * time.Second
+	madeUpID = "glidepath-doctor"
+	timeout  = 20 * time.Second
 )
 
-var errNoStage = errors.New("cannot make a scratch state folder")
+var errNoScratch = errors.New("cannot make a scratch state folder")
 
-// rehearse runs a command line with a scratch state folder. If there is a
+// tryOut runs a command line with a scratch state folder. If there is a
 // payload, the 5-hour limit is spent there. No payload holds that figure, so the
 // user's own status line cannot store it either.
-func (e *exam) rehearse(line string, payload object) (output string, faults []state.Fault, err error) {
+func (c *checker) tryOut(line string, payload object) (output string, faults []state.Fault, err error) {
 	dir, err := os.MkdirTemp("", "glidepath-doctor")
 	if err != nil {
-		return "", nil, fmt.Errorf("%w: %w", errNoStage, err)
+		return "", nil, fmt.Errorf("%w: %w", errNoScratch, err)
 	}
 	defer os.RemoveAll(dir)
-	scratch := e.env
+	scratch := c.env
 	scratch.LookupEnv = func(name string) (string, bool) {
 		if name == "XDG_STATE_HOME" {
 			return dir, true
 		}
-		return e.env.LookupEnv(name)
+		return c.env.LookupEnv(name)
 	}
 
 	// With a refresh just over and the next poll far off, nothing starts one.
-	store, later := usage.Open(scratch, e.cfg), e.env.Now().Add(2*time.Hour)
+	store, later := usage.Open(scratch, c.cfg), c.env.Now().Add(2*time.Hour)
 	if err := errors.Join(store.SetSchedule(usage.Poll{NextAt: later}), store.EndRefresh()); err != nil {
-		return "", nil, fmt.Errorf("%w: %w", errNoStage, err)
+		return "", nil, fmt.Errorf("%w: %w", errNoScratch, err)
 	}
 	var input []byte
 	if payload != nil {
 		input, _ = json.Marshal(payload) // plain maps always marshal
 		store.Snapshot(usage.Query{Passive: true, Status: &client.Status{
-			SessionID: session, Limits: []client.Figure{{Key: string(usage.FiveHour), Used: 100, ResetsAt: later}},
+			SessionID: madeUpID, Limits: []client.Figure{{Key: string(usage.FiveHour), Used: 100, ResetsAt: later}},
 		}})
 	}
 
-	output, err = shell.Job{Line: line, Input: input, Vars: []string{"XDG_STATE_HOME=" + dir}, Timeout: timeout}.Run(e.env)
+	output, err = shell.Job{Line: line, Input: input, Vars: []string{"XDG_STATE_HOME=" + dir}, Timeout: timeout}.Run(c.env)
 	faults, _ = state.Faults(scratch)
 	return output, faults, err
 }
@@ -60,7 +60,7 @@ type object = map[string]any
 // status is a status line's payload before a session's first reply.
 func status(dir string) object {
 	return object{
-		"session_id": session, "cwd": dir, "transcript_path": os.DevNull,
+		"session_id": madeUpID, "cwd": dir, "transcript_path": os.DevNull,
 		"model":          object{"id": "claude-opus-5-6", "display_name": "Opus 5.6"},
 		"workspace":      object{"current_dir": dir, "project_dir": dir},
 		"cost":           object{"total_cost_usd": 0},
@@ -70,7 +70,7 @@ func status(dir string) object {
 
 func event(name string) object {
 	return object{
-		"session_id": session, "hook_event_name": name, "source": "startup",
-		"tool_name": "Agent", "tool_use_id": session, "tool_input": object{"subagent_type": session},
+		"session_id": madeUpID, "hook_event_name": name, "source": "startup",
+		"tool_name": "Agent", "tool_use_id": madeUpID, "tool_input": object{"subagent_type": madeUpID},
 	}
 }
