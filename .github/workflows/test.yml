@@ -1,3 +1,4 @@
+# The checks of .ci/run. In place of Wine, the tests run on Windows itself.
 name: test
 
 on:
@@ -21,7 +22,10 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: stable
+      - run: go build -o "${{ runner.temp }}/programs/" ./cmd/...
       - run: go test ./...
+        env:
+          GLIDEPATH_PROGRAMS: ${{ runner.temp }}/programs
 
   lint:
     runs-on: ubuntu-latest
@@ -33,6 +37,13 @@ jobs:
       - uses: golangci/golangci-lint-action@v8
         with:
           version: v2.12.2
+      - run: for system in darwin windows; do GOOS=$system go vet ./...; done
+      - run: npx --yes --package typescript@5.9.3 tsc --project plugin --checkJs --noEmit
+      - uses: goreleaser/goreleaser-action@v6
+        with:
+          version: v2.11.2
+          args: check
+      - run: go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
   real-client:
     runs-on: ubuntu-latest

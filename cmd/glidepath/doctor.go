@@ -15,8 +15,9 @@ func doctorCommand(env host.Env) *cobra.Command {
 		GroupID: groupSetUp,
 		Short:   "Check the set-up, and say how to mend it",
 		Long: `Run the status line and the hooks as they are installed for this folder, and check
-the login, polling, the config and the state folder. It makes no request and
-stores no reading. The exit status is 1 if a check failed.
+that sessions really run them and the plugin. Then check the login, polling, the
+clock, the sync folder, the config and the state folder. It makes no request.
+The exit status is 1 if a check failed.
 
 The output is safe to paste into a bug report.`,
 		Example: "  glidepath doctor",

@@ -16,9 +16,12 @@ func installCommand(env host.Env) *cobra.Command {
 	options := install.Options{Invoked: os.Args[0]}
 	cmd := settingsCommand(env, &options, install.Install, &cobra.Command{
 		Use:   "install",
-		Short: "Set up the status line, the brief and the gate",
-		Long: `Add glidepath's status line and hooks to Claude Code's settings. A status line of
-your own keeps running, above glidepath's, and a backup of the file is kept.
+		Short: "Set up the status line, the hooks and the plugin",
+		Long: `Add glidepath's status line and hooks to Claude Code's settings, and put its plugin
+beside them. A status line of your own keeps running, above glidepath's, and a
+backup of the file is kept. After go run or go install it builds glidepath-hook,
+which starts faster, if that is missing.
+
 Run it again after an upgrade: alerts, the journal and polling stay as they are.`,
 		Example: `  glidepath install
   glidepath install --alerts --journal
@@ -35,7 +38,7 @@ func uninstallCommand(env host.Env) *cobra.Command {
 	return settingsCommand(env, new(install.Options), install.Uninstall, &cobra.Command{
 		Use:   "uninstall",
 		Short: "Undo install",
-		Long: `Take glidepath's status line and hooks out of Claude Code's settings, and give
+		Long: `Take glidepath's status line, hooks and plugin out of Claude Code, and give
 back the status line that was there. The program and its history are kept.`,
 		Example: "  glidepath uninstall\n  glidepath uninstall --project",
 	})

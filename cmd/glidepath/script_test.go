@@ -35,12 +35,14 @@ func standInClient() {
 // with an empty $HOME, its own usage endpoint, $STATE and $CONFIG naming
 // glidepath's folder and file, and $TESTDATA and $SAMPLES naming this package's
 // files and testkit's.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams(t)) }
+
+func scriptParams(t *testing.T) testscript.Params {
 	here, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testscript.Params{
+	return testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		UpdateScripts:       *testkit.Update,
@@ -72,7 +74,7 @@ func TestScripts(t *testing.T) {
 			"requests": cmdRequests,
 			"write":    cmdWrite,
 		},
-	})
+	}
 }
 
 type mockEndpoint struct {
