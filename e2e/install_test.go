@@ -56,3 +56,23 @@ func TestOwnStatusLineThatHangs(t *testing.T) {
 		return !strings.Contains(l.Run("sh", "-c", "cat /proc/[0-9]*/cmdline; true"), "sleep\x00600")
 	})
 }
+
+// One value of the wrong type makes the client drop the settings, while it still loads the mod.
+func TestDoctorNoticesSettingsThatTheClientDrops(t *testing.T) {
+	l := lab.New(t)
+	l.API.SetLimits(lab.FiveHour(42, 2*time.Hour))
+	l.Glidepath("install")
+	good := l.Read(".claude/settings.json")
+	l.Print("hello")
+	wantIn(t, "doctor", l.Glidepath("doctor"), "ok    hooks", "for Claude Code "+lab.ClientVersion+"; heard from", "All is well")
+
+	l.Write(".claude/settings.json", strings.Replace(good, "{", `{"cleanupPeriodDays": "x",`, 1))
+	l.Print("hello")
+	wantIn(t, "doctor", l.Try("", "glidepath", "doctor").Out, "FAIL  hooks        no hook has been heard from", "ok    plugin")
+
+	l.Write(".claude/settings.json", good)
+	l.Run("claude", "plugin", "disable", "glidepath@skills-dir")
+	wantIn(t, "doctor", l.Try("", "glidepath", "doctor").Out, "FAIL  plugin       enabledPlugins")
+	l.Run("claude", "plugin", "enable", "glidepath@skills-dir")
+	wantIn(t, "doctor", l.Glidepath("doctor"), "All is well")
+}

@@ -16,7 +16,7 @@ import (
 	"github.com/glidepath/glidepath/usage"
 )
 
-func (c *checker) checkReadings() {
+func (c *checker) checkReadings(recent []recentSession) {
 	var ages []string
 	result := noted
 	for _, source := range []usage.Source{usage.FromSession, usage.FromEndpoint, usage.FromClient} {
@@ -25,6 +25,14 @@ func (c *checker) checkReadings() {
 			age, result = c.ago(at), passed
 		}
 		ages = append(ages, string(source)+" "+age)
+	}
+	replied := func(s recentSession) bool {
+		return s.record.Billing == "" && s.record.APIMillis != nil && *s.record.APIMillis > 0
+	}
+	if result == noted && slices.ContainsFunc(recent, replied) {
+		c.warn("readings", "none, though a session has had replies, so the gate passes every agent",
+			"if your plan has usage limits, see the login and poll rows")
+		return
 	}
 	c.add(result, "readings", strings.Join(ages, ", "), "")
 }

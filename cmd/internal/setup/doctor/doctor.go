@@ -55,7 +55,7 @@ func Run(env host.Env, dir string) error {
 		c.checkPlugin(dir, setup, recent)
 	}
 	c.checkPoll(c.checkLogin(dir, recent))
-	c.checkReadings()
+	c.checkReadings(recent)
 	c.checkClock()
 	c.checkSync()
 	c.checkConfig()

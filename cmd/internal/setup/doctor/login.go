@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/poll"

@@ -77,7 +77,10 @@ func (c *checker) checkWiring(dir string) install.Setup {
 
 // checkGateIsOn warns of the choices that let every agent start.
 func (c *checker) checkGateIsOn() {
-	if mode := c.cfg.Gate.Mode; mode != "enforce" {
+	switch mode := c.cfg.Gate.Mode; mode {
+	case "ask":
+		c.note("gate", `gate.mode is "ask", so it asks about new agents, and none waits for a reset`)
+	case "advise", "off":
 		c.warn("gate", fmt.Sprintf("gate.mode is %q, so no agent is stopped and none waits for a reset", mode), "run `glidepath config set gate.mode enforce`")
 	}
 	if until := gatestate.OpenUntil(c.env); until.After(c.env.Now()) {
