@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
@@ -62,7 +65,11 @@ func Run(env host.Env, dir string) error {
 	c.checkState()
 	c.checkFaults()
 
-	if _, err := io.WriteString(env.Out, c.screen(terminal.Look(env, cfg, env.Out))); err != nil {
+	columns := 0
+	if file, ok := env.Out.(term.File); ok {
+		columns, _, _ = term.GetSize(file.Fd())
+	}
+	if _, err := io.WriteString(env.Out, c.screen(terminal.Look(env, cfg, env.Out), columns)); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(c.findings, func(f finding) bool { return f.verdict == failed }) {
@@ -83,17 +90,26 @@ func (c *checker) add(v verdict, check, what, cure string) {
 	c.findings = append(c.findings, finding{v, check, what, cure})
 }
 
-func (c *checker) screen(look theme.Look) string {
+// screen draws the findings. columns is 0 where the output is no terminal.
+func (c *checker) screen(look theme.Look, columns int) string {
 	const column = len("status line  ")
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s %s on %s/%s\n\n", look.Bold(theme.Plain, "glidepath"), host.Version(), runtime.GOOS, runtime.GOARCH)
 	marks := [...]string{look.Paint(theme.Green, "ok  "), look.Paint(theme.Dim, "-   "), look.Bold(theme.Orange, "warn"), look.Bold(theme.Red, "FAIL")}
+	// On a terminal a long text is wrapped within its column.
+	indent := strings.Repeat(" ", len("FAIL  ")+column)
+	wrap := func(s string) string {
+		if width := columns - len(indent); width >= 30 {
+			s = strings.ReplaceAll(ansi.Wrap(s, width, ""), "\n", "\n"+indent)
+		}
+		return s
+	}
 	counts := map[verdict]int{}
 	for _, f := range c.findings {
 		counts[f.verdict]++
-		fmt.Fprintf(&b, "%s  %s%s\n", marks[f.verdict], text.Pad(f.check, column), f.what)
+		fmt.Fprintf(&b, "%s  %s%s\n", marks[f.verdict], text.Pad(f.check, column), wrap(f.what))
 		if f.verdict >= warned {
-			fmt.Fprintf(&b, "      %s%s %s\n", text.Pad("", column), look.Paint(theme.Accent, "cure:"), f.cure)
+			fmt.Fprintf(&b, "%s%s\n", indent, wrap(look.Paint(theme.Accent, "cure:")+" "+f.cure))
 		}
 	}
 	switch {

@@ -17,6 +17,8 @@ import (
 type runner struct {
 	env host.Env
 	strings.Builder
+	// warnings go to stderr at the end, where they are seen.
+	warnings strings.Builder
 }
 
 func (r *runner) say(format string, args ...any) {
@@ -24,7 +26,7 @@ func (r *runner) say(format string, args ...any) {
 }
 
 func (r *runner) warn(what, hint string) {
-	fmt.Fprintf(r.env.Err, "warning: %s\nhint: %s\n", text.Clean(what), text.Clean(hint))
+	fmt.Fprintf(&r.warnings, "warning: %s\nhint: %s\n", text.Clean(what), text.Clean(hint))
 }
 
 func (r *runner) warnOfNewerRecord(settings string) {
@@ -35,6 +37,7 @@ func (r *runner) warnOfNewerRecord(settings string) {
 
 func (r *runner) flush() error {
 	_, err := io.WriteString(r.env.Out, r.String())
+	fmt.Fprint(r.env.Err, r.warnings.String())
 	return err
 }
 
