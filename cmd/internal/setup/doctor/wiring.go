@@ -83,7 +83,7 @@ func (c *checker) checkGateIsOn() {
 	case "advise", "off":
 		c.warn("gate", fmt.Sprintf("gate.mode is %q, so no agent is stopped and none waits for a reset", mode), "run `glidepath config set gate.mode enforce`")
 	}
-	if until := gatestate.OpenUntil(c.env); until.After(c.env.Now()) {
+	if until := gatestate.ReadOpening(c.env, c.store).Until; until.After(c.env.Now()) {
 		c.warn("gate", "`glidepath allow` has opened it until "+text.Clock(until, c.env.Now()), "wait, or run `glidepath allow --off`")
 	}
 }
