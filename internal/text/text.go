@@ -36,12 +36,40 @@ func Clean(s string) string {
 
 // Width returns the cells that s takes in a terminal. Colour sequences take none.
 func Width(s string) int {
+	if cells, known := simpleWidth(s); known {
+		return cells
+	}
 	return displaywidth.Options{ControlSequences: true}.String(s)
+}
+
+// simpleWidth measures ASCII, bars and colour sequences. Most status lines hold
+// nothing else, and so need not load Unicode's tables from disk.
+func simpleWidth(s string) (cells int, known bool) {
+	const text, escaped, inSequence = 0, 1, 2
+	state := text
+	for _, r := range s {
+		switch {
+		case state == text && (r >= ' ' && r <= '~' || r == '·' || r >= '─' && r <= '▟'):
+			cells++
+		case state == text && r == '\x1b':
+			state = escaped
+		case state == escaped && r == '[', state == inSequence && (r >= '0' && r <= '9' || r == ';'):
+			state = inSequence
+		case state == inSequence && r == 'm':
+			state = text
+		default:
+			return 0, false
+		}
+	}
+	return cells, state == text
 }
 
 // Truncate cuts s to at most width cells, ending it with tail if it was cut.
 // Colour sequences are kept.
 func Truncate(s string, width int, tail string) string {
+	if cells, known := simpleWidth(s); known && cells <= width {
+		return s
+	}
 	if Width(tail) > width {
 		tail = ""
 	}

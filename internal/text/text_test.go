@@ -3,6 +3,8 @@ package text
 import (
 	"testing"
 	"time"
+
+	"github.com/clipperhouse/displaywidth"
 )
 
 func TestSpellings(t *testing.T) {
@@ -47,6 +49,19 @@ func TestTheTwelveHourClock(t *testing.T) {
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestWidthAgreesWithUnicodeTables(t *testing.T) {
+	library := displaywidth.Options{ControlSequences: true}
+	samples := []string{"\x1b[38;5;35m█▌\x1b[39m·", "\x1b[38;5", "\x1b[2Jx", "e\u0301", "1\ufe0f\u20e3", "\xff"}
+	for r := range rune(0x2700) {
+		samples = append(samples, "a"+string(r))
+	}
+	for _, s := range samples {
+		if got, want := Width(s), library.String(s); got != want {
+			t.Errorf("%q is %d cells wide, want %d", s, got, want)
 		}
 	}
 }
