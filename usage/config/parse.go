@@ -34,19 +34,18 @@ func Parse(data []byte) Config {
 		return unusable(problem.Line, problem.Message)
 	}
 	c := Default()
-	known := c.settings()
 	for _, e := range entries {
 		if model, ok := priceModel(e.key); ok {
 			c.applyPrice(model, e)
 		} else if account, ok := strings.CutPrefix(e.key, "accounts."); ok {
 			c.applyAccountName(account, e)
 		} else {
-			c.apply(known, e)
+			c.apply(c.settingsFor(e.key), e)
 		}
 	}
 	c.checkZones(entries)
 	c.checkSegments(entries)
-	c.checkPolling(known, entries)
+	c.checkPolling(entries)
 	return c
 }
 

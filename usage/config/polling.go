@@ -17,10 +17,11 @@ func (c Config) WhyNoPolling() string {
 
 // checkPolling turns polling off for an entry that has a problem and may have
 // been meant to do that. A poll.enabled that can be read has the last word.
-func (c *Config) checkPolling(known []setting, entries []entry) {
+func (c *Config) checkPolling(entries []entry) {
 	if len(c.Problems) == 0 || slices.ContainsFunc(entries, func(e entry) bool { return e.key == pollKey && flag(new(bool)).set(e.value) }) {
 		return
 	}
+	known := c.settings()
 	for _, e := range entries {
 		i := slices.IndexFunc(c.Problems, func(p Problem) bool { return p.Line == e.line && strings.Contains(p.Message, e.key) })
 		if i < 0 || !mayMeanPolling(known, e.key) {
