@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/leanjson"
 )
 
 // Event is the part of a hook's payload that several hooks read.
@@ -48,9 +50,7 @@ type Reply struct {
 
 // Write sends the reply as the client reads it.
 func (r Reply) Write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(struct {
+	return leanjson.Write(w, struct {
 		Reply   Reply  `json:"hookSpecificOutput"`
 		Message string `json:"systemMessage,omitempty"`
 	}{r, r.Message})

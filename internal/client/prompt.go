@@ -1,7 +1,6 @@
 package client
 
 import (
-	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/leanjson"
 )
 
 // LastTyped returns when the person last sent a prompt to a session that was
@@ -37,7 +37,7 @@ func LastTyped(env host.Env, sessionID string) (at time.Time, listed bool) {
 // StopPrompt answers UserPromptSubmit so that the client shows a reason and
 // sends nothing. The prompt stays in the input box.
 func StopPrompt(w io.Writer, reason string) error {
-	return json.NewEncoder(w).Encode(struct {
+	return leanjson.Write(w, struct {
 		Decision string `json:"decision"`
 		Reason   string `json:"reason"`
 	}{"block", reason})

@@ -6,7 +6,6 @@ package session
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/leanjson"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -134,7 +134,7 @@ func Update(env host.Env, id string, timeout time.Duration, change func(*Record)
 }
 
 func (r Record) encode() []byte {
-	data, _ := json.Marshal(r) // state.Write reports a record that cannot be encoded
+	data, _ := leanjson.Marshal(r) // state.Write reports a record that cannot be encoded
 	return data
 }
 

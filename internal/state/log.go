@@ -4,17 +4,24 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/glidepath/glidepath/internal/leanjson"
 )
 
 // Append adds records to a log in one write, so that writers need no lock.
 func Append[T any](log File, records ...T) error {
+	marshal := leanjson.Marshal
+	if len(records) > 10 {
+		marshal = json.Marshal // whose tables pay off from about here
+	}
 	var lines []byte
 	for _, record := range records {
-		line, err := encode(record, log.Version)
+		line, err := encode(record, log.Version, marshal)
 		if err != nil {
 			return err
 		}
@@ -79,7 +86,7 @@ func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
 			return offset, err
 		}
 		offset += int64(len(line))
-		if record, err := decode[T](log, line); err == nil {
+		if record, err := decode[T](log, line, json.Unmarshal); err == nil {
 			each(record)
 		}
 	}

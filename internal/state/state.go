@@ -9,7 +9,6 @@
 package state
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -21,6 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/leanjson"
 )
 
 const (
@@ -56,7 +56,7 @@ func Read[T any](file File) (T, error) {
 	if err != nil {
 		return *new(T), err
 	}
-	return decode[T](file, data)
+	return decode[T](file, data, leanjson.Unmarshal)
 }
 
 // Load is Read for a value that will be changed and written back. A missing or
@@ -77,7 +77,7 @@ func Write(file File, value any) error { return WriteAfter(file, value, func() {
 // WriteAfter is Write, but calls first once the disk has taken the new contents,
 // before they replace the old. On a disk that takes none, it is not called.
 func WriteAfter(file File, value any, first func()) error {
-	data, err := encode(value, file.Version)
+	data, err := encode(value, file.Version, leanjson.Marshal)
 	if err != nil {
 		return err
 	}
@@ -87,20 +87,20 @@ func WriteAfter(file File, value any, first func()) error {
 	return replace(file.Path, data, first)
 }
 
-func decode[T any](file File, data []byte) (T, error) {
+func decode[T any](file File, data []byte, unmarshal func([]byte, any) error) (T, error) {
 	var value T
 	found := gjson.GetBytes(data, "v")
 	if found.Type == gjson.Number && found.Num > float64(file.Version) {
 		return value, NewerError{file, int(found.Int())}
 	}
-	if found.Int() != int64(file.Version) || json.Unmarshal(data, &value) != nil {
+	if found.Int() != int64(file.Version) || unmarshal(data, &value) != nil {
 		return *new(T), fmt.Errorf("%s: %w", file.Path, ErrDamaged)
 	}
 	return value, nil
 }
 
-func encode(value any, version int) ([]byte, error) {
-	object, err := json.Marshal(value)
+func encode(value any, version int, marshal func(any) ([]byte, error)) ([]byte, error) {
+	object, err := marshal(value)
 	if err != nil {
 		return nil, err
 	}

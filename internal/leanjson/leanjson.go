@@ -1,0 +1,182 @@
+// Package leanjson is encoding/json for a process that lives for a millisecond.
+//
+// Before encoding/json reads or writes one struct, it builds tables for that
+// type and for every type inside it, used or not. That took two fifths of the
+// status line's own time. This package walks structs, and the pointers, slices
+// and maps that lead to them, without any table. It hands every other value to
+// encoding/json, so the results are the same. For many records of one type,
+// encoding/json is the faster.
+//
+// Embedded pointers and the tag option "string" are not supported.
+package leanjson
+
+import (
+	"bytes"
+	"encoding"
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Unmarshal reads data into the zero value that target points to.
+func Unmarshal(data []byte, target any) error {
+	if !json.Valid(data) { // which, unlike gjson, also limits nesting
+		return errors.New("not valid JSON")
+	}
+	return decode(gjson.ParseBytes(data), reflect.ValueOf(target).Elem())
+}
+
+func decode(source gjson.Result, v reflect.Value) (err error) {
+	switch kind := v.Kind(); {
+	case !walked(v.Type()):
+		return json.Unmarshal([]byte(source.Raw), v.Addr().Interface())
+	case source.Type == gjson.Null:
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		return decode(source, v.Elem())
+	case kind == reflect.Slice && source.IsArray():
+		v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+		source.ForEach(func(_, item gjson.Result) bool {
+			v.Grow(1)
+			v.SetLen(v.Len() + 1)
+			err = decode(item, v.Index(v.Len()-1))
+			return err == nil
+		})
+	case kind == reflect.Map && source.IsObject():
+		v.Set(reflect.MakeMap(v.Type()))
+		source.ForEach(func(key, item gjson.Result) bool {
+			element := reflect.New(v.Type().Elem()).Elem()
+			err = decode(item, element)
+			v.SetMapIndex(reflect.ValueOf(strings.Clone(key.Str)).Convert(v.Type().Key()), element)
+			return err == nil
+		})
+	case kind == reflect.Struct && source.IsObject():
+		fields := fieldsOf(v, make([]field, 0, usualFields), 0)
+		source.ForEach(func(key, item gjson.Result) bool {
+			if i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, key.Str) }); i >= 0 {
+				err = decode(item, fields[i].value)
+			}
+			return err == nil
+		})
+	default:
+		return errors.New("the JSON value does not fit a " + v.Type().String())
+	}
+	return err
+}
+
+// Marshal returns a value as JSON. It leaves "<", ">" and "&" as they are.
+func Marshal(value any) ([]byte, error) {
+	var w writer
+	w.Grow(1024)
+	w.leaves = json.NewEncoder(&w)
+	w.leaves.SetEscapeHTML(false)
+	w.encode(reflect.ValueOf(value))
+	return w.Bytes(), w.err
+}
+
+// Write writes a value as one line of JSON.
+func Write(out io.Writer, value any) error {
+	data, err := Marshal(value)
+	if err == nil {
+		_, err = out.Write(append(data, '\n'))
+	}
+	return err
+}
+
+type writer struct {
+	bytes.Buffer
+	leaves *json.Encoder
+	err    error
+}
+
+func (w *writer) encode(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case !walked(v.Type()):
+		if v.CanAddr() && kind == reflect.Struct {
+			v = v.Addr() // its method may want a pointer
+		}
+		w.leaf(v.Interface())
+	case kind == reflect.Struct:
+		w.WriteByte('{')
+		for _, f := range fieldsOf(v, make([]field, 0, usualFields), 0) {
+			if !f.omitted() {
+				w.member(f.name, f.value)
+			}
+		}
+		w.close('}')
+	case v.IsNil():
+		w.WriteString("null")
+	case kind == reflect.Pointer:
+		w.encode(v.Elem())
+	case kind == reflect.Slice:
+		w.WriteByte('[')
+		for i := range v.Len() {
+			w.encode(v.Index(i))
+			w.WriteByte(',')
+		}
+		w.close(']')
+	default:
+		w.WriteByte('{')
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			w.member(key.String(), v.MapIndex(key))
+		}
+		w.close('}')
+	}
+}
+
+func (w *writer) leaf(value any) {
+	if err := w.leaves.Encode(value); err != nil {
+		w.err = err
+		return
+	}
+	w.Truncate(w.Len() - len("\n"))
+}
+
+func (w *writer) member(name string, v reflect.Value) {
+	w.leaf(name)
+	w.WriteByte(':')
+	w.encode(v)
+	w.WriteByte(',')
+}
+
+// close ends an object or an array, in place of its last comma.
+func (w *writer) close(bracket byte) {
+	w.Truncate(len(bytes.TrimSuffix(w.Bytes(), []byte{','})))
+	w.WriteByte(bracket)
+}
+
+// walked reports whether a type is a struct or leads to one, with no JSON or text form of its own.
+func walked(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Struct:
+	case reflect.Pointer, reflect.Slice:
+		if !walked(t.Elem()) {
+			return false
+		}
+	case reflect.Map:
+		if t.Key().Kind() != reflect.String || hasOwnForm(t.Key()) || !walked(t.Elem()) {
+			return false
+		}
+	default:
+		return false
+	}
+	return !hasOwnForm(t)
+}
+
+func hasOwnForm(t reflect.Type) bool {
+	if t.Name() == "" && t.Kind() != reflect.Struct {
+		return false
+	}
+	switch reflect.Zero(reflect.PointerTo(t)).Interface().(type) {
+	case json.Marshaler, json.Unmarshaler, encoding.TextMarshaler, encoding.TextUnmarshaler:
+		return true
+	}
+	return false
+}
