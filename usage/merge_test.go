@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/transcript"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 func TestTheNewestWinsNotTheHighest(t *testing.T) {
@@ -171,6 +173,84 @@ func TestMergeOfManySessions(t *testing.T) {
 				t.Fatalf("holds %+v, and the highest heard is %g", held, highest)
 			case live && (held.Used != highest || !held.At.Equal(heardAt)):
 				t.Fatalf("holds %g of %s, want %g of %s", held.Used, held.At, highest, heardAt)
+			}
+		}
+	})
+}
+
+// Sessions of two accounts reply in any order behind one login, across resets,
+// with or without polls of the login's account. Each session must go by its own
+// account's latest figure. Once both accounts have been seen to move, neither
+// may take the other's place in the store.
+func TestMergeOfTwoAccountsBehindOneLogin(t *testing.T) {
+	store := Open(testkit.NewMachine(t).Env(), config.Default())
+	testkit.Check(t, func(t *rapid.T) {
+		now, polls := testkit.Noon(), rapid.Bool().Draw(t, "polls")
+		var (
+			held    stored
+			records [4]session.Record // the even ones are on the login's account
+			replies [4]float64
+			truth   = [2][]client.Figure{
+				{{Key: "five_hour", ResetsAt: now.Add(40 * time.Minute)}, {Key: "seven_day", ResetsAt: now.Add(50 * time.Hour)}},
+				{{Key: "five_hour", ResetsAt: now.Add(100 * time.Minute)}, {Key: "seven_day", ResetsAt: now.Add(90 * time.Hour)}},
+			}
+			last, turns = -1, 0
+			settled     Reading
+		)
+		ask := func(who int, q Query) *view {
+			v := &view{store: store, query: q, now: now, status: cmp.Or(q.Status, &Status{}), event: &Event{}, held: held,
+				lastReply: func() transcript.Reply { return transcript.Reply{} }}
+			v.apply(records[who])
+			return v
+		}
+		for range rapid.IntRange(1, 100).Draw(t, "steps") {
+			now = now.Add(time.Duration(rapid.IntRange(1, 200).Draw(t, "seconds")) * time.Second)
+			who := rapid.IntRange(0, len(records)-1).Draw(t, "session")
+			account := who % 2
+			own := truth[account]
+			if !now.Before(own[0].ResetsAt) {
+				own[0] = client.Figure{Key: "five_hour", ResetsAt: now.Add(5*time.Hour - time.Duration(account)*10*time.Minute)}
+				if own[0].ResetsAt.Sub(truth[1-account][0].ResetsAt).Abs() <= resetJitter {
+					return // nothing tells two such windows apart
+				}
+			}
+			own[0].Used += float64(rapid.IntRange(0, 3).Draw(t, "points"))
+			own[1].Used += 0.25
+			if account != last {
+				last, turns = account, turns+1
+			}
+
+			if polls && account == 0 && rapid.Bool().Draw(t, "poll") {
+				b := batch{Received: now}
+				for _, f := range own {
+					b.Readings = append(b.Readings, Reading{Key: Key(f.Key), Used: f.Used, ResetsAt: f.ResetsAt, At: now, Source: FromEndpoint})
+				}
+				held.merge(b)
+				settled, _ = held.reading(SevenDay)
+			}
+			replies[who]++
+			v := ask(who, Query{Status: &Status{APIMillis: new(replies[who]), Limits: slices.Clone(own)}})
+			held, records[who] = v.held, v.session
+
+			week, _ := held.reading(SevenDay)
+			if settled.Key == "" && turns >= 3 {
+				settled = week
+			}
+			if settled.Key != "" && !week.SameWindow(settled) {
+				t.Fatalf("the login's week went from %v to %v", settled, week)
+			}
+			for asker, record := range records {
+				want := truth[asker%2]
+				if len(record.Figures) == 0 || turns < 3 && !fresh(record.Figures[0].At, now) {
+					continue
+				}
+				snap := ask(asker, Query{Event: &Event{}}).figures().snapshot(store.cfg, now)
+				if got, _ := snap.Limit(SevenDay); got.Used != want[1].Used || !got.ResetsAt.Equal(want[1].ResetsAt) {
+					t.Fatalf("session %d sees %v, want %v", asker, got.Reading, want[1])
+				}
+				if got, known := snap.Limit(FiveHour); known && (got.Used != want[0].Used || !got.ResetsAt.Equal(want[0].ResetsAt)) || !known && asker == who {
+					t.Fatalf("session %d sees %v, want %v", asker, got.Reading, want[0])
+				}
 			}
 		}
 	})

@@ -117,6 +117,13 @@ func TestTwoAccountsBehindOneLogin(t *testing.T) {
 			w.wantHook("a", fmt.Sprint("5h ", used["a"]))
 			w.wantHook("b", fmt.Sprint("5h ", used["b"]))
 
+			history, _ := w.store().Readings()
+			for _, r := range history[2:] { // the second reading could still have been an early reset
+				if first := history[0]; r.SecondAccount == r.SameWindow(first) {
+					t.Errorf("the history, which opens with %v, has %v", first, r)
+				}
+			}
+
 			a, _ := session.Read(w.Env(), "a")
 			b, _ := session.Read(w.Env(), "b")
 			if a.Account == b.Account {

@@ -194,3 +194,25 @@ func TestTheWeeksSplitByProduct(t *testing.T) {
 		t.Errorf("the products %v outlived their reply", w.snapshot().Products)
 	}
 }
+
+func TestCurrentReadsTheUsersOwnBudget(t *testing.T) {
+	w := newWorld(t)
+	w.poll(42)
+	for _, name := range []string{"XDG_STATE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"} {
+		t.Setenv(name, "")
+	}
+	for name, value := range w.Vars {
+		t.Setenv(name, value)
+	}
+	t.Setenv("GLIDEPATH_NOW", w.Now.Format(time.RFC3339))
+	before := w.files()
+	if snap, err := Current(); err != nil || figures(snap) != "5h 42" || !maps.Equal(before, w.files()) {
+		t.Errorf("got %q, %v, and left %v", figures(snap), err, w.files())
+	}
+	if err := os.WriteFile(w.store().Dir().Readings().Path, []byte(`{"v":2}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Current(); err == nil {
+		t.Error("readings of a newer version are no error")
+	}
+}

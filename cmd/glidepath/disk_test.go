@@ -115,6 +115,15 @@ func TestNewerFilesAreLeftAlone(t *testing.T) {
 	}
 }
 
+// withoutRootsPowers returns a prelude under which root obeys a file's mode, like any owner.
+func withoutRootsPowers(t *testing.T) string {
+	setpriv, err := exec.LookPath("setpriv")
+	if err != nil {
+		t.Skip("root writes whatever the mode, and this system has no setpriv to stop that")
+	}
+	return `exec ` + setpriv + ` --bounding-set=-dac_override --inh-caps=-dac_override "$0" "$@"`
+}
+
 func TestDiskThatTakesNoWrites(t *testing.T) {
 	chmod := func(w *workstation, file, folder os.FileMode) {
 		files, folders := w.walk(w.Env().StateDir())
@@ -140,10 +149,13 @@ func TestDiskThatTakesNoWrites(t *testing.T) {
 		},
 		"read-only": func(w *workstation) func() {
 			if os.Geteuid() == 0 {
-				w.t.Skip("root writes whatever the mode")
+				w.prelude = withoutRootsPowers(w.t)
 			}
 			chmod(w, 0o400, 0o500)
-			return func() { chmod(w, 0o600, 0o700) }
+			return func() {
+				w.prelude = ""
+				chmod(w, 0o600, 0o700)
+			}
 		},
 		"not a folder": func(w *workstation) func() {
 			w.Vars["XDG_STATE_HOME"] = w.Write("file", "")
@@ -157,6 +169,9 @@ func TestDiskThatTakesNoWrites(t *testing.T) {
 			mend := spoil(w)
 			w.wantHooksWork(30)
 			w.wantHooksWork(31)
+			if line := w.run(w.payload("session-1", 31, 31), "statusline"); !strings.Contains(line, "state!") {
+				t.Errorf("the status line does not say that it cannot store:\n%s", line)
+			}
 			if output, err := w.try("", "refresh"); err == nil || !strings.Contains(output, "hint:") {
 				t.Errorf("refresh ended with %v:\n%s", err, output)
 			}
@@ -176,6 +191,22 @@ func TestDiskThatTakesNoWrites(t *testing.T) {
 				t.Errorf("the history is %v", history)
 			}
 		})
+	}
+}
+
+func TestAFullDiskGivesNoOldFigureAsCurrent(t *testing.T) {
+	w := usedWorkstation(t)
+	w.prelude = "ulimit -f 0"
+	w.run(w.payload("session-1", 97, 97), "statusline")
+	for _, event := range []string{"SessionStart-startup", "UserPromptSubmit"} {
+		output := w.run(string(testkit.Sample(t, "hooks/"+event+".json")), "brief")
+		if strings.Contains(output, "23% used") && !strings.Contains(output, "maybe higher by now") {
+			t.Errorf("the brief gives the last stored figure as current: %s", output)
+		}
+	}
+	w.prelude = ""
+	if output := w.run(string(testkit.Sample(t, "hooks/SessionStart-startup.json")), "brief"); !strings.Contains(output, "23% used") || strings.Contains(output, "maybe higher") {
+		t.Errorf("with room again, the brief is %s", output)
 	}
 }
 

@@ -276,6 +276,19 @@ func TestAnotherOrganizationsReply(t *testing.T) {
 	r.answer(http.StatusOK, goodReply, "anthropic-organization-id", "home")
 	r.want(usage.PollOK, 5*time.Minute, 2)
 	r.wantUsed("[12 96 100]")
+	newSession := usage.Query{Event: &usage.Event{SessionID: "new"}}
+	if limits := r.store().Read(newSession).Limits; len(limits) != 3 {
+		t.Errorf("a new session is bound by %v", limits)
+	}
+
+	// A switcher replaces the token alone.
+	r.Now = r.Now.Add(5 * time.Minute)
+	r.Write(credentialsFile, login("third-token"))
+	r.answer(http.StatusOK, goodReply, "anthropic-organization-id", "work")
+	r.want(usage.PollRejected, 6*time.Hour, 3)
+	if limits := r.store().Read(newSession).Limits; len(limits) > 0 {
+		t.Errorf("a new session is still bound by %v", limits)
+	}
 }
 
 func TestLoginChangesDuringThePoll(t *testing.T) {
