@@ -11,17 +11,32 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook/dispatch"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // At 30% with two hours left, orange begins at 68.4 and red at 93.7, and an agent costs one point.
 func TestEightyGatesAtOnce(t *testing.T) {
-	for attended, want := range map[string]int64{"1": 38, "0": 63} {
-		m := testkit.NewMachine(t)
+	for _, c := range []struct {
+		attended string
+		lockHeld bool
+		want     int64
+	}{{"1", false, 38}, {"0", false, 63}, {"1", true, 38}} {
+		attended, want, m := c.attended, c.want, testkit.NewMachine(t)
 		m.Write(".config/glidepath/config.toml", "[poll]\nenabled = false\n")
 		m.Vars["GLIDEPATH_NOW"], m.Vars["CLAUDE_CODE_SESSION_ATTENDED"] = m.Now.Format(time.RFC3339), attended
 		// Run in this process, the status line cannot start a refresh that would outlive the test.
 		dispatch.Run(m.Env(testkit.Payload("s", 1, testkit.Figure{Key: "five_hour", Used: 30, ResetsAt: m.Now.Add(2 * time.Hour)})), []string{"statusline"})
+
+		if c.lockHeld {
+			unlock, err := state.Lock(usage.Open(m.Env(), config.Default()).Dir().Lock("gate"), 0)
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(unlock)
+		}
 
 		var passed atomic.Int64
 		var started, ended sync.WaitGroup
@@ -45,7 +60,7 @@ func TestEightyGatesAtOnce(t *testing.T) {
 		}
 		ended.Wait()
 		if passed.Load() != want {
-			t.Errorf("attended=%s: %d passed, want %d", attended, passed.Load(), want)
+			t.Errorf("%+v: %d passed", c, passed.Load())
 		}
 	}
 }

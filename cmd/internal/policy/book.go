@@ -222,11 +222,15 @@ func (b *Book) deferral(match func(Agent) bool) (Deferral, bool) {
 }
 
 // seen returns the agent with an id, and notes that it is at work. The client
-// reports the end of a workflow's agent that has only paused, and not its going on.
+// reports the end of a workflow's agent that has only paused, and not its going on,
+// so the book may have it as ended, or no longer at all.
 func (b *Book) seen(session, id string, now time.Time) Agent {
-	i := b.latest(func(a Agent) bool { return id != "" && a.ID == id && a.Session == session })
-	if i < 0 {
+	if id == "" {
 		return Agent{}
+	}
+	i := b.byID(id)
+	if i < 0 {
+		i, b.Agents = len(b.Agents), append(b.Agents, Agent{Session: session, ID: id, Start: now.UTC()})
 	}
 	agent := &b.Agents[i]
 	agent.End = time.Time{}

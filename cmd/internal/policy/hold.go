@@ -77,8 +77,8 @@ func (s *State) scheduleRequest(session string, step Step) Outcome {
 	if step.Failed {
 		return s.afterFailure(step, agent.Type)
 	}
-	if d := agent.Deferral; d != (Deferral{}) {
-		return waitFor(d.Window.ResetsAt, "to start after the "+d.Window.Key.Name()+" resets")
+	if agent.deferred() {
+		return waitForDeferral(Decision{}, agent.Deferral)
 	}
 	lines := s.lines(step, agent.Type)
 	o := s.atLines(lines)

@@ -17,6 +17,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -235,11 +236,13 @@ func TestSkills(t *testing.T) {
 	r.Write(".claude/skills/forks/SKILL.md", forks)
 	r.Write(".claude/skills/saved/SKILL.md", "\ufeff---\r\nname: saved\r\ncontext : \"Fork\" # apart\r\n---\r\n")
 	r.Write(".claude/commands/ops/deploy.md", forks)
+	r.Write(".claude/skills/x-dir/SKILL.md", "---\nname: audit\ncontext: fork\n---\n")
+	r.Write("cache/skills/y-dir/SKILL.md", "---\nname: lint\ncontext: fork\n---\n")
 	r.Write("cache/skills/review/SKILL.md", forks)
 	r.Write(".claude/plugins/installed_plugins.json", fmt.Sprintf(`{"plugins": {"kit@shop": [{"installPath": %q}]}}`, r.Home+"/cache"))
 	for skill, want := range map[string]string{
 		"plain": "", "missing": "", "": "", "../../cache/skills/review": "",
-		"forks": "deny", "/saved": "deny", "ops:deploy": "deny", "kit:review": "deny",
+		"forks": "deny", "/saved": "deny", "ops:deploy": "deny", "kit:review": "deny", "audit": "deny", "kit:lint": "deny",
 	} {
 		r.call("Skill", skill, object{"skill": skill}, want)
 	}
@@ -264,7 +267,37 @@ func TestDowngradeKeepsTheInput(t *testing.T) {
 	}
 }
 
-func TestTheMod(t *testing.T) {
+// The order is the real client's: the call, the agent's file, the variable, the parent.
+func TestTheModelThatAnAgentRunsOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		input            object
+		variable, forced string
+		want             string
+	}{
+		"the parent's":             {input: object{}, want: "sonnet"},
+		"its file's":               {input: object{"subagent_type": "scout"}, variable: "opus", want: "haiku"},
+		"a plugin's file's":        {input: object{"subagent_type": "kit:scout"}, want: "haiku"},
+		"the variable's":           {input: object{}, variable: "claude-haiku-4-5", want: "claude-haiku-4-5"},
+		"the call's over both":     {input: object{"subagent_type": "scout", "model": "opus"}, variable: "haiku", want: "sonnet"},
+		"a file that inherits":     {input: object{"subagent_type": "heir"}, variable: "haiku", want: "sonnet"},
+		"Explore, which inherits":  {input: object{"subagent_type": "Explore"}, variable: "haiku", want: "sonnet"},
+		"the variable's if forced": {input: object{"model": "opus"}, variable: "haiku", forced: "1", want: "haiku"},
+	} {
+		r := newRig(t, 80)
+		r.cfg.Gate.Downgrade = "sonnet"
+		r.Vars["CLAUDE_CODE_SUBAGENT_MODEL"], r.Vars["CLAUDE_CODE_SUBAGENT_MODEL_FORCE"] = c.variable, c.forced
+		r.Write(".claude/agents/team/look-around.md", "\ufeff---\r\nname: scout\r\nmodel: haiku\r\n---\r\n")
+		r.Write(".claude/skills/kit/agents/scout.md", "---\nmodel: haiku\n---\n")
+		r.Write(".claude/agents/heir.md", "---\nname: heir\nmodel: inherit\n---\n")
+		reply := r.send("PreToolUse", object{"tool_name": "Agent", "tool_use_id": "c", "tool_input": c.input})
+		moved := reply.Get("hookSpecificOutput.updatedInput").Exists()
+		if book := r.state().Book; moved != (c.want == "sonnet") || !moved && c.forced == "" && book.Agents[0].Model != c.want {
+			t.Errorf("%s: the book is %+v after %s", name, book.Agents, reply)
+		}
+	}
+}
+
+func TestTheModOfTheFirstRelease(t *testing.T) {
 	r := newRig(t, 10)
 	spawn := func(index int, answer any) gjson.Result {
 		return r.send(modEvent, object{"v": 1, "answer": answer, "spawn": object{
@@ -315,4 +348,27 @@ func FuzzRun(f *testing.F) {
 			t.Errorf("in orange the reply is %s", reply)
 		}
 	})
+}
+
+func TestAClaimCountsUntilTheBookHasIt(t *testing.T) {
+	r := newRig(t, 67)
+	dir := usage.Open(r.Env(), r.cfg).Dir()
+	unlock, err := state.Lock(dir.Lock("gate"), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.call("Agent", "fits", nil, "")
+	unlock()
+	r.call("Agent", "does not", nil, "ask")
+	r.reserved(1)
+
+	quiet := time.Now().Add(-time.Minute)
+	if err := os.Chtimes(dir.Claims().Path, quiet, quiet); err != nil {
+		t.Fatal(err)
+	}
+	r.agent("SubagentStart", "a", policy.DefaultType)
+	r.reserved(1)
+	if _, err := os.Stat(dir.Claims().Path); err == nil {
+		t.Error("the claims are still there")
+	}
 }

@@ -54,13 +54,15 @@ func (h *handler) noteCutOff(id string, inWorkflow bool) error {
 	})
 }
 
-// forget drops what an agent that has ended was told. One that its job's stop has ended stays cut off.
+// forget drops what is kept of an agent that has ended. Under a job it may have
+// been ended by the job's stop, and then stays cut off.
 func (h *handler) forget(id string) error {
-	if record, _ := session.Read(h.Env, h.event.SessionID); record.Agents[id].Told.Zone == "" {
+	if record, _ := session.Read(h.Env, h.event.SessionID); len(record.Agents) == 0 {
 		return nil
 	}
+	inJob := h.Env.Getenv(gatestate.JobVariable) != ""
 	return session.Update(h.Env, h.event.SessionID, sessionTimeout, func(record *session.Record) error {
-		record.ChangeAgent(id, func(agent *session.Agent) { agent.Told = session.Told{} })
+		record.ChangeAgent(id, func(agent *session.Agent) { agent.Told, agent.CutOff = session.Told{}, agent.CutOff && inJob })
 		return nil
 	})
 }
