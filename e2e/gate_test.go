@@ -110,8 +110,10 @@ func TestParallelAgentsAreStopped(t *testing.T) {
 	l.API.On("FAN-OUT", fanOut(15))
 	s := warm(l, "GREEN")
 	s.Say("FAN-OUT")
-	s.Await("With 13 points", "Do you want to proceed")
+	s.Await("With 13 points", `these 2\s+agents`)
 	wantAgents(t, l, 13)
+	s.Press("Enter", "Ask · Budget") // the one dialog is for both
+	wantAgents(t, l, 15)
 }
 
 func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {

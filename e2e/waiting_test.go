@@ -3,14 +3,20 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/testkit/lab"
 	"github.com/glidepath/glidepath/internal/testkit/scenes"
 )
 
 // soon is a reset that the work reaches its line before, even on a slow machine.
-const soon = 25 * time.Second
+const soon = 30 * time.Second
 
 // bench/scenes plays the same scenes without glidepath too.
 func TestWorkOutlastsTheLimit(t *testing.T) {
@@ -18,10 +24,266 @@ func TestWorkOutlastsTheLimit(t *testing.T) {
 		t.Run(scene.Name, func(t *testing.T) {
 			t.Parallel()
 			o := scenes.Run(t, scene, scenes.Glidepath, soon)
-			t.Logf("%+v", o)
 			if o.Done != o.Tasks || o.Repeated > 0 || o.Refused > 0 || o.Asked != o.Answered || o.Kept < 1 || o.Status != 0 {
 				t.Errorf("%+v", o)
 			}
 		})
+	}
+}
+
+// atTheLine scripts agents that start in green and then find the limit at 97%, with two hours to its reset.
+func atTheLine(t *testing.T, agents, requests int) *scenes.Stage {
+	t.Helper()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	limit, work, started := lab.FiveHour(10, twoHours).Metered(0.01), s.Worker(requests), make(chan struct{})
+	s.API.SetLimits(limit)
+	s.API.On("BEGIN", scenes.Agents(agents))
+	s.API.Otherwise(func(r lab.Request) lab.Reply {
+		reply := work(r)
+		if r.Agent != "" {
+			reply.Hold = started
+		}
+		return reply
+	})
+	go func() {
+		lab.Within(s.Timeout, func() bool { return len(s.API.Agents()) == agents })
+		s.API.SetLimits(limit.At(97))
+		close(started)
+	}()
+	return s
+}
+
+func waiting(l *lab.Lab) int {
+	return int(gjson.Get(l.Glidepath("status", "--format", "json"), "waiting.agents").Int())
+}
+
+func awaitWaiting(l *lab.Lab, agents int) {
+	l.Eventually(fmt.Sprint(agents, " agents to wait"), func() bool { return waiting(l) == agents })
+}
+
+func awaitDone(t *testing.T, s *scenes.Stage, tasks int) {
+	t.Helper()
+	s.Eventually(fmt.Sprint(tasks, " tasks to finish"), func() bool { done, _ := s.Progress(); return done == tasks })
+	if _, repeated := s.Progress(); repeated > 0 {
+		t.Errorf("%d requests were repeated", repeated)
+	}
+}
+
+// watcher returns the id of the process that waits for a lab's session, or "".
+func watcher(l *lab.Lab) string {
+	script := `for p in /proc/[0-9]*; do grep -qz "^HOME=$HOME\$" $p/environ && grep -qz '^gate$' $p/cmdline && echo ${p#/proc/}; done 2>/dev/null; true`
+	return strings.TrimSpace(l.Run("sh", "-c", script))
+}
+
+func TestInMidWait(t *testing.T) {
+	for name, end := range map[string]func(*scenes.Stage, *lab.Session){
+		"the slash command, after Esc": func(s *scenes.Stage, session *lab.Session) {
+			session.Key("Escape")
+			session.Chat()
+			awaitWaiting(s.Lab, 3)
+			requests := len(s.API.Requests("glidepath-go"))
+			session.Say("/glidepath-go")
+			session.Await("The gate is open until")
+			session.AwaitGone("agents wait")
+			if len(s.API.Requests("glidepath-go")) > requests {
+				t.Error("the slash command reached the model")
+			}
+		},
+		"allow, after the waiter is killed": func(s *scenes.Stage, _ *lab.Session) {
+			var first string
+			s.Eventually("one waiter", func() bool { first = watcher(s.Lab); return first != "" && !strings.Contains(first, "\n") })
+			s.Run("kill", "-KILL", first)
+			s.Eventually("another waiter", func() bool { now := watcher(s.Lab); return now != "" && now != first })
+			awaitWaiting(s.Lab, 3)
+			s.Glidepath("allow")
+		},
+		"an early reset": func(s *scenes.Stage, _ *lab.Session) { s.EarlyReset() },
+		"a change of config, after an upgrade": func(s *scenes.Stage, _ *lab.Session) {
+			s.Run("sh", "-c", `cd .. && cp bin/glidepath-hook new && mv new bin/glidepath-hook`)
+			awaitWaiting(s.Lab, 3)
+			s.Glidepath("config", "set", "hold.keep", "1")
+		},
+		"uninstall":             func(s *scenes.Stage, _ *lab.Session) { s.Glidepath("uninstall") },
+		"the program's removal": func(s *scenes.Stage, _ *lab.Session) { s.Run("rm", "-r", s.Path("bin")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := atTheLine(t, 3, 4)
+			s.Run("cp", "-R", s.Bin, s.Path("bin")) // a copy that this test may change
+			s.Run(s.Path("bin/glidepath"), "install")
+			session := s.Start()
+			session.Say("BEGIN")
+			session.Await(`3 agents wait until \d+:\d\d, to leave you 3%`, `waits until \d+:\d\d · CHORE 2`)
+			end(s, session)
+			awaitDone(t, s, 3)
+		})
+	}
+}
+
+// Stopped processes wake to a clock that has jumped, as they do after a suspend.
+func TestAWaitGoesByTheClock(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.On("BEGIN", scenes.Agents(2))
+	s.API.Otherwise(s.Worker(6))
+	session := s.Start()
+	limit := lab.FiveHour(90, soon).Metered(1)
+	s.API.SetLimits(limit)
+	session.Say("BEGIN")
+	session.Await("2 agents wait")
+	var asleep []string
+	s.Eventually("a waiter", func() bool { asleep = strings.Fields(watcher(s.Lab)); return len(asleep) == 1 })
+	s.Run("kill", "-STOP", asleep[0])
+	s.Eventually("the reset", func() bool { return time.Since(limit.Resets) > 5*time.Second })
+	s.Run("kill", "-CONT", asleep[0])
+	awaitDone(t, s, 2)
+}
+
+func TestAKilledSessionLeavesNobodyWaiting(t *testing.T) {
+	t.Parallel()
+	s := atTheLine(t, 2, 4)
+	terminal := s.Open("claude", "-p", "BEGIN")
+	terminal.Await(`glidepath: 2 agents wait until \d+:\d\d`)
+	s.Run("kill", "-KILL", strings.TrimSpace(s.Tmux("display", "-p", "-t", terminal.Pane, "#{pane_pid}")))
+	awaitWaiting(s.Lab, 0)
+	s.Eventually("the waiter to end", func() bool { return watcher(s.Lab) == "" })
+}
+
+// The ceiling is cut from ten minutes to eight seconds here.
+func TestPrintOutlastsItsCeilingAndSaysWhoWaits(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.On("BEGIN", scenes.Agents(2))
+	s.API.Otherwise(s.Worker(2))
+	s.API.SetLimits(lab.FiveHour(98.5, soon).Metered(0.1))
+	s.Setenv("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "8000")
+	s.Run("sh", "-c", "claude -p BEGIN 2>stderr")
+	awaitDone(t, s, 2)
+	if said := s.Read("api/stderr"); !strings.Contains(said, "glidepath: 2 agents wait until") {
+		t.Errorf("stderr has %q", said)
+	}
+}
+
+func TestARefusedRequestIsRepeated(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.Glidepath("allow") // so that the agents run into the limit
+	s.API.On("BEGIN", scenes.Agents(3))
+	s.API.Otherwise(s.Worker(4))
+	session := s.Start()
+	s.API.SetLimits(lab.FiveHour(93, soon).Metered(1))
+	session.Say("BEGIN")
+	session.Await("as the 5-hour limit is spent")
+	awaitDone(t, s, 3)
+	if failures := s.API.Requests("rate_limit"); len(failures) > 0 {
+		t.Errorf("the model hears of a refusal: %s", failures[0].Input)
+	}
+}
+
+func TestFiftyAgentsStopAtTheNextLine(t *testing.T) {
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.Setenv("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", "50")
+	s.API.On("BEGIN", scenes.Agents(50))
+	s.API.Otherwise(s.Worker(2))
+	s.API.SetLimits(lab.FiveHour(95, 4*time.Minute).Metered(2)) // so near that new agents wait unasked
+	s.Open("claude", "-p", "BEGIN")
+	awaitWaiting(s.Lab, 50)
+	s.EarlyReset()
+	s.Eventually("the new window's line", func() bool { return s.API.Limits()[0].Used > 90 && waiting(s.Lab) == 50-done(s) })
+	var agents float64
+	for _, request := range s.API.Requests("") {
+		if request.Agent != "" {
+			agents++
+		}
+	}
+	// The other session has made one request, and the session's own are not held to the line.
+	if used := 2 + 2*agents; used > 97 {
+		t.Errorf("the agents took the new window to %g%%", used)
+	}
+}
+
+func done(s *scenes.Stage) int {
+	tasks, _ := s.Progress()
+	return tasks
+}
+
+func TestTheDialogsChoices(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.SetLimits(lab.FiveHour(80, twoHours).Metered(0.01))
+	s.API.On("BEGIN", scenes.Agents(12), scenes.Workflow(2))
+	s.API.Otherwise(s.Worker(1))
+	session := s.Start("--allowedTools", "Workflow")
+	session.Say("BEGIN")
+	session.Await(`ORANGE: 5-hour limit 80% used`, `these\s+12\s+agents`)
+	session.Press("3", "Ask · Budget")
+	if refusals := strings.Count(s.API.Await("The user said no").Input, "The user said no"); refusals != 12 {
+		t.Errorf("%d calls were refused, want 12", refusals)
+	}
+	session.AwaitIdle()
+
+	session.Say("BEGIN again")
+	session.Await(`ORANGE: 5-hour limit 80% used`, `Start\s+this\s+workflow`)
+	session.Press("2", "Wait for the reset")
+	session.Await("1 agent waits until")
+	session.Chat()
+	wantAgents(t, s.Lab, 0)
+	s.EarlyReset()
+	s.API.Await("FLOW-OVER")
+	awaitDone(t, s, 2)
+}
+
+func TestAQuestionGoesWithItsReason(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.SetLimits(lab.FiveHour(80, twoHours))
+	s.API.On("BEGIN", scenes.Agents(2))
+	s.API.Otherwise(s.Worker(1))
+	session := s.Start()
+	session.Say("BEGIN")
+	session.Await("Ask · Budget")
+	s.Glidepath("allow")
+	session.AwaitGone("Ask · Budget")
+	awaitDone(t, s, 2)
+}
+
+func TestAJobEndsAtItsLineAndResumes(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.SetLimits(lab.Week(65, 72*time.Hour).Metered(1))
+	s.API.Otherwise(s.Worker(8))
+	result := s.Try("", "glidepath", "run", "--keep", "week=30", "--", "claude", "-p", "CHORE 1")
+	if used := s.API.Limits()[0].Used; result.Code != 75 || used != 70 || !strings.Contains(result.Out, "glidepath has stopped this job") {
+		t.Fatalf("the week is at %g after %+v", used, result)
+	}
+	s.API.ResetNow()
+	s.Print("another session")
+	_, resume, _ := strings.Cut(result.Err, "To go on:\n")
+	s.Run("sh", "-c", resume)
+	awaitDone(t, s, 1)
+}
+
+func TestALoopIsEndedWhenItHasSpent(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.SetLimits(lab.Week(20, 72*time.Hour).Metered(1))
+	result := s.Try("", "glidepath", "run", "--spend", "week=3", "--", "sh", "-c", "while :; do claude -p hello; done")
+	if used := s.API.Limits()[0].Used; result.Code != 75 || used != 23 || !strings.Contains(result.Err, "has spent the 3 points") {
+		t.Errorf("the week is at %g after %+v", used, result)
+	}
+}
+
+func TestFarFromTheLineNoProcessPerRequest(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.SetLimits(lab.FiveHour(10, twoHours))
+	s.API.On("BEGIN", scenes.Agents(1))
+	s.API.Otherwise(s.Worker(30))
+	s.Write("count", "#!/bin/sh\necho >>~/started\nexec glidepath-hook \"$@\"\n")
+	s.Write(pluginDir+"/hooks/program.js", fmt.Sprintf("export const program = %q", s.Path("count")))
+	s.Print("BEGIN")
+	awaitDone(t, s, 1)
+	if started, err := os.Stat(s.Path("started")); err != nil || started.Size() > 10 {
+		t.Errorf("30 requests started %v processes: %v", started.Size(), err)
 	}
 }

@@ -42,7 +42,7 @@ func (s *State) admit(l Launch, d Decision) {
 	case d.Verdict == Ask && l.Reservation.Call != "":
 		q := Question{Call: l.Reservation.Call, Index: l.Reservation.Index, At: s.Snapshot.Now.UTC(), Limits: map[usage.Key]int{}}
 		for _, sum := range d.Sums {
-			if sum.Verdict == Ask {
+			if sum.Verdict.Stops() {
 				q.Limits[sum.Limit.Key] = sum.severity()
 			}
 		}

@@ -48,7 +48,7 @@ func (s State) lines(step Step, agentType string) (lines []line) {
 		case guarded && !s.open() && (s.Job != nil || !l.Stale || !step.Memo.Reset.IsZero()):
 			lines = append(lines, line{limit: l, at: 100 - s.Hold.Keep})
 		}
-		if left, limited := s.Job.mayStillSpend(l.Key, s.Book.Traffic[l.Key].measured()); limited {
+		if left, limited := s.Job.mayStillSpend(l.Key, s.leastCost(l.Key)); limited {
 			lines = append(lines, line{limit: l, at: l.Used + left, final: true})
 		}
 	}
@@ -58,7 +58,7 @@ func (s State) lines(step Step, agentType string) (lines []line) {
 // reached reports whether the line leaves no room for one more request.
 func (s State) reached(l line) bool {
 	room := l.at - l.limit.Used
-	return room < noise || l.limit.Started() && s.Book.Traffic[l.limit.Key].measured() > room+noise
+	return room < noise || l.limit.Started() && s.leastCost(l.limit.Key) > room+noise
 }
 
 // crowded reports whether the requests in flight may take the room that is left.

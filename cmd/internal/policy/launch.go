@@ -44,7 +44,7 @@ func (s *State) endDeferrals(session string) {
 func (s State) deferralFor(d Decision) (deferral Deferral, possible bool) {
 	for _, sum := range d.Sums {
 		switch l := sum.Limit; {
-		case !sum.Verdict.Stops():
+		case !d.Verdict.Stops(), !sum.Verdict.Stops():
 		case !s.mayWait(), !s.resetsInTime(l), l.Stale && !d.Spawn.Pending:
 			return Deferral{}, false
 		case l.ResetsAt.After(deferral.Window.ResetsAt):
@@ -108,14 +108,13 @@ func (s *State) scheduleWorkflowAgent(l Launch, step Step) Outcome {
 	lines := s.lines(Step{Model: d.Model, Memo: step.Memo}, d.Spawn.Type)
 	deferral, possible := s.deferralFor(d)
 	o := s.atLines(lines)
-	switch {
-	case step.Answer == AnswerGo, step.Answer == AnswerNo:
-	case o.Verdict != Pass:
+	switch decided := step.Answer == AnswerGo || step.Answer == AnswerNo; {
+	case !decided && o.Verdict != Pass:
 		o.Decision, b.Agents = d, before
 		return o
 	case possible && step.Answer == AnswerWait:
 		return s.deferAgents(l, d, deferral)
-	case possible && (d.Verdict == Deny || step.Memo.Verdict == Wait || s.isSoon(deferral)):
+	case !decided && possible && (d.Verdict == Deny || step.Memo.Verdict == Wait || s.isSoon(deferral)):
 		b.Agents = before
 		return waitForDeferral(d, deferral)
 	case s.mayWait() && len(d.Sums) > 0 && (d.Verdict == Deny || slices.ContainsFunc(lines, s.reached)):

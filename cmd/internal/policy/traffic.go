@@ -25,12 +25,12 @@ type Traffic struct {
 	Requests float64       `json:"requests,omitempty"`
 }
 
-// measured returns the points that a request has taken, or 0 before any was counted.
-func (t Traffic) measured() float64 {
-	if t.Requests == 0 {
-		return 0
-	}
-	return t.Rise / t.Requests
+// leastCost returns the points that a request has taken of a limit, or 0 before
+// any was counted. It errs low, since it can make work wait for hours: the rise
+// may already hold the requests in flight.
+func (s State) leastCost(key usage.Key) float64 {
+	t := s.Book.Traffic[key]
+	return t.Rise / max(t.Requests+float64(s.InFlight), 1)
 }
 
 // Replied takes in the number of replies that a session has had since it last said so.
@@ -43,6 +43,9 @@ func (s *State) Replied(replies int) {
 			continue
 		}
 		t := s.Book.Traffic[l.Key]
+		if !t.Last.ResetsAt.IsZero() && !t.Last.ResetsAt.After(s.Snapshot.Now) {
+			t.Last.Used, t.Last.ResetsAt = 0, l.ResetsAt // a new window rises from nothing
+		}
 		rise := l.Used - t.Last.Used
 		if replies > 0 && t.Last.SameWindow(l.Reading) && rise >= 0 && rise <= maxRequestCost*float64(replies+s.InFlight) {
 			t.Rise, t.Requests = t.Rise+rise, t.Requests+float64(replies)
@@ -70,7 +73,7 @@ func (s State) requestCost(key usage.Key, model string) float64 {
 	if !learned {
 		unseen = 1
 	}
-	return max(t.measured(), (t.Rise+unseen)/(t.Requests+1))
+	return max(t.Rise/max(t.Requests, 1), (t.Rise+unseen)/(t.Requests+1))
 }
 
 // Permit lets the plugin send requests like one that has passed without asking,

@@ -71,7 +71,8 @@ func (d Decision) figures() string {
 			this = text.Count(d.Spawn.Agents, "more agent")
 		}
 		if sum.Reserved > 0 {
-			this = points(sum.Reserved) + " points reserved for agents already started, and " + this
+			unit := map[bool]string{true: " point", false: " points"}[round(sum.Reserved) == 1]
+			this = points(sum.Reserved) + unit + " reserved for agents already started, and " + this
 		}
 		s += " With " + this + ", that comes to about " + text.Percent(after.Used) + "."
 	}

@@ -96,9 +96,9 @@ func TestTheHookPassesWhatTheModHasDecided(t *testing.T) {
 		question.Get("choices.#.label").Raw != `["Go on","Wait for the reset at 14:00","No"]` {
 		t.Errorf("the question is %s", question)
 	}
-	steps[0]["answer"], steps[1]["answer"] = "go", "wait"
+	steps[0]["answer"], steps[1]["answer"] = "wait", "go"
 	reply = r.message("p", object{"steps": steps})
-	if reply.Get("orders.1.do").Str != doGo || !strings.Contains(reply.Get("orders.2.text").Str, "waits for the reset at 14:00") {
+	if reply.Get("orders.2.do").Str != doGo || !strings.Contains(reply.Get("orders.1.text").Str, "waits for the reset at 14:00") {
 		t.Errorf("after the answers: %s", reply)
 	}
 	r.read(95)
