@@ -149,7 +149,7 @@ func (f File) checksum() string {
 func decode(r io.Reader) (File, error) {
 	unpacked, err := gzip.NewReader(io.LimitReader(r, maxSize))
 	if err != nil {
-		return File{}, errors.New("it is damaged or half written: it is not a gzip file")
+		return File{}, errors.New("it is damaged or half written (not a gzip file)")
 	}
 	limited := &io.LimitedReader{R: unpacked, N: maxSize + 1}
 	lines := bufio.NewScanner(limited)
@@ -174,9 +174,9 @@ func decode(r io.Reader) (File, error) {
 	case errors.Is(lines.Err(), bufio.ErrTooLong):
 		return File{}, errors.New("it has a line past the limit of 64 KB")
 	case lines.Err() != nil, n == 0:
-		return File{}, errors.New("it is damaged or half written: it ends early, or its checksum is wrong")
+		return File{}, errors.New("it is damaged or half written (it ends early, or its checksum is wrong)")
 	case err != nil:
-		return File{}, fmt.Errorf("it is damaged: line %d is not in the format", n)
+		return File{}, fmt.Errorf("it is damaged (line %d is not in the format)", n)
 	}
 	return d.File, nil
 }

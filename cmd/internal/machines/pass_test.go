@@ -52,6 +52,22 @@ func TestAReadingCountsLikeAnyOtherAndOnce(t *testing.T) {
 	}
 }
 
+func TestAColleaguesAccountHasItsOwnRowAndName(t *testing.T) {
+	laptop, _, want := pair(t)
+	colleague := newBox(t, "desk", laptop.cfg.Sync.Dir)
+	colleague.Write(".claude.json", strings.Replace(login, `"a"`, `"b"`, 1))
+	theirs := colleague.work(3, time.Hour)
+	syncAll(colleague, laptop)
+	laptop.wantRequests(want)
+	others := laptop.store().Others()
+	if table := laptop.table(ledger.ByAccount); len(table.Rows) != 2 || table.Total.Requests != want["laptop"]+want["remote"]+theirs {
+		t.Errorf("by account, the table is %+v", table)
+	}
+	if len(others) != 1 || others[0].Account.Name != ".claude on desk" {
+		t.Errorf("the other accounts are %+v", others)
+	}
+}
+
 func TestNothingNewWritesNothingAndADayAddsOneFile(t *testing.T) {
 	laptop, remote, _ := pair(t)
 	dir := laptop.cfg.Sync.Dir

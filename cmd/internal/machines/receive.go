@@ -67,6 +67,19 @@ func dropTaken(accounts []Account, before map[string]taken) map[string]taken {
 	return after
 }
 
+// accountName returns what to call an account that only other machines know. In
+// a team, most have the default name, and the first machine seen with one tells it apart.
+func (p *pass) accountName(a Account, machine string) string {
+	const defaultName = ".claude"
+	if a.Name != defaultName && a.Name != "" {
+		return a.Name
+	}
+	if known := p.store.For(a.Key, "").Account.Name; known != a.Key {
+		return known
+	}
+	return defaultName + " on " + machine
+}
+
 // merge stores some files. The readings go first: a kill in between then repeats
 // them, where the other order would lose them.
 func (p *pass) merge(files []File) error {
@@ -79,6 +92,7 @@ func (p *pass) merge(files []File) error {
 			for i := range a.Readings {
 				a.Readings[i].Machine = cmp.Or(file.Name, file.Machine)
 			}
+			a.Name = p.accountName(a, file.Name)
 			a.Readings = append(accounts[a.Key].Readings, a.Readings...)
 			accounts[a.Key] = a
 		}
