@@ -18,7 +18,8 @@ func TestDashboardKeysAndResize(t *testing.T) {
 	d := l.Open("glidepath", "--demo")
 	d.Await("DEMO", "5h runs out")
 	for _, step := range [][2]string{
-		{"Right", `^ week +resets`}, {"Tab", "week 41% since"}, {"3", "Weeks"}, {"End", "Latest 5h windows"}, {"4", "Zones"},
+		{"Right", `^ week +resets`}, {"Tab", "week 41% since"}, {"Down", "▸ web"}, {"Enter", `week › web[^$]*Add a dark mode`},
+		{"Escape", "Projects"}, {"5", "3 agents wait until 13:10"}, {"3", "Weeks"}, {"End", "Latest 5h windows"}, {"4", "Zones"},
 		{"a", "this is the demo"}, {"BTab", "gate (is )?open"}, {"?", "Keys"}, {"1", "5h runs out"},
 	} {
 		d.Key(step[0])
@@ -29,7 +30,7 @@ func TestDashboardKeysAndResize(t *testing.T) {
 	l.Tmux("resize-window", "-t", d.Pane, "-x", "160", "-y", "45")
 	d.Await("The 5-hour limit runs out", `an hour .* a day .* a day`, "q quit")
 	l.Tmux("resize-window", "-t", d.Pane, "-x", "28", "-y", "12")
-	d.Await(`^glidepath .* ORANGE ?$`, `\? help`)
+	d.Await(`^work .* ORANGE ?$`, `\? help`)
 }
 
 func TestDashboardIsLive(t *testing.T) {
@@ -86,6 +87,16 @@ func TestDashboardKeepsToTheTerminalsColours(t *testing.T) {
 				t.Errorf("want %s and no %s in %q", c.want, c.never, screen)
 			}
 		})
+	}
+}
+
+func TestDashboardAsksForTheBackground(t *testing.T) {
+	l := lab.New(t)
+	for background, accent := range map[string]string{"#101010": "141", "#ffffff": "56"} {
+		d := l.Open("sh", "-c", "read -r line; exec glidepath --demo")
+		l.Tmux("set", "-w", "-t", d.Pane, "window-style", "bg="+background) // tmux answers with this colour.
+		d.Key("Enter")
+		l.Eventually("the colours for "+background, func() bool { return strings.Contains(d.Colored(), "38;5;"+accent+"m") })
 	}
 }
 

@@ -15,11 +15,12 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/shot"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/theme"
 )
 
 // The views, each with a word that shows once its data has come.
 func views() [][2]string {
-	return [][2]string{{"now", "43.6"}, {"spend", "are an estimate"}, {"history", "busiest"}, {"gate", "Zones"}}
+	return [][2]string{{"now", "43.6"}, {"spend", "Why"}, {"history", "busiest"}, {"gate", "Zones"}}
 }
 
 func demoLab(t *testing.T, columns, rows int) *lab.Lab {
@@ -30,29 +31,51 @@ func demoLab(t *testing.T, columns, rows int) *lab.Lab {
 	return l
 }
 
+// setBackground answers the dashboard's question about the background, as a terminal with that scheme would.
+func setBackground(l *lab.Lab, dashboard *lab.Terminal, scheme shot.Scheme) {
+	dark, level := scheme.Name == shot.Dark().Name, "ffff"
+	if dark {
+		level = "1818"
+	}
+	dashboard.Await("glidepath")
+	dashboard.Key("-l", fmt.Sprintf("\x1b]11;rgb:%[1]s/%[1]s/%[1]s\a", level))
+	accent := theme.New("default", false, true).OnBackground(dark).Color(theme.Accent)
+	l.Eventually("the colours for "+scheme.Name, func() bool { return strings.Contains(dashboard.Colored(), "38;5;"+accent+"m") })
+}
+
 func TestDashboard(t *testing.T) {
-	l := demoLab(t, 152, 44)
-	d := l.Open("glidepath", "--demo")
-	d.Await("DEMO")
-	for i, view := range views() {
-		d.Key(strconv.Itoa(i + 1))
-		d.Await(view[1], "q quit")
-		save(t, "dashboard-"+view[0], fullWidth(d.Colored(), l.Columns))
+	for _, scheme := range shot.Schemes() {
+		l := demoLab(t, 152, 44)
+		d := l.Open("glidepath", "--demo")
+		setBackground(l, d, scheme)
+		for i, view := range views() {
+			d.Key(strconv.Itoa(i + 1))
+			d.Await(view[1], "q quit")
+			saveOn(t, scheme, "dashboard-"+view[0], fullWidth(d.Colored(), l.Columns))
+		}
+		l.Tmux("resize-window", "-t", d.Pane, "-x", "100", "-y", "30")
+		d.Key("5")
+		d.Await("never switches", `^.{0,100}ORANGE ?$`, "q quit")
+		saveOn(t, scheme, "dashboard-accounts", fullWidth(d.Colored(), 100))
+		d.Key("s", "1")
+		d.Await("let them go", `• api.* \d+\.\d`)
+		saveOn(t, scheme, "dashboard-waiting", fullWidth(d.Colored(), 100))
 	}
 }
 
 func TestDashboardNarrow(t *testing.T) {
-	l := demoLab(t, 4*37-1, 46)
-	first := l.Open("glidepath", "--demo")
-	for range 3 {
-		l.Tmux("split-window", "-h", "-d", "-l", "36", "-t", first.Pane, "glidepath", "--demo")
+	for _, scheme := range shot.Schemes() {
+		l := demoLab(t, 4*37-1, 46)
+		first := l.Open("glidepath", "--demo")
+		for range 3 {
+			l.Tmux("split-window", "-h", "-d", "-l", "36", "-t", first.Pane, "glidepath", "--demo")
+		}
+		for i, id := range strings.Fields(l.Tmux("list-panes", "-t", first.Pane, "-F", "#{pane_id}")) {
+			setBackground(l, l.Pane(id), scheme)
+			l.Pane(id).Key(strconv.Itoa(i + 1))
+		}
+		saveOn(t, scheme, "dashboard-narrow", window(l, first, views()[0][1], views()[1][1], views()[2][1], views()[3][1]))
 	}
-	for i, id := range strings.Fields(l.Tmux("list-panes", "-t", first.Pane, "-F", "#{pane_id}")) {
-		pane := l.Pane(id)
-		pane.Await("DEMO")
-		pane.Key(strconv.Itoa(i + 1))
-	}
-	save(t, "dashboard-narrow", window(l, first, views()[0][1], views()[1][1], views()[2][1], views()[3][1]))
 }
 
 // window returns a terminal's whole tmux window, once it shows some patterns.
@@ -92,6 +115,7 @@ func TestPane(t *testing.T) {
 				Text: "The middleware is in. I'll add one table test now, and leave the load test for after the reset."})
 			s := l.Start("--session-id", session, "--allowedTools", "Write")
 			l.Run("env", "TMUX="+strings.TrimSpace(l.Tmux("display", "-p", "#{socket_path}"))+",0,0", "TMUX_PANE="+s.Pane, "glidepath", "pane")
+			setBackground(l, l.Pane("{right}"), scheme)
 			s.Say(prompt)
 			s.Await("load test", "ctx.*31%")
 			s.AwaitIdle()
