@@ -7,6 +7,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -42,7 +43,7 @@ func (p accountsPage) cards(width int, folded bool) (page string) {
 func (p accountsPage) card(account AccountSummary, width int, folded bool) string {
 	snap := account.Snapshot
 	badge := p.zoneBadge(snap.Zone())
-	name := p.clip(cmp.Or(account.Name, account.Account.Label), width-lipgloss.Width(badge)-5)
+	name := p.clip(accountName(account.Account), width-lipgloss.Width(badge)-5)
 	title := p.bold(theme.Plain, name)
 	if account.Account == p.live.Account {
 		title = p.pointer() + " " + p.bold(theme.Accent, name)
@@ -54,22 +55,23 @@ func (p accountsPage) card(account AccountSummary, width int, folded bool) strin
 	plan, label := p.dim(text.Clean(account.Plan)), p.dim(text.Clean(account.Account.Label))
 	head := lines(p.ruled(width, title, badge), firstFit(width, p.list(plan, label, login), p.list(plan, login), login))
 
-	var outlook, gauges string
+	var outlook, gauges, waiting string
 	if l, found := snap.Binding(); found {
 		outlook = gauge{styles: p.styles, Limit: l, now: snap.Now}.outlook(width)
 		if l.Stale && folded {
 			outlook = lines(outlook, p.paint(theme.Yellow, "as of "+text.Span(l.Age())+" ago"))
 		}
 	} else if snap.Credits == nil {
-		outlook = p.dim("no reading")
+		outlook = p.dim("no current reading")
 	}
 	if snap.Waiting.Agents > 0 {
-		outlook = lines(outlook, p.bold(theme.Time, wrap(width, snap.Waiting.Sentence(snap.Now))))
+		waiting = p.bold(theme.Time, wrap(width, snap.Waiting.Sentence(snap.Now)))
 	}
-	for _, l := range snap.Limits {
+	limits := gaugeLimits(snap)
+	for _, l := range limits {
 		g := gauge{styles: p.styles, Limit: l, now: snap.Now}
 		if folded {
-			gauges = lines(gauges, g.row(width, snap.Limits))
+			gauges = lines(gauges, g.row(width, limits))
 		} else {
 			gauges = stack(gauges, g.view(width, false))
 		}
@@ -78,5 +80,7 @@ func (p accountsPage) card(account AccountSummary, width int, folded bool) strin
 	if folded {
 		join = lines
 	}
-	return join(head, gauges, drawCredits(p.styles, snap.Credits, width), outlook)
+	return join(head, outlook, gauges, drawCredits(p.styles, snap.Credits, width), waiting)
 }
+
+func accountName(a usage.Account) string { return cmp.Or(a.Name, a.Label) }

@@ -54,9 +54,7 @@ type Live struct {
 
 // AccountSummary is one account in the overview.
 type AccountSummary struct {
-	Account usage.Account
-	// Name is the account's short name. Without one, its label is shown.
-	Name     string
+	Account  usage.Account
 	Plan     string
 	Snapshot usage.Snapshot
 }
@@ -125,7 +123,7 @@ type Spend struct {
 // Breakdown is one window's points, grouped in several ways. Each list has its largest share first.
 type Breakdown struct {
 	Projects, Sessions, Models, Agents []Share
-	// Unseen is what the window held at the account's first reading. No row has it.
+	// Unseen is what the window held at the account's first reading, if no row has that, not even as a guess.
 	Unseen float64
 	// ByPrice is set where too little was read for points: Percent is then of the list price.
 	ByPrice bool
@@ -138,9 +136,8 @@ type Breakdown struct {
 // Finding is one cause of spending, with the change that would lessen it.
 type Finding struct {
 	Title string
-	// Points is nil if it is unknown. Guessed is set if part of it is a guess.
-	Points  *float64
-	Guessed bool
+	// Size is an amount with its unit, such as "12.4 points".
+	Size string
 	// Evidence and Change are a sentence each.
 	Evidence, Change string
 }

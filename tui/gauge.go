@@ -28,7 +28,23 @@ func (g gauge) pair() bar.Pair {
 	return bar.Pair{Used: g.Used, Reserved: g.reserved, Elapsed: g.Elapsed, Zone: g.Zone}
 }
 
-func (g gauge) figure() string { return g.bold(bar.Ink(g.Zone), text.Percent(g.Used)) }
+// gaugeLimits returns the limits that get a gauge. One whose window has reset
+// with no reading since keeps its place, with an unknown zone and no figure.
+func gaugeLimits(snap usage.Snapshot) (limits []usage.Limit) {
+	for _, key := range snap.NotStarted {
+		limits = append(limits, usage.Limit{Reading: usage.Reading{Key: key}})
+	}
+	return append(limits, snap.Limits...)
+}
+
+func (g gauge) figure() string { return g.percent(g.bold, bar.Ink(g.Zone), g.Used) }
+
+func (g gauge) percent(paint func(theme.Ink, string) string, ink theme.Ink, share float64) string {
+	if g.Zone == pace.Unknown {
+		return g.dim("-")
+	}
+	return paint(ink, text.Percent(share))
+}
 
 // view draws the budget bar over the time bar.
 func (g gauge) view(width int, chosen bool) string {
@@ -51,7 +67,7 @@ func (g gauge) view(width int, chosen bool) string {
 	return lines(
 		spread(width, name, notes...),
 		g.dim("used ")+g.pair().Budget(cells, g.look)+alignRight(labelWidth, g.figure()),
-		g.dim("time ")+g.pair().Time(cells, g.look)+alignRight(labelWidth, g.paint(theme.Time, text.Percent(g.Elapsed))),
+		g.dim("time ")+g.pair().Time(cells, g.look)+alignRight(labelWidth, g.percent(g.paint, theme.Time, g.Elapsed)),
 	)
 }
 

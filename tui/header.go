@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -113,13 +112,7 @@ func (h header) title(width int) string {
 	if len(h.live.Accounts) < 2 {
 		return firstFit(width, h.list(program, plan), program)
 	}
-	name := h.live.Account.Label
-	for _, summary := range h.live.Overview {
-		if summary.Account == h.live.Account {
-			name = cmp.Or(summary.Name, name)
-		}
-	}
-	account := h.bold(theme.Plain, h.clip(name, width))
+	account := h.bold(theme.Plain, h.clip(accountName(h.live.Account), width))
 	return firstFit(width, h.list(program, account, plan), h.list(account, plan), account)
 }
 

@@ -21,8 +21,8 @@ func drawWaiting(c *common, width int) string {
 	}
 	how = cmp.Or(firstFit(width, how+", or type "+usage.ReleaseCommand+" in Claude Code"), how)
 	if c.gateOpen() {
-		// The key would close the gate, and what still waits is held by a budget that the user set.
-		how = "they keep to the budget of `glidepath run`"
+		// The key would close the gate again.
+		how = "the gate is open, so only a job's own budget can keep any waiting"
 	}
 	return lines(c.bold(theme.Time, wrap(width, waiting.Sentence(c.now()))), c.prose(width, theme.Dim, how))
 }
@@ -40,7 +40,7 @@ func drawNotices(c *common, width int) string {
 		figures = c.notice(width, theme.Yellow, "Not the login in use here", "its figures move only while its own sessions run")
 	case shown.Stale:
 		figures = c.notice(width, theme.Yellow, "These figures are "+text.Span(shown.Age())+" old", "for new ones, "+send)
-	case len(snap.Limits) > 0:
+	case len(snap.Limits)+len(snap.NotStarted) > 0:
 	case snap.Credits != nil:
 		figures = c.prose(width, theme.Plain, "This plan has no usage limit, only spend.")
 	case snap.Poll.State == "":

@@ -31,9 +31,9 @@ func (p nowPage) view(width, height int) string {
 	top := stack(outlook, notices)
 	chosen, found := p.chosenLimit()
 	if !found {
-		return stack(top, p.credits(min(width, 60)), p.sessions(min(width, 100)))
+		return stack(top, p.gauges(chosen, min(width, 60)), p.credits(min(width, 60)), p.sessions(min(width, 100)))
 	}
-	limits := len(p.live.Snapshot.Limits)
+	limits := len(gaugeLimits(p.live.Snapshot))
 	n, each := columns(width, max(limits, 2))
 	switch {
 	case n == limits && n > 1 && width >= 110 && height >= 24:
@@ -81,7 +81,7 @@ func (p nowPage) twoColumns(chosen usage.Limit, width, height int) string {
 
 // columnPerLimit has the sessions, the projects and the gate's decisions below the limits.
 func (p nowPage) columnPerLimit(chosen usage.Limit, width, each, height int) string {
-	limits := p.live.Snapshot.Limits
+	limits := gaugeLimits(p.live.Snapshot)
 	leftWidth := (len(limits)-1)*(each+gutter) - gutter
 	rightWidth := width - leftWidth - gutter
 	sessions := p.sessions(leftWidth)
@@ -110,7 +110,7 @@ func (p nowPage) columnPerLimit(chosen usage.Limit, width, each, height int) str
 }
 
 func (p nowPage) gauges(chosen usage.Limit, width int) (panel string) {
-	limits := p.live.Snapshot.Limits
+	limits := gaugeLimits(p.live.Snapshot)
 	for _, l := range limits {
 		panel = stack(panel, p.gauge(l).view(width, l.Key == chosen.Key && len(limits) > 1))
 	}
@@ -119,7 +119,7 @@ func (p nowPage) gauges(chosen usage.Limit, width int) (panel string) {
 
 // foldedGauges gives every limit but the chosen one a single row.
 func (p nowPage) foldedGauges(chosen usage.Limit, width int) string {
-	limits := p.live.Snapshot.Limits
+	limits := gaugeLimits(p.live.Snapshot)
 	var others string
 	for _, l := range limits {
 		if l.Key != chosen.Key {
@@ -136,7 +136,7 @@ func (p nowPage) credits(width int) string {
 // allowances says for each limit what can be spent for it to last.
 func (p nowPage) allowances(width int) string {
 	panel := p.heading(width, "To last, spend up to")
-	for _, l := range p.live.Snapshot.Limits {
+	for _, l := range gaugeLimits(p.live.Snapshot) {
 		name := p.clip(l.Key.Label(), width/2)
 		panel = lines(panel, spread(width, name, p.gauge(l).allowance(width-lipgloss.Width(name)-2)))
 	}

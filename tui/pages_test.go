@@ -47,6 +47,12 @@ func TestWaitingShowsInNowAndGate(t *testing.T) {
 	shows(t, m, "!wait until")
 }
 
+func TestTheFiveHourBarStaysAfterItsReset(t *testing.T) {
+	ended := reading(usage.FiveHour, 90, -time.Minute, time.Hour)
+	shows(t, open(liveOf(ended, reading(usage.SevenDay, 41, 96*time.Hour, 0)), 40), "5h not started", "41%", "! 0%", "!90%")
+	shows(t, open(liveOf(ended), 40), "5h not started", "!No reading yet", "!0%")
+}
+
 func TestGateWords(t *testing.T) {
 	live := usual()
 	live.Gate = Gate{Summary: "gate passes agents, since you have said yes", Next: Decision{Verdict: "tell"}, Fits: []Fit{{}, {"haiku", 3}}}
@@ -79,7 +85,7 @@ func TestSpendShowsFindingsAndGuesses(t *testing.T) {
 	m := open(usual(), 40)
 	m.Update(spendLoaded{m.live, fiveHours(Breakdown{
 		Projects: []Share{{Name: "api", Points: new(80.6), Guessed: true, Percent: 100}},
-		Findings: []Finding{{Title: "Long contexts", Points: new(12.44), Change: "Clear between tasks."}},
+		Findings: []Finding{{Title: "Long contexts", Size: "12.4 points", Change: "Clear between tasks."}},
 	})})
 	press(m, "2")
 	shows(t, m, "~81", "!80.6", "Long contexts 12.4", "Clear between tasks.")
@@ -127,16 +133,16 @@ func TestAccountsStandSideBySide(t *testing.T) {
 	press(m, "5")
 	shows(t, m, "burn-up", "!Accounts")
 
-	live.Account = usage.Account{Key: "w"}
+	live.Account = usage.Account{Key: "w", Name: "work"}
 	live.Overview = []AccountSummary{
-		{live.Account, "work", "Max 5x", live.Snapshot},
-		{usage.Account{Key: "h"}, "home", "Pro", liveOf(reading(usage.FiveHour, 12, time.Hour, 0)).Snapshot},
-		{usage.Account{Key: "o", Label: "old@example.com"}, "", "", liveOf().Snapshot},
+		{live.Account, "Max 5x", live.Snapshot},
+		{usage.Account{Key: "h", Name: "home"}, "Pro", liveOf(reading(usage.FiveHour, 12, time.Hour, 0)).Snapshot},
+		{usage.Account{Key: "o", Label: "old@example.com"}, "", liveOf().Snapshot},
 	}
 	m.Update(liveLoaded{Live: live})
 	m.Update(tea.WindowSizeMsg{Width: 130, Height: 30})
 	press(m, "5")
-	shows(t, m, "▸ work ─", "ORANGE home ─", "GREEN old@example.com ─", "UNKNOWN", "80%", "12%", "no reading")
+	shows(t, m, "▸ work ─", "ORANGE home ─", "GREEN old@example.com ─", "UNKNOWN", "80%", "12%", "no current reading")
 
 	m.Update(liveLoaded{Live: usual()})
 	shows(t, m, "even pace", "!Accounts")

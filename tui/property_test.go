@@ -53,10 +53,13 @@ func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 		}
 		readings, gate.Reserved[key] = append(readings, r), float64(upTo(200))
 		spend.Limits[key] = Breakdown{shares(), shares(), shares(), shares(), float64(upTo(50)), !often(), shares(),
-			[]Finding{{word(), new(float64(upTo(999))), often(), word(), word()}, {Title: word()}}[:upTo(2)]}
+			[]Finding{{word(), word(), word(), word()}, {Title: word()}}[:upTo(2)]}
 	}
 
 	live := liveOf(readings...)
+	if _, found := live.Snapshot.Limit(usage.FiveHour); !found && often() {
+		live.Snapshot.NotStarted = []usage.Key{usage.FiveHour}
+	}
 	live.Demo, live.Plan, live.Account = !often(), word(), usage.Account{Label: word()}
 	live.Accounts, live.Problems = []usage.Account{live.Account, {}}[upTo(1):], []string{word()}[:upTo(1)]
 	live.Snapshot.Poll.State = []usage.PollState{usage.PollOK, "", usage.PollFailed, usage.PollNoLogin}[upTo(3)]
@@ -74,7 +77,7 @@ func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 		live.Snapshot.Waiting = usage.Waiting{Agents: upTo(200), Until: testkit.Noon().Add(minutes(200 * time.Hour))}
 	}
 	for range upTo(3) {
-		live.Overview = append(live.Overview, AccountSummary{live.Account, word(), word(), live.Snapshot})
+		live.Overview = append(live.Overview, AccountSummary{live.Account, word(), live.Snapshot})
 	}
 	live.Gate = gate
 	if !often() {

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 
@@ -98,10 +97,8 @@ func (s *styles) points(points *float64, guessed bool) string {
 	switch {
 	case points == nil:
 		return s.dim("?")
-	case guessed && *points < 0.5:
-		return "<1"
 	case guessed:
-		return "~" + strconv.Itoa(int(math.Round(*points)))
+		return text.Guess(*points)
 	}
 	return text.Points(*points)
 }
@@ -112,8 +109,8 @@ func drawFindings(s *styles, findings []Finding, title string, width int, withEv
 		return ""
 	}
 	for _, f := range findings {
-		points := s.points(f.Points, f.Guessed)
-		entry := spread(width, s.bold(theme.Plain, s.clip(f.Title, width-lipgloss.Width(points)-2)), points)
+		size := s.clip(f.Size, width/2)
+		entry := spread(width, s.bold(theme.Plain, s.clip(f.Title, width-lipgloss.Width(size)-2)), size)
 		var change string
 		if f.Change != "" {
 			change = hanging(2, s.paint(theme.Green, s.glyph("→", ">")), s.prose(width-2, theme.Plain, f.Change))
@@ -124,5 +121,5 @@ func drawFindings(s *styles, findings []Finding, title string, width int, withEv
 			panel = lines(panel, entry, change)
 		}
 	}
-	return lines(s.heading(width, title, s.dim("points, which overlap"), s.dim("points")), panel)
+	return lines(s.heading(width, title, s.dim("causes overlap")), panel)
 }

@@ -70,7 +70,7 @@ func (p *spendPage) oneWindow(width, rows int) string {
 		other = p.glyph("→ ", "l ") + p.dim(limits[i].Key.Label())
 	}
 	n, each := columns(width, min(max(width/48, 2), 3))
-	findings := drawFindings(p.styles, p.shown().breakdown(chosen.Key).Findings, "Why", each, each >= 48)
+	findings := drawFindings(p.styles, p.shown().breakdown(chosen.Key).Findings, "Why", each, each >= 48 || p.viewport.Height() >= 30 && n > 1)
 	return stack(p.windowHead(chosen, other, width), flow(n, each, slices.Insert(p.lists(chosen, each, rows), 1, findings)...))
 }
 

@@ -123,7 +123,7 @@ func (b *bench) read() error {
 
 // work has every session reply, and returns how long the new reading took to show.
 func (b *bench) work(screen string) (time.Duration, error) {
-	time.Sleep(2*time.Second + time.Duration(b.used)*137*time.Millisecond%time.Second) // out of step with the dashboard's beat
+	time.Sleep(2*time.Second + time.Duration(b.used)*137*time.Millisecond%time.Second) // This is out of step with the dashboard's checks.
 	now := time.Now()
 	for i, path := range b.transcripts {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)

@@ -28,6 +28,17 @@ func Points(n float64) string {
 	return strconv.FormatFloat(n, 'f', 1, 64)
 }
 
+// Guess spells points that are partly a guess: "~81", "~3.2".
+func Guess(n float64) string {
+	switch {
+	case n < 0.05:
+		return Points(n)
+	case n < 9.95:
+		return "~" + Points(n)
+	}
+	return "~" + strconv.FormatFloat(n, 'f', 0, 64)
+}
+
 // Span spells a duration in its two largest units: "58m", "2h00m", "3d19h".
 func Span(d time.Duration) string {
 	minutes := int(d.Abs().Round(time.Minute) / time.Minute)

@@ -46,7 +46,7 @@ func New(today time.Time) *Source {
 
 func newAccount(name, plan string, now time.Time, readings []usage.Reading, spawns []spawn, sessions []tui.Session) *account {
 	a := &account{sessions: sessions, AccountSummary: tui.AccountSummary{
-		Account: usage.Account{Key: name, Label: name + "@example.com"}, Name: name, Plan: plan,
+		Account: usage.Account{Key: name, Name: name, Label: name + "@example.com"}, Plan: plan,
 		Snapshot: usage.NewSnapshot(config.Default(), now, readings...).For("claude-opus-5-6"),
 	}}
 	a.Snapshot.Poll.State = usage.PollOK

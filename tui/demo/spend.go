@@ -91,11 +91,11 @@ func add(list *[]tui.Share, id, name string, points float64) {
 // findings makes up the causes of some points, of which agents took a part.
 func findings(total, agents float64) []tui.Finding {
 	finding := func(title string, points, saved float64, evidence, change string) tui.Finding {
-		return tui.Finding{Title: title, Points: &points, Evidence: evidence, Change: fmt.Sprintf(change, text.Points(points*saved))}
+		return tui.Finding{Title: title, Size: text.Points(points) + " points", Evidence: evidence, Change: fmt.Sprintf(change, text.Points(points*saved))}
 	}
 	return []tui.Finding{
-		finding("Sub-agents", agents, 0.4, "Most were general-purpose agents on Opus.", "Run them on Sonnet, to save about %s."),
-		finding("Long contexts", total*0.24, 0.7, "Requests read more than 100,000 tokens from the cache.", "Use /clear between tasks, to save about %s."),
-		finding("Cache rebuilds", total*0.08, 0.8, "The cache had expired during a break.", "Start afresh after a break, to save about %s."),
+		finding("Sub-agents", agents, 0.4, "Most were general-purpose agents on Opus.", "Run them on Sonnet, to save %s points."),
+		finding("Long contexts", total*0.24, 0.7, "Requests read more than 100,000 tokens from the cache.", "Use /clear between tasks, to save %s points."),
+		finding("Cache rebuilds", total*0.08, 0.8, "The cache had expired during a break.", "Start afresh after a break, to save %s points."),
 	}
 }

@@ -81,7 +81,7 @@ func (l *decisionLog) load(store *usage.Store) []tui.Decision {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if now := stampOf(store.Dir().Decisions().Path); now != l.stamp {
-		log, _ := gatestate.Recent(store) // what could be read is shown
+		log, _ := gatestate.Recent(store) // What could be read is shown.
 		l.stamp, l.list = now, decisions(log)
 	}
 	return l.list
@@ -93,7 +93,7 @@ func (s *source) Allow(live tui.Live) (string, error) {
 	}
 	_, _, store := s.open(live.Account.Key)
 	if !gatestate.ReadOpening(s.env, store).Until.IsZero() {
-		return "the gate is back on duty", gatestate.Close(s.env, store)
+		return "the gate is closed again", gatestate.Close(s.env, store)
 	}
 	return "open for " + text.Span(gatestate.DefaultOpening) + "; press a to close", gatestate.Allow(s.env, store, gatestate.DefaultOpening)
 }

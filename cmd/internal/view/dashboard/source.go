@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/refresh"
 	"github.com/glidepath/glidepath/internal/client"
 	"github.com/glidepath/glidepath/internal/host"
@@ -29,9 +30,17 @@ type source struct {
 	watch    watchList
 	sessions sessionList
 	log      decisionLog
-	history  history
-	spend    spend
+	history  historyCache
+	updates  ledgerUpdates
+	// spend is of all projects, and projectSpend of the one that is open.
+	spend, projectSpend spendCache
 }
+
+// The dashboard finds these by a type assertion, so a slip would otherwise go unnoticed.
+var (
+	_ tui.Watcher       = (*source)(nil)
+	_ tui.ProjectSource = (*source)(nil)
+)
 
 func newSource(env host.Env) *source {
 	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demo.Source { return demo.New(env.Now()) })}
@@ -46,8 +55,7 @@ func (s *source) open(account string) (config.Config, []*usage.Store, *usage.Sto
 	}
 	cfg := s.cfg
 	s.cfgMu.Unlock()
-	own := usage.Open(s.env, cfg)
-	stores := append([]*usage.Store{own}, own.Others()...)
+	stores := usage.Open(s.env, cfg).All()
 	return cfg, stores, stores[max(slices.IndexFunc(stores, func(store *usage.Store) bool { return store.Account.Key == account }), 0)]
 }
 
@@ -77,7 +85,7 @@ func (s *source) Live(account string) tui.Live {
 		live.Problems = append(live.Problems, problem.String())
 	}
 	// The sessions in a config folder are those of whoever is logged in there.
-	if store == stores[0] || store.Account.ConfigDir != stores[0].Account.ConfigDir {
+	if dir := store.Account.ConfigDir; store == stores[0] || dir != "" && dir != stores[0].Account.ConfigDir {
 		live.Sessions = s.sessions.load(s.env, store)
 	}
 	// Go by the neighbour's model, so that the zone is that of the status line beside the dashboard.
@@ -102,7 +110,18 @@ func (s *source) Spend(live tui.Live) tui.Spend {
 		return s.demo().Spend(live)
 	}
 	cfg, stores, store := s.open(live.Account.Key)
-	return s.spend.load(s.env, cfg, store, live.Snapshot, store == stores[0])
+	if store == stores[0] {
+		s.updates.startIfDue(s.env, store, live.Snapshot.Now)
+	}
+	return s.spend.load(ledger.New(s.env, cfg, store), store.Account, live.Snapshot, "")
+}
+
+func (s *source) ProjectSpend(live tui.Live, project string) tui.Spend {
+	if live.Demo {
+		return s.demo().ProjectSpend(live, project)
+	}
+	cfg, _, store := s.open(live.Account.Key)
+	return s.projectSpend.load(ledger.New(s.env, cfg, store), store.Account, live.Snapshot, project)
 }
 
 // Refresh polls here, and leaves the rest of the pass to another process.

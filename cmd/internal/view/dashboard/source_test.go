@@ -124,6 +124,59 @@ func TestHistoryIsReadOnce(t *testing.T) {
 	}
 }
 
+func TestHistoryTakesInLateReadingsOfAnotherMachine(t *testing.T) {
+	m := newMachine(t)
+	m.read(0, 10)
+	m.read(2*time.Hour, 50)
+	own := m.History(m.Live("")).Windows[0].Reading
+	late, second := own, own
+	late.Used, late.At, late.Machine = 30, m.Now.Add(-time.Hour), "devbox"
+	second.Used, second.ResetsAt, second.SecondAccount = 96, own.ResetsAt.Add(time.Hour), true
+	m.check(m.store().Import([]usage.Reading{late, second}))
+	h := m.History(m.Live(""))
+	if friday := h.Hours[time.Friday]; len(h.Windows) != 1 || h.Windows[0].Used != 50 || friday[13] != 20 || friday[14] != 20 {
+		t.Errorf("windows are %+v, and hours %v", h.Windows, friday)
+	}
+}
+
+func TestSpendHasFindingsTitlesGuessesAndProjects(t *testing.T) {
+	m := newMachine(t)
+	m.logIn("work")
+	for name, tokens := range map[string]int{"api": 900_000, "web": 100_000} {
+		m.Write(".claude/projects/-"+name+"/"+name+".jsonl", fmt.Sprintf(`{"type":"custom-title","customTitle":"Work on %[1]s","sessionId":%[1]q}
+{"type":"assistant","sessionId":%[1]q,"cwd":"/%[1]s","timestamp":"2026-12-25T11:30:00Z","message":{"id":"m%[1]s","model":"claude-opus-5-6","usage":{"cache_read_input_tokens":%d}}}
+`, name, tokens))
+	}
+	m.read(0, 90)
+	m.check(ledger.New(m.Env(), config.Default(), m.store()).Update())
+	b := m.Spend(m.Live("")).Limits[usage.FiveHour]
+	if api := b.Projects[0]; api.Name != "api" || !api.Guessed || math.Round(*api.Points) != 81 || b.Unseen != 0 || b.Sessions[0].Name != "Work on api" || b.Machines != nil {
+		t.Errorf("got %+v", b)
+	}
+	if !slices.ContainsFunc(b.Findings, func(f tui.Finding) bool { return f.Title == "Long contexts" && f.Size == "~72 points" }) {
+		t.Errorf("findings are %+v", b.Findings)
+	}
+	web := m.ProjectSpend(m.Live(""), b.Projects[1].ID).Limits[usage.FiveHour]
+	if len(web.Sessions) != 1 || web.Sessions[0].Name != "Work on web" || math.Round(*web.Agents[0].Points) != 9 {
+		t.Errorf("the second project has %+v", web)
+	}
+
+	m.check(ledger.New(m.Env(), config.Default(), m.store()).Exchange(time.Minute, func(x *ledger.Exchange) error {
+		var copied ledger.Record
+		days, _ := x.Changed(0)
+		x.Export(days[0], func(r ledger.Record) { copied = r })
+		copied.ID++
+		copied.Session, copied.Project = "remote", "/infra"
+		x.NameMachine("other", "devbox")
+		x.Import("other", []ledger.Record{copied})
+		return x.Err()
+	}))
+	b = newSource(m.Env()).Spend(m.Live("")).Limits[usage.FiveHour]
+	if len(b.Projects) != 3 || len(b.Machines) != 2 || !slices.ContainsFunc(b.Machines, func(s tui.Share) bool { return s.Name == "devbox" }) {
+		t.Errorf("with another machine: %+v", b)
+	}
+}
+
 func TestSessions(t *testing.T) {
 	m := newMachine(t)
 	m.logIn("work")

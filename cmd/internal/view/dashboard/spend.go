@@ -2,99 +2,132 @@ package dashboard
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/cmd/internal/view/why"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/config"
 )
 
-// catchUp is how far the ledger may fall behind the readings.
-const catchUp = time.Minute
-
-// spend holds the ledger's answer until the question or the ledger changes.
-type spend struct {
-	mu    sync.Mutex
-	asked question
-	last  tui.Spend
-	// history is the history's stamp when a refresh was last started for it, at nudged.
-	history stamp
-	nudged  time.Time
+// ledgerUpdates starts a refresh when the ledger has fallen behind the readings.
+type ledgerUpdates struct {
+	mu sync.Mutex
+	// history is the history's stamp when a refresh was last started for it, at startedAt.
+	history   stamp
+	startedAt time.Time
 }
 
-type question struct {
-	account string
-	ledger  int64
-	starts  [2]int64
-}
-
-func traced() [2]usage.Key { return [2]usage.Key{usage.FiveHour, usage.SevenDay} }
-
-func (s *spend) load(env host.Env, cfg config.Config, store *usage.Store, snap usage.Snapshot, loggedIn bool) tui.Spend {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (u *ledgerUpdates) startIfDue(env host.Env, store *usage.Store, now time.Time) {
+	const interval = time.Minute
+	u.mu.Lock()
+	defer u.mu.Unlock()
 	switch history := stampOf(store.Dir().History().Path); {
-	case s.nudged.IsZero():
-		s.history, s.nudged = history, snap.Now
-	case loggedIn && history != s.history && snap.Now.Sub(s.nudged).Abs() >= catchUp:
-		s.history, s.nudged = history, snap.Now
+	case u.startedAt.IsZero():
+		u.history, u.startedAt = history, now
+	case history != u.history && now.Sub(u.startedAt).Abs() >= interval:
+		u.history, u.startedAt = history, now
 		state.LogFault(env, "refresh", env.Detach("refresh"))
 	}
+}
 
-	book := ledger.New(env, cfg, store)
-	asked := question{account: store.Account.Key, ledger: book.Modified().UnixNano()}
-	for i, key := range traced() {
+// spendCache holds the ledger's answer until the question or the ledger changes.
+type spendCache struct {
+	mu    sync.Mutex
+	asked spendQuestion
+	last  tui.Spend
+}
+
+type spendQuestion struct {
+	account, project string
+	ledgerModified   int64
+	// starts has the start of each of the tracedLimits, or 0.
+	starts [2]int64
+}
+
+// tracedLimits are those whose points the ledger shares out.
+func tracedLimits() [2]usage.Key { return [2]usage.Key{usage.FiveHour, usage.SevenDay} }
+
+// load returns the spend of one project, or with "" of all.
+func (c *spendCache) load(book *ledger.Ledger, account usage.Account, snap usage.Snapshot, project string) tui.Spend {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	asked := spendQuestion{account: account.Key, project: project, ledgerModified: book.Modified().UnixNano()}
+	for i, key := range tracedLimits() {
 		if l, found := snap.Limit(key); found && l.Started() {
 			asked.starts[i] = l.Start().UnixMilli()
 		}
 	}
-	if asked == s.asked && s.last.Err == nil {
-		return s.last
+	if asked == c.asked && c.last.Err == nil {
+		return c.last
 	}
-	s.asked, s.last = asked, tui.Spend{Limits: map[usage.Key]tui.Breakdown{}}
-	for i, key := range traced() {
-		if asked.starts[i] == 0 {
-			continue
+	c.asked, c.last = asked, tui.Spend{Limits: map[usage.Key]tui.Breakdown{}}
+	c.last.Err = book.ReadStored(func(view *ledger.View) {
+		for i, key := range tracedLimits() {
+			if asked.starts[i] != 0 {
+				query := ledger.Query{Limit: key, Since: time.UnixMilli(asked.starts[i]), Project: project}
+				c.last.Limits[key] = breakdown(view, query, account.ConfigDir, snap.Now)
+			}
 		}
-		var b tui.Breakdown
-		for by, list := range map[ledger.By]*[]tui.Share{
-			ledger.ByProject: &b.Projects, ledger.BySession: &b.Sessions, ledger.ByModel: &b.Models, ledger.ByAgent: &b.Agents,
-		} {
-			table, err := book.Stored(ledger.Query{By: by, Limit: key, Since: time.UnixMilli(asked.starts[i])})
-			s.last.Err = cmp.Or(s.last.Err, err)
-			*list, b.Unseen, b.ByPrice = shares(table, by, snap.Now), table.Before.Used, !table.Metered()
-		}
-		s.last.Limits[key] = b
-	}
-	return s.last
+	})
+	return c.last
 }
 
-func shares(table ledger.Table, by ledger.By, now time.Time) []tui.Share {
-	var list []tui.Share
-	for _, row := range table.Rows {
-		share := tui.Share{ID: row.Key, Name: row.Key, Percent: table.Share(row), Elsewhere: row.Requests == 0}
-		if row.HasPoints() {
-			share.Points = new(row.Points)
+func breakdown(view *ledger.View, query ledger.Query, configDir string, now time.Time) tui.Breakdown {
+	by := func(by ledger.By) ledger.Table {
+		query.By = by
+		return view.Table(query)
+	}
+	findings := view.Findings(query)
+	sessions := findings.Table
+	b := tui.Breakdown{
+		Projects: shares(by(ledger.ByProject)), Sessions: shares(sessions), Models: shares(by(ledger.ByModel)), Agents: shares(by(ledger.ByAgent)),
+		ByPrice: !sessions.Metered(),
+	}
+	if query.Project == "" && sessions.Total.Guessed == 0 {
+		b.Unseen = sessions.Before.Used
+	}
+	if machines := shares(by(ledger.ByMachine)); len(machines) > 1 && slices.ContainsFunc(machines[1:], isKnown) {
+		b.Machines = machines
+	}
+	for i, share := range b.Projects {
+		b.Projects[i].Name = project.Name(share.ID)
+	}
+	// No list shows more rows than this, and a title costs a read of its transcript.
+	const titled = 20
+	for i, row := range sessions.Rows {
+		if row.Requests == 0 {
+			continue
 		}
-		switch {
-		case share.Elsewhere:
-		case by == ledger.ByProject:
-			share.Name = project.Name(row.Key)
-		case by == ledger.BySession:
-			share.Name = sessionName(project.Name(row.Project), row.First, now)
+		b.Sessions[i].Name = project.Name(row.Project) + " " + text.Clock(row.First.Truncate(time.Minute), now)
+		if i < titled && configDir != "" {
+			title, _ := transcript.Title(transcript.Locate(configDir, row.Key)) // Another machine's session has no transcript here.
+			b.Sessions[i].Name = cmp.Or(strings.TrimSpace(title), b.Sessions[i].Name)
+		}
+	}
+	for _, line := range why.Lines(findings) {
+		b.Findings = append(b.Findings, tui.Finding{Title: line.Title, Size: line.Size, Evidence: line.Evidence, Change: line.Change})
+	}
+	return b
+}
+
+func isKnown(share tui.Share) bool { return !share.Elsewhere }
+
+func shares(table ledger.Table) (list []tui.Share) {
+	for _, row := range table.Rows {
+		share := tui.Share{ID: row.Key, Name: row.Key, Percent: table.Share(row), Elsewhere: row.Requests == 0, Guessed: row.Guessed > 0}
+		if row.HasAnyPoints() {
+			share.Points = new(row.AllPoints())
 		}
 		list = append(list, share)
 	}
 	return list
-}
-
-// sessionName tells a session by its project and its first request in the window.
-func sessionName(project string, first, now time.Time) string {
-	return project + " " + text.Clock(first.Truncate(time.Minute), now)
 }

@@ -33,7 +33,7 @@ func watched(env host.Env, all []*usage.Store, shown *usage.Store) []string {
 		string(root), root.Sessions(), root.Ledger().Path, shown.Dir().Decisions().Path, shown.Dir().Clients(),
 	}
 	for _, store := range all {
-		paths = append(paths, string(store.Dir()))
+		paths = append(paths, string(store.Dir()), store.Dir().Clients())
 	}
 	return paths
 }

@@ -54,12 +54,10 @@ func Points(r ledger.Row) string {
 	switch points := r.AllPoints(); {
 	case !r.HasAnyPoints():
 		return "?"
-	case r.Guessed == 0 || points < 0.05:
+	case r.Guessed == 0:
 		return text.Points(points)
-	case points < 9.95:
-		return fmt.Sprintf("~%.1f", points)
 	default:
-		return fmt.Sprintf("~%.0f", points)
+		return text.Guess(points)
 	}
 }
 
