@@ -1,8 +1,9 @@
 // Package ledger keeps every request that the transcripts record, and shares the
 // rises of a limit among them.
 //
-//	transcripts ─► requests (which copy counts) ─► pages (counts, by time) ─┐
-//	history.jsonl ─► readings ─► rises ─────────────────────────────────────┴─► Table
+//	transcripts ─► this machine's pages ─┬─► entries (each request once, by time) ─┐
+//	Exchange ─► other machines' pages ───┘                                         ├─► View
+//	history.jsonl ─► readings ─► rises ────────────────────────────────────────────┘
 //
 // It stores counts and ids, never text of a conversation. Prices and points are
 // worked out when asked for, so nothing stored goes stale. One process writes at

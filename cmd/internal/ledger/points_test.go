@@ -130,7 +130,8 @@ func TestPrices(t *testing.T) {
 		{"claude-nova-1", entry{tokens: [kinds]int64{input: 1e6}}, 7, true},
 		{"claude-nova-1", entry{tokens: million}, 40.2, false},
 	} {
-		if got, known := priceOf(c.model, overrides).of(&c.entry); math.Abs(got-c.want) > 1e-9 || known != c.known {
+		dollars, known := dollarsOf(priceOf(c.model, overrides), &c.entry)
+		if got := dollars.Sum(); math.Abs(got-c.want) > 1e-9 || known != c.known {
 			t.Errorf("%s: got $%v, known %v; want $%v, %v", c.model, got, known, c.want, c.known)
 		}
 	}

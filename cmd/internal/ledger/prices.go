@@ -84,16 +84,8 @@ func priceOf(id string, overrides map[string]config.Price) *price {
 	return p
 }
 
-// of returns a request's list price in US dollars, and whether that is known or only its weight.
-func (p *price) of(e *entry) (dollars float64, known bool) {
-	parts, known := p.byKind(e)
-	for _, part := range parts {
-		dollars += part
-	}
-	return dollars, known
-}
-
-// byKind is of for each kind of token. Web searches are counted with the input, which they add to.
+// byKind returns a request's list price in US dollars for each kind of token, and whether
+// that is known or only its weight. Web searches are counted with the input, which they add to.
 func (p *price) byKind(e *entry) (dollars [kinds]float64, known bool) {
 	rates := &p.short
 	if e.tokens[input]+e.tokens[cacheWrite5m]+e.tokens[cacheWrite1h]+e.tokens[cacheRead] > longPrompt {
