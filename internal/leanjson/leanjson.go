@@ -19,6 +19,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -33,6 +35,8 @@ func Unmarshal(data []byte, target any) error {
 
 func decode(source gjson.Result, v reflect.Value) (err error) {
 	switch kind := v.Kind(); {
+	case source.Type == gjson.String && v.Type() == reflect.TypeFor[string]() && utf8.ValidString(source.Str):
+		v.SetString(source.Str) // the commonest value by far
 	case !walked(v.Type()):
 		return json.Unmarshal([]byte(source.Raw), v.Addr().Interface())
 	case source.Type == gjson.Null:
@@ -52,7 +56,7 @@ func decode(source gjson.Result, v reflect.Value) (err error) {
 		source.ForEach(func(key, item gjson.Result) bool {
 			element := reflect.New(v.Type().Elem()).Elem()
 			err = decode(item, element)
-			v.SetMapIndex(reflect.ValueOf(strings.Clone(key.Str)).Convert(v.Type().Key()), element)
+			v.SetMapIndex(reflect.ValueOf(key.Str).Convert(v.Type().Key()), element)
 			return err == nil
 		})
 	case kind == reflect.Struct && source.IsObject():
@@ -156,6 +160,9 @@ func (w *writer) close(bracket byte) {
 func walked(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Struct:
+		if t == reflect.TypeFor[time.Time]() { // known without a search of its methods
+			return false
+		}
 	case reflect.Pointer, reflect.Slice:
 		if !walked(t.Elem()) {
 			return false

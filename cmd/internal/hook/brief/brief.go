@@ -54,11 +54,20 @@ func Run(call hook.Invocation) error {
 		b.Job = new(policy.Job) // its budget changes nothing in what the model is told
 	}
 
+	inMainThread := event.AgentID == "" && event.Name != "SubagentStart"
+	if inMainThread && !opening {
+		// Most events bring no news, and finding that out needs no lock.
+		record, err := session.Read(call.Env, event.SessionID)
+		if err == nil && b.forSession(&record.Told)+cutOff(&record, snap) == "" {
+			return nil
+		}
+	}
+
 	var words []string
 	goesOn := false
 	// Parallel tool calls run their hooks at the same moment, and the lock lets one speak.
 	err := session.Update(call.Env, event.SessionID, lockTimeout, func(record *session.Record) error {
-		if event.AgentID == "" && event.Name != "SubagentStart" {
+		if inMainThread {
 			words = []string{b.forSession(&record.Told), cutOff(record, snap)}
 			return nil
 		}
