@@ -51,6 +51,12 @@ func TestStatusLine(t *testing.T) {
 			{"Orange: you are asked before a sub-agent starts", 80, 41, "", wide},
 			{"Red: sub-agents are refused", 96, 44, "", wide},
 		},
+		"settings": {
+			{`clock = "12h", statusline.resets = "clock"`, 43, 41, "clock = '12h'\nstatusline.resets = 'clock'", wide},
+			{`statusline.segments = ["zone", "reset", "five_hour"], statusline.separator = " / "`, 43, 41,
+				`statusline = { segments = ["zone", "reset", "five_hour"], separator = " / " }`, wide},
+			{`colors.green = "#2aa198", colors.time = 133`, 43, 41, "colors = { green = '#2aa198', time = 133 }", wide},
+		},
 		"widths": {
 			{"80 columns", 80, 41, "", 80},
 			{"56 columns", 80, 41, "", 56},

@@ -35,8 +35,12 @@ func Set(file, key, value string) (string, error) {
 	return edited, nil
 }
 
-// pathOf splits a key into its tables and its own name. A model's id may have dots in it.
+// pathOf splits a key into its tables and its own name. A model's id and an
+// account's folder or address may have dots in them.
 func pathOf(key string) []string {
+	if account, ok := strings.CutPrefix(key, "accounts."); ok {
+		return []string{"accounts", account}
+	}
 	if model, ok := priceModel(key); ok {
 		return []string{"prices", model, leaf(key)}
 	}
@@ -48,6 +52,8 @@ func valueFor(key, typed string) (string, error) {
 	known := new(Default()).settings()
 	if model, ok := priceModel(key); ok {
 		known = new(Price).settings("prices." + model)
+	} else if strings.HasPrefix(key, "accounts.") {
+		known = []setting{{key: key, field: word(new(string))}}
 	}
 	i := slices.IndexFunc(known, func(s setting) bool { return s.key == key })
 	if i < 0 {

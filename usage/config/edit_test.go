@@ -50,6 +50,7 @@ func TestSetChangesOneKeyAndNoOtherByte(t *testing.T) {
 		{"prices = { a = { input = 1 } }\n", "prices.a.output", "2", "prices = { a = { output = 2, input = 1 } }\n"},
 		{"prices = { a.input = 1 }\n", "prices.a.output", "2", "prices = { a.output = 2, a.input = 1 }\n"},
 		{"prices = { a = { input = 1 } }\n", "prices.b.input", "2", "prices = { b.input = 2, a = { input = 1 } }\n"},
+		{"[accounts]\n", `accounts.".claude-work"`, "work", "[accounts]\n\".claude-work\" = \"work\"\n"},
 		{"layuot = 1\n", "ascii", "true", "layuot = 1\nascii = true\n"},
 	} {
 		got, err := Set(c[0], c[1], c[2])

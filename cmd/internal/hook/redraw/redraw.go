@@ -37,7 +37,7 @@ func Run(call hook.Invocation) error {
 	if rows != "" {
 		cfg = cfg.BelowOwnLine()
 	}
-	if opts.embedded {
+	if opts.embedded || rows != "" && len(cfg.Segments) == 0 {
 		rows += statusline.Row(view, opts.segments, cfg, look, width)
 	} else {
 		rows += statusline.Draw(view, cfg, look, width)
@@ -57,6 +57,9 @@ func load(call hook.Invocation, status *client.Status, segments []string) status
 	query := usage.Query{Context: true}
 	if call.Payload.Exists() {
 		query.Status = status
+	} else if id := env.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" {
+		// The user's own line has kept the payload, but the figures must still be this session's.
+		query.Event, status.SessionID = &client.Event{SessionID: id}, id
 	}
 	store := usage.Open(env, call.Config)
 	view := statusline.View{
