@@ -55,6 +55,6 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: stable
-      - run: sudo apt-get update && sudo apt-get install -y tmux prometheus
+      - run: sudo apt-get update && sudo apt-get install -y tmux prometheus syncthing
       # Ubuntu lets only root make the namespaces that the tests run in.
       - run: go mod download && sudo env "PATH=$PATH" "GOMODCACHE=$(go env GOMODCACHE)" go test -tags e2e -count=1 -timeout 40m ./e2e
