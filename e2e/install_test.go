@@ -29,7 +29,7 @@ func TestInstallOverOwnStatusLine(t *testing.T) {
 
 	s := l.Start()
 	request := s.Chat()
-	s.Await(`mine on Opus.*\n.*Opus`, `5h .* 42%`)
+	s.Await(`mine on Opus.*\n *ctx `, `5h .* 42%`)
 	if briefs := strings.Count(request.Text, "SessionStart hook additional context"); briefs != 1 {
 		t.Errorf("the model got %d briefs, want 1:\n%s", briefs, request.Text)
 	}

@@ -47,7 +47,7 @@ func TestUpgradeUnderARunningSession(t *testing.T) {
 	a.reply(s, 96, 11)
 	a.API.On("FAN-OUT", lab.Call(lab.Agent("count the files")))
 	s.Say("FAN-OUT")
-	wantIn(t, "the refusal", a.API.Await("PreToolUse:Agent hook error").Input, "96%")
+	wantIn(t, "the refusal", a.API.Await("budget policy (glidepath), not a fault").Input, "96%")
 	wantIn(t, "the history", a.Run(program, "history", "--format", "csv"), ",37,", ",96,")
 
 	a.Run(program, "doctor")
