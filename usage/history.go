@@ -24,6 +24,7 @@ func (s *Store) History(offset int64, each func(Reading)) (int64, error) {
 func (s *Store) Readings() ([]Reading, error) {
 	var all []Reading
 	_, err := s.History(0, func(r Reading) { all = append(all, r) })
+	markSecondAccounts(all)
 	redate(all)
 	slices.SortStableFunc(all, func(a, b Reading) int { return a.At.Compare(b.At) })
 	const lookBack = 64 // a repeat that is further off than this does no harm
@@ -38,6 +39,24 @@ func (s *Store) Readings() ([]Reading, error) {
 		}
 	}
 	return unique, err
+}
+
+// markSecondAccounts passes the mark of a second account on to the readings of
+// its window that were stored before that was known.
+func markSecondAccounts(stored []Reading) {
+	type window struct {
+		key    Key
+		resets int64
+	}
+	// A reset time jitters around a 10-minute mark.
+	windowOf := func(r Reading) window { return window{r.Key, r.ResetsAt.Round(10 * time.Minute).Unix()} }
+	marked := map[window]bool{}
+	for i, r := range slices.Backward(stored) {
+		if r.SecondAccount {
+			marked[windowOf(r)] = true
+		}
+		stored[i].SecondAccount = marked[windowOf(r)]
+	}
 }
 
 // redate mends the times of readings that were taken while the clock was ahead.
@@ -115,7 +134,8 @@ func (w *Windows) Add(r Reading) int {
 		*w = append(*w, Window{})
 	}
 	window := &(*w)[i]
-	if window.Reading = r; r.Used >= 100 && window.RanOutAt.IsZero() {
+	window.Reading = r
+	if r.Used >= 100 && window.RanOutAt.IsZero() {
 		window.RanOutAt = r.At
 	}
 	return i

@@ -85,7 +85,7 @@ func (m *merged) merge(b batch) (changes []Reading) {
 			changes = append(changes, m.mergeRival(b, next)...)
 		case b.replaces(held, next):
 			if !same {
-				m.changeWindow(b, held, next)
+				changes = append(changes, m.changeWindow(b, held, next)...)
 			}
 			m.replace(held, next)
 			if !same || next.Used != held.Used {

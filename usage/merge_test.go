@@ -150,7 +150,8 @@ func TestMergeOfManySessions(t *testing.T) {
 				truth.Used += float64(rapid.IntRange(0, 4).Draw(t, "points"))
 				p.inFlight, p.sent = new(truth), now
 			case action == "reply" && p.inFlight != nil:
-				if replied = now.Sub(p.sent) < replyLag; replied { // a slower one has timed out
+				replied = now.Sub(p.sent) < replyLag
+				if replied { // a slower one has timed out
 					p.shown = p.inFlight
 					p.replies++
 				}

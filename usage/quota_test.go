@@ -118,7 +118,7 @@ func TestTwoAccountsBehindOneLogin(t *testing.T) {
 			w.wantHook("b", fmt.Sprint("5h ", used["b"]))
 
 			history, _ := w.store().Readings()
-			for _, r := range history[2:] { // the second reading could still have been an early reset
+			for _, r := range history {
 				if first := history[0]; r.SecondAccount == r.SameWindow(first) {
 					t.Errorf("the history, which opens with %v, has %v", first, r)
 				}

@@ -102,20 +102,26 @@ func (m *merged) mergeRival(b batch, next Reading) []Reading {
 	return []Reading{next}
 }
 
-// changeWindow does the bookkeeping for a reading that takes the place of one of another window.
-func (m *merged) changeWindow(b batch, held, next Reading) {
+// changeWindow does the bookkeeping for a reading that takes the place of one of
+// another window. If that turns out to be a second account's, it returns the
+// window's last reading with the mark, for the history.
+func (m *merged) changeWindow(b batch, held, next Reading) (marked []Reading) {
 	old := rival{Reading: held}
 	switch {
 	case slices.ContainsFunc(b.Left, held.SameWindow), next.Source != FromSession && !m.Polled[next.Key].IsZero():
 		old.Ended = next.At
 	case m.rivalOf(next) != nil: // a window that was put aside has had another reading, so both are in use
-		old.SecondAccount = true
+		old.SecondAccount = held.ResetsAt.After(b.Received)
 	}
 	m.Rivals = slices.DeleteFunc(m.Rivals, func(other rival) bool { return other.SameWindow(next) })
 	if held.ResetsAt.After(b.Received) && !held.Key.IsCap() {
 		m.addRival(old)
 	}
 	delete(m.Polled, next.Key)
+	if old.SecondAccount {
+		return []Reading{old.Reading}
+	}
+	return nil
 }
 
 func (m *merged) addRival(r rival) {

@@ -26,7 +26,8 @@ func ReadFile(path string, limit int) ([]byte, error) {
 		if err != nil {
 			return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 		}
-		if data = data[:len(data)+n]; len(data) < cap(data) {
+		data = data[:len(data)+n]
+		if len(data) < cap(data) {
 			break // a file gives less than was asked for only at its end
 		}
 	}

@@ -116,7 +116,8 @@ func replace(path string, data []byte, first func()) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		first()
 		err = rename(file.Name(), path)
 	}

@@ -55,7 +55,8 @@ func TestAHalfWrittenLineCostsOnlyItself(t *testing.T) {
 	offset, err := Scan(file, 0, keep)
 	err = errors.Join(err, Append(file, note{3}, note{4}))
 	_, again := Scan(file, offset, keep)
-	if err = errors.Join(err, again); err != nil || !slices.Equal(got, []note{{1}, {3}, {4}}) {
+	err = errors.Join(err, again)
+	if err != nil || !slices.Equal(got, []note{{1}, {3}, {4}}) {
 		t.Errorf("read %v, %v", got, err)
 	}
 }

@@ -64,7 +64,8 @@ func TestEveryFormatsVersionIsKnownByItsPath(t *testing.T) {
 				args = append(args, reflect.Zero(in))
 			}
 			file := method.Call(args)[0].Interface().(File)
-			if checked++; strings.Contains(filepath.Ext(file.Path), ".json") && root.fileAt(file.Path) != file {
+			checked++
+			if strings.Contains(filepath.Ext(file.Path), ".json") && root.fileAt(file.Path) != file {
 				t.Errorf("formats lacks %v", file)
 			}
 		}

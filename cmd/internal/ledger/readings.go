@@ -16,21 +16,28 @@ func (l *Ledger) takeReadings(d *db, store *usage.Store) {
 		from = 0
 	}
 	rows := d.inserter("INSERT OR IGNORE INTO readings", 5)
-	latest := map[usage.Key]int64{}
+	latest, removed := map[usage.Key]int64{}, map[usage.Key]int64{}
 	to, err := store.History(from, func(r usage.Reading) {
-		if r.SecondAccount {
-			return
-		}
 		key, at, resets := string(r.Key), r.At.UnixMilli(), int64(0)
 		if !r.Absent && !r.ResetsAt.IsZero() {
 			resets = r.ResetsAt.UnixMilli()
+		}
+		const slack = int64(2 * time.Minute / time.Millisecond)
+		if r.SecondAccount {
+			// The window's first readings were stored before it was known to be another account's.
+			if removed[r.Key] != resets {
+				removed[r.Key] = resets
+				rows.flush()
+				d.begin()
+				d.exec("DELETE FROM readings WHERE account = ? AND key = ? AND abs(resets_at - ?) <= ?", account, key, resets, slack)
+			}
+			return
 		}
 		if _, known := latest[r.Key]; !known && from > 0 {
 			latest[r.Key] = d.number("SELECT ifnull(max(at), 0) FROM readings WHERE account = ? AND key = ?", account, key)
 		}
 		// Lower figures of this window that came earlier but are dated later were
 		// taken while the clock was ahead. They get this one's time, as in Store.Readings.
-		const slack = int64(2 * time.Minute / time.Millisecond)
 		if r.Machine == "" && latest[r.Key] > at+slack {
 			rows.flush()
 			d.begin()

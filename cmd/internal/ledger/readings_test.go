@@ -35,6 +35,7 @@ func TestASecondAccountsReadingsAddNoPoints(t *testing.T) {
 	r := newRig(t)
 	r.transcript("a", reply("m1", "a", -20, 100))
 	r.read(-30, 10, 200)
+	r.read(-16, 95, 260) // before it was known to be a second account's
 	r.must(state.Append(r.store().Dir().History(), usage.Reading{Key: usage.FiveHour, Used: 96, ResetsAt: minute(260), At: minute(-15), SecondAccount: true}))
 	r.read(-10, 14, 200)
 	r.expect(Query{}, points, "a=4")

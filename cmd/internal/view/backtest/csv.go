@@ -109,14 +109,16 @@ func record(row []string, columns []int, times *clock) (r usage.Reading, err err
 		return r, fmt.Errorf("the row has %s, want %d", text.Count(len(row), "cell"), slices.Max(columns)+1)
 	}
 	at, limit, used, resetsAt := row[columns[0]], row[columns[1]], row[columns[2]], row[columns[3]]
-	if r.Key = usage.Key(strings.Clone(plain(limit))); r.Key != usage.FiveHour && r.Key != usage.SevenDay && !r.Key.IsCap() {
+	r.Key = usage.Key(strings.Clone(plain(limit)))
+	if r.Key != usage.FiveHour && r.Key != usage.SevenDay && !r.Key.IsCap() {
 		return r, fmt.Errorf("limit is %.40q, want five_hour, seven_day or seven_day_<model>", limit)
 	}
 	r.Used, err = strconv.ParseFloat(strings.Replace(strings.TrimRight(used, "% "), ",", ".", 1), 64)
 	if inRange := r.Used >= 0 && r.Used <= 1000; err != nil || !inRange {
 		return r, fmt.Errorf("used is %.40q, want a percentage", used)
 	}
-	if r.At, err = times.parse("at", at); err == nil && resetsAt != "" {
+	r.At, err = times.parse("at", at)
+	if err == nil && resetsAt != "" {
 		r.ResetsAt, err = times.parse("resets_at", resetsAt)
 	}
 	return r, err
