@@ -7,7 +7,6 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
-	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -95,9 +94,7 @@ func page(a Account, look theme.Look) string {
 func notes(l usage.Limit) []string {
 	notes := []string{l.Zone.String()}
 	if l.Warning() != "" {
-		if l.Zone > pace.Green { // a forecast is too weak to raise an alarm in green
-			notes = append(notes, l.Outlook())
-		}
+		notes = append(notes, l.Outlook())
 	} else if l.Started() && l.Forecast(l.ResetsAt) < 100 {
 		notes = append(notes, "about "+text.Percent(l.Forecast(l.ResetsAt))+" at the reset")
 	}
