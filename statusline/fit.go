@@ -82,9 +82,10 @@ func join(parts []part, gap string, s squeeze) (rows []string, width int) {
 		start := width
 		for i, cells := range block {
 			if start > 0 {
-				rows[i] = text.Pad(rows[i], start) + gap
+				rows[i] = text.Pad(rows[i], start) + gap + cells
+			} else {
+				rows[i] += cells
 			}
-			rows[i] += cells
 			width = max(width, text.Width(rows[i]))
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -35,10 +36,8 @@ func Unmarshal(data []byte, target any) error {
 
 func decode(source gjson.Result, v reflect.Value) (err error) {
 	switch kind := v.Kind(); {
-	case source.Type == gjson.String && v.Type() == reflect.TypeFor[string]() && utf8.ValidString(source.Str):
-		v.SetString(source.Str) // the commonest value by far
 	case !walked(v.Type()):
-		return json.Unmarshal([]byte(source.Raw), v.Addr().Interface())
+		return decodeLeaf(source, v)
 	case source.Type == gjson.Null:
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
@@ -60,17 +59,38 @@ func decode(source gjson.Result, v reflect.Value) (err error) {
 			return err == nil
 		})
 	case kind == reflect.Struct && source.IsObject():
-		fields := fieldsOf(v, make([]field, 0, usualFields), 0)
-		source.ForEach(func(key, item gjson.Result) bool {
-			if i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, key.Str) }); i >= 0 {
-				err = decode(item, fields[i].value)
-			}
-			return err == nil
-		})
+		return decodeStruct(source, v)
 	default:
 		return errors.New("the JSON value does not fit a " + v.Type().String())
 	}
 	return err
+}
+
+func decodeStruct(source gjson.Result, v reflect.Value) (err error) {
+	fields := fieldsOf(v, make([]field, 0, usualFields), 0)
+	source.ForEach(func(key, item gjson.Result) bool {
+		if i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, key.Str) }); i >= 0 {
+			err = decode(item, fields[i].value)
+		}
+		return err == nil
+	})
+	return err
+}
+
+// decodeLeaf sets the commonest values itself, which spares a decoder for each.
+func decodeLeaf(source gjson.Result, v reflect.Value) error {
+	target := v.Addr().Interface()
+	switch at, isTime := target.(*time.Time); {
+	case isTime:
+		return at.UnmarshalJSON([]byte(source.Raw))
+	case v.Type() == reflect.TypeFor[float64]() && source.Type == gjson.Number && !math.IsInf(source.Num, 0):
+		v.SetFloat(source.Num)
+	case v.Kind() == reflect.String && source.Type == gjson.String && utf8.ValidString(source.Str) && !hasOwnForm(v.Type()):
+		v.SetString(source.Str)
+	default:
+		return json.Unmarshal([]byte(source.Raw), target)
+	}
+	return nil
 }
 
 // Marshal returns a value as JSON. It leaves "<", ">" and "&" as they are.
@@ -106,13 +126,7 @@ func (w *writer) encode(v reflect.Value) {
 		}
 		w.leaf(v.Interface())
 	case kind == reflect.Struct:
-		w.WriteByte('{')
-		for _, f := range fieldsOf(v, make([]field, 0, usualFields), 0) {
-			if !f.omitted() {
-				w.member(f.name, f.value)
-			}
-		}
-		w.close('}')
+		w.encodeStruct(v)
 	case v.IsNil():
 		w.WriteString("null")
 	case kind == reflect.Pointer:
@@ -129,10 +143,25 @@ func (w *writer) encode(v reflect.Value) {
 		keys := v.MapKeys()
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, key := range keys {
-			w.member(key.String(), v.MapIndex(key))
+			w.leaf(key.String())
+			w.WriteByte(':')
+			w.encode(v.MapIndex(key))
+			w.WriteByte(',')
 		}
 		w.close('}')
 	}
+}
+
+func (w *writer) encodeStruct(v reflect.Value) {
+	w.WriteByte('{')
+	for _, f := range fieldsOf(v, make([]field, 0, usualFields), 0) {
+		if !f.omitted() {
+			w.WriteString(`"` + f.name + `":`) // a field's name needs no escapes
+			w.encode(f.value)
+			w.WriteByte(',')
+		}
+	}
+	w.close('}')
 }
 
 func (w *writer) leaf(value any) {
@@ -141,13 +170,6 @@ func (w *writer) leaf(value any) {
 		return
 	}
 	w.Truncate(w.Len() - len("\n"))
-}
-
-func (w *writer) member(name string, v reflect.Value) {
-	w.leaf(name)
-	w.WriteByte(':')
-	w.encode(v)
-	w.WriteByte(',')
 }
 
 // close ends an object or an array, in place of its last comma.

@@ -77,7 +77,7 @@ func TestOddInputGetsTheSameAnswer(t *testing.T) {
 	for _, data := range []string{
 		``, `null`, `[]`, `7`, `{"items": [{}`, `{} x`, ` {"UNTAGGED": true, "unknown": {"a": 1}, "Skipped": "x"} `,
 		`{"items": null, "one": null, "part": null, "at": null, "by_key": null}`, `{"items": [], "by_key": {"\u00e9": {}}}`,
-		`{"items": {}}`, `{"items": [1]}`, `{"one": []}`, `{"by_key": []}`, `{"name": 1}`, `{"at": "noon"}`, `{"one": {"limit": 1.5}}`,
+		`{"items": {}}`, `{"items": [1]}`, `{"one": []}`, `{"by_key": []}`, `{"name": 1}`, `{"one": {"used": 1e999}}`, `{"name": "\ud83d\ude00\u0000"}`, `{"at": "noon"}`, `{"one": {"limit": 1.5}}`,
 	} {
 		agree(t, []byte(data))
 	}
