@@ -4,7 +4,6 @@ import (
 	"flag"
 	"math"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -86,10 +85,19 @@ func score(r *rig, w sim.World, limit usage.Key, by By) (learned, listed float64
 		return request.Project
 	}
 	// A 5-hour window that only the other machine used is never read, so its points are nobody's.
+	lastRead := map[time.Time]time.Time{} // by the window's start
+	for _, reading := range w.Readings {
+		if reading.Key == limit {
+			lastRead[reading.ResetsAt.Add(-limit.Length())] = reading.At
+		}
+	}
 	seen := func(at time.Time) bool {
-		return slices.ContainsFunc(w.Readings, func(reading usage.Reading) bool {
-			return reading.Key == limit && !reading.At.Before(at) && !at.Before(reading.ResetsAt.Add(-limit.Length())) && !reading.ResetsAt.IsZero()
-		})
+		for start, last := range lastRead {
+			if !at.Before(start) && !at.After(last) {
+				return true
+			}
+		}
+		return false
 	}
 	got, want := map[string]float64{}, map[string]float64{}
 	for _, request := range w.Requests {
