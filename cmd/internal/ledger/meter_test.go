@@ -234,3 +234,35 @@ func TestMeterThatChangesIsToldFromOneThatIsNoisy(t *testing.T) {
 		}
 	}
 }
+
+func TestMeterGivesARequestTheSamePointsInAnyRange(t *testing.T) {
+	r, _ := simulate(t, sim.Options{Meter: sim.Meter{Read: 0.5, Noise: 0.5}, Days: 70})
+	for _, limit := range []usage.Key{usage.FiveHour, usage.SevenDay} {
+		total := func(from, to int) float64 {
+			table, err := r.ledger().Report(Query{By: ByProject, Limit: limit, Project: "api", Since: r.Now.AddDate(0, 0, from), Until: r.Now.AddDate(0, 0, to)})
+			r.must(err)
+			return table.Total.Points
+		}
+		if whole, parts := total(-70, 0), total(-70, -45)+total(-45, -3)+total(-3, 0); math.Abs(whole-parts) > 1e-6 || whole == 0 {
+			t.Errorf("%s: %v points, but %v in three parts", limit, whole, parts)
+		}
+	}
+}
+
+func TestMeterThatIsNoisyIsNotTakenForAnotherMachine(t *testing.T) {
+	var worst float64
+	for seed := range uint64(*worlds) {
+		r, _ := simulate(t, sim.Options{Meter: sim.Meter{Read: 20.0 / 70, Noise: 0.5, Lag: 2 * time.Minute}, Seed: seed, Days: 21, Alone: true})
+		for _, limit := range []usage.Key{usage.FiveHour, usage.SevenDay} {
+			table, err := r.ledger().Report(Query{By: ByProject, Limit: limit})
+			r.must(err)
+			if last := table.Rows[len(table.Rows)-1]; last.Key == Elsewhere {
+				worst = max(worst, table.Share(last))
+			}
+		}
+	}
+	t.Logf("at worst %.1f%% went to elsewhere", worst)
+	if worst > 3 {
+		t.Error("want at most 3%")
+	}
+}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/glidepath/glidepath/cmd/internal/profile"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -183,4 +185,111 @@ func TestLearningWhatAnAgentCosts(t *testing.T) {
 
 	r.Now = r.Now.Add(learnSpan + time.Hour)
 	check("Explore", "opus", standard, 0)
+}
+
+func TestASmallRequestIsNotBlamedForAnotherMachinesNight(t *testing.T) {
+	for _, risesBefore := range []int{1, 3, 12} {
+		r := newRig(t)
+		r.read(0, 0, 290)
+		var lines []string
+		for i := 1; i <= risesBefore; i++ {
+			lines = append(lines, reply(fmt.Sprint(i), "day", 10*i, 50_000))
+			r.read(10*i+1, float64(5*i), 290)
+		}
+		r.transcript("day", lines...)
+		r.transcript("morning", reply("small", "morning", 280, 50))
+		r.read(281, float64(5*risesBefore+20), 290)
+		r.expect(Query{}, points, fmt.Sprintf("day=%d morning=0.005 elsewhere=20", 5*risesBefore))
+		if got := r.findings(Query{}).of(UsedElsewhere).Points; math.Abs(got-19.995) > 1e-6 {
+			t.Errorf("the finding has %v points", got)
+		}
+	}
+}
+
+func TestAModelThatIsNotClaudeTakesNoPoints(t *testing.T) {
+	r := newRig(t)
+	r.transcript("a", reply("m1", "a", 1, 100))
+	r.transcript("b", on("glm-5", reply("m2", "b", 2, 900)))
+	r.read(0, 0, 200)
+	r.read(5, 10, 200)
+	r.expect(Query{}, points, "a=10 b=0")
+}
+
+func TestTheFirstReadingIsSpreadAsAGuess(t *testing.T) {
+	r := newRig(t)
+	r.transcript("a", reply("m0", "a", -200, 900), reply("m1", "a", 1, 100), reply("m2", "a", 20, 100))
+	r.transcript("b", reply("m3", "b", 2, 200))
+	r.read(10, 81, 200)
+	r.read(30, 83, 200)
+	both := func(row Row) string { return fmt.Sprintf("%s~%.4g", points(row), row.Guessed) }
+	r.expect(Query{}, both, "b=?~54 a=2~27")
+	r.expect(Query{Project: "a", Since: minute(0)}, both, "a=2~27")
+}
+
+func TestReadingsDatedAheadAddNoPoints(t *testing.T) {
+	for _, ahead := range []int{20, 120, 24 * 60} {
+		for _, wrong := range [][]int{{10, 20}, {10, 11}, {1, 29}, {5, 6, 7, 8, 9, 10, 11, 12}} {
+			r := newRig(t)
+			r.transcript("a", reply("m1", "a", 1, 100))
+			for i := range 31 {
+				if slices.Contains(wrong, i) {
+					r.read(5*i+ahead, float64(2*i), 290)
+				} else {
+					r.read(5*i, float64(2*i), 290)
+				}
+			}
+			if got := r.report(Query{}).Total.Points; math.Abs(got-60) > 1e-6 {
+				t.Errorf("readings %v are %d minutes ahead: got %v points, want 60", wrong, ahead, got)
+			}
+		}
+	}
+}
+
+func TestACapIsChargedByItsOwnRises(t *testing.T) {
+	const fableCap = usage.Key("seven_day_fable")
+	r := newRig(t)
+	r.Now = minute(200)
+	var main []string
+	for i := range minAgents + 1 {
+		if i > 0 {
+			r.agent(fmt.Sprint(i), "Plan", on("claude-fable-5-2", reply(fmt.Sprint("agent", i), "a", 10*i, 1000)))
+			main = append(main, reply(fmt.Sprint("main", i), "a", 10*i, 2000))
+		}
+		for limit, step := range map[usage.Key]int{usage.SevenDay: 2, fableCap: 3} {
+			r.must(state.Append(r.store().Dir().History(), usage.Reading{Key: limit, Used: float64(step * i), At: minute(10*i + 1), ResetsAt: minute(5000)}))
+		}
+	}
+	r.transcript("a", main...)
+	r.must(r.ledger().Update())
+	p := profile.Load(r.store())
+	if week, own := p.Of(usage.SevenDay, "Plan", "fable").Points, p.Of(fableCap, "Plan", "fable").Points; week != 1 || own != 3 {
+		t.Errorf("an agent takes %v of the week and %v of the cap, want 1 and 3", week, own)
+	}
+	if got, known := p.Points(fableCap, "fable", profile.Tokens{Output: 1000}); !known || math.Abs(got-3) > 0.01 {
+		t.Errorf("an agent's tokens take %v of the cap, want 3", got)
+	}
+}
+
+func TestEachMachineAndAccountHasItsRow(t *testing.T) {
+	r := newRig(t)
+	r.cfg.Sync.Machine = "laptop"
+	r.transcript("a", reply("m1", "a", 1, 100))
+	r.read(0, 0, 200)
+	r.read(5, 8, 200)
+	r.must(r.ledger().Update())
+	own := r.store().Account.Key
+	r.must(r.ledger().Exchange(time.Minute, func(x *Exchange) error {
+		var records []Record
+		for i, account := range []string{own, "colleague"} {
+			records = append(records, Record{
+				ID: int64(i + 1), At: minute(2).UnixMilli(), Tokens: [kinds]int64{output: 300},
+				Thread: Thread{Account: account, Session: fmt.Sprint("s", i), Project: "b", Model: "claude-opus-5-6"},
+			})
+		}
+		x.NameMachine("key", "box")
+		x.Import("key", records)
+		return x.Err()
+	}))
+	r.expect(Query{By: ByMachine}, points, "box=6 laptop=2")
+	r.expect(Query{By: ByAccount}, points, own+"=8 colleague=?")
 }

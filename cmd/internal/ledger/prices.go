@@ -64,7 +64,7 @@ func priceOf(id string, overrides map[string]config.Price) *price {
 	i := slices.IndexFunc(list, func(l listing) bool { return slices.Contains(strings.Fields(l.models), name) })
 	listed := i >= 0
 	if !listed {
-		i = max(slices.IndexFunc(list, func(l listing) bool { return strings.HasPrefix(l.models, family+"-") }), 0)
+		i = max(slices.IndexFunc(list, func(l listing) bool { return strings.Contains(" "+l.models, " "+family+"-") }), 0)
 	}
 	p := &price{short: list[i].rates, long: list[i].rates, fast: max(list[i].fast, 1)}
 	if list[i].long != nil {

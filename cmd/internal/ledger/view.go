@@ -1,13 +1,11 @@
 package ledger
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger/rate"
-	"github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -28,92 +26,25 @@ type View struct {
 	threads map[int64]*thread
 	prices  map[string]*price
 	weights map[string]*rate.Weights // by account
-	courses map[courseKey]*rate.Course
+	courses map[courseKey]coveredCourse
 }
 
 type courseKey struct {
-	account      string
-	limit        usage.Key
+	account string
+	limit   usage.Key
+}
+
+// coveredCourse is a course that is good for any range from since to until.
+type coveredCourse struct {
+	*rate.Course
 	since, until int64
 }
 
 func (l *Ledger) view(d *db) *View {
 	return &View{
 		ledger: l, db: d, now: l.env.Now(),
-		threads: map[int64]*thread{}, prices: map[string]*price{}, weights: map[string]*rate.Weights{}, courses: map[courseKey]*rate.Course{},
+		threads: map[int64]*thread{}, prices: map[string]*price{}, weights: map[string]*rate.Weights{}, courses: map[courseKey]coveredCourse{},
 	}
-}
-
-// thread is a stored thread, with what follows from its model.
-type thread struct {
-	threadInfo
-	price  *price
-	family rate.Family
-	// free is set where the requests take nothing of any limit: they are billed
-	// another way, or the model is not Claude.
-	free bool
-}
-
-// takes reports whether the thread's requests count against a limit.
-func (t *thread) takes(limit usage.Key) bool {
-	return !t.free && (!limit.IsCap() || limit.Counts(t.model))
-}
-
-func (v *View) thread(id int64) *thread {
-	t, found := v.threads[id]
-	if found {
-		return t
-	}
-	t = &thread{threadInfo: *v.db.thread(id)}
-	t.free = t.elsewhere || t.model != "" && !model.IsClaude(t.model)
-	t.project, t.model = cmp.Or(t.project, Unknown), cmp.Or(t.model, Unknown)
-	t.price, t.family = v.price(t.model), rate.FamilyOf(t.model)
-	v.threads[id] = t
-	return t
-}
-
-func (v *View) price(modelID string) *price {
-	if v.prices[modelID] == nil {
-		v.prices[modelID] = priceOf(modelID, v.ledger.prices)
-	}
-	return v.prices[modelID]
-}
-
-// request is an entry with its thread and its list price.
-type request struct {
-	*entry
-	*thread
-	dollars rate.Dollars
-	// priced is false where dollars is only a stand-in.
-	priced bool
-}
-
-// requests calls each for the requests from one time to another, and for a few around them, oldest first.
-func (v *View) requests(from, to int64, each func(*request)) {
-	var r request
-	v.db.entries(max(from, 0)/pageSpan, to/pageSpan, func(e *entry) {
-		r.entry, r.thread = e, v.thread(e.thread)
-		r.dollars, r.priced = dollarsOf(r.price, e)
-		each(&r)
-	})
-}
-
-// dollarsOf returns an entry's list price in the kinds that have a weight.
-func dollarsOf(p *price, e *entry) (rate.Dollars, bool) {
-	dollars, known := p.byKind(e)
-	return rate.Dollars{
-		rate.Written: dollars[input] + dollars[cacheWrite5m] + dollars[cacheWrite1h],
-		rate.Read:    dollars[cacheRead],
-		rate.Output:  dollars[output],
-	}, known
-}
-
-// weighed is the request's price as rises are shared by it. Requests that cost
-// nothing share a rise evenly.
-func (r *request) weighed() rate.Dollars {
-	d := r.dollars
-	d[rate.Output] += 1e-12
-	return d
 }
 
 // learnSince is the time from which the rate is learned.
@@ -157,23 +88,19 @@ func margin(limit usage.Key) int64 { return (rate.Reach + 2*limit.Length()).Mill
 
 // follow returns the rises of a limit of some accounts, with their requests added.
 func (v *View) follow(accounts []string, limit usage.Key, since, until int64) map[string]*rate.Course {
-	until = min(until, endOfTime)
-	if limit == usage.FiveHour && since > v.learnSince() { // learnWeights has read all of that
-		since, until = v.learnSince(), endOfTime
-	}
 	courses, cursors := map[string]*rate.Course{}, map[string]*rate.Cursor{}
+	until = min(until, endOfTime)
 	from, to := int64(endOfTime), int64(0)
 	for _, account := range accounts {
-		key := courseKey{account, limit, since, until}
-		if v.courses[key] == nil {
-			course := rate.Follow(limit, v.db.readings(account, limit, since-margin(limit), until+margin(limit)))
-			if rises := course.Rises; len(rises) > 0 {
+		known, found := v.courses[courseKey{account, limit}]
+		if !found || since < known.since || until > known.until {
+			known = v.readCourse(account, limit, since, until)
+			if rises := known.Rises; len(rises) > 0 {
 				cursors[account] = new(rate.Cursor(rises))
 				from, to = min(from, rises[0].From), max(to, rises[len(rises)-1].To)
 			}
-			v.courses[key] = course
 		}
-		courses[account] = v.courses[key]
+		courses[account], v.courses[courseKey{account, limit}] = known.Course, known
 	}
 	if len(cursors) > 0 {
 		v.requests(max(from, since-margin(limit)), to, func(r *request) {
@@ -187,8 +114,20 @@ func (v *View) follow(accounts []string, limit usage.Key, since, until int64) ma
 	return courses
 }
 
+func (v *View) readCourse(account string, limit usage.Key, since, until int64) coveredCourse {
+	from := since - margin(limit)
+	course := rate.Follow(limit, v.db.readings(account, limit, from, until+margin(limit)))
+	// The first reading's guess goes back as far as a window.
+	if v.db.number("SELECT 1 FROM readings WHERE account = ? AND key = ? AND at < ? LIMIT 1", account, string(limit), from+limit.Length().Milliseconds()) == 0 {
+		since = -endOfTime // there is nothing earlier to read
+	}
+	return coveredCourse{course, since, until}
+}
+
 // readings returns those of an account's limit from one time to another, and one before them.
-func (d *db) readings(account string, limit usage.Key, from, to int64) (readings []usage.Reading) {
+func (d *db) readings(account string, limit usage.Key, from, to int64) []usage.Reading {
+	count := d.number("SELECT count(*) FROM readings WHERE account = ? AND key = ? AND at BETWEEN ? AND ?", account, string(limit), from, to)
+	readings := make([]usage.Reading, 0, count+1)
 	d.each(`SELECT at, resets_at, used FROM readings WHERE account = ?1 AND key = ?2 AND at <= ?4
 		AND at >= (SELECT ifnull(max(at), 0) FROM readings WHERE account = ?1 AND key = ?2 AND at < ?3)
 		ORDER BY at, resets_at, used`, func(row *sqlite3.Stmt) {
@@ -211,17 +150,4 @@ func (d *db) texts(sql string, args ...any) (list []string) {
 func (v *View) Weeks(limit usage.Key) []rate.Week {
 	account := v.ledger.store.Account.Key
 	return v.shared([]string{account}, limit, 0, endOfTime)[account].Weeks(v.now.Location())
-}
-
-// Session names a session and its project.
-type Session struct{ ID, Project string }
-
-// Sessions returns the sessions of the accounts that a query covers, whatever their times.
-func (v *View) Sessions(q Query) (sessions []Session) {
-	v.db.each("SELECT DISTINCT session, project, account FROM thread_details", func(row *sqlite3.Stmt) {
-		if q.By == ByAccount || row.ColumnText(2) == v.ledger.store.Account.Key {
-			sessions = append(sessions, Session{row.ColumnText(0), cmp.Or(row.ColumnText(1), Unknown)})
-		}
-	})
-	return sessions
 }

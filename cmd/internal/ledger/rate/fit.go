@@ -9,7 +9,7 @@ import (
 
 const (
 	// The weights and the verdict on each stretch depend on each other, so they are worked out in turns.
-	rounds = 6
+	rounds = 4
 	// Before any reading, the weights are thought to be 1, give or take what a
 	// kind of token shares across families, what a family shares across kinds,
 	// and a little of their own. These are variances.
@@ -72,7 +72,7 @@ func priorPrecision() *mat.SymDense {
 
 // refit returns the weights that best explain the typical stretches, each at the scale of its neighbours.
 func refit(stretches []stretch, prior *mat.SymDense) Weights {
-	var rows, targets []float64
+	rows, targets := make([]float64, 0, features*len(stretches)), make([]float64, 0, len(stretches))
 	noise := assumedNoise * assumedStretches
 	for i := range stretches {
 		s := &stretches[i]

@@ -91,8 +91,9 @@ func Follow(limit usage.Key, readings []usage.Reading) *Course {
 			start := min(windowStart(r)-1, at)
 			watch(start)
 			from = max(from, start)
-			if r.Used == 0 {
-				from = at
+			if r.Used == 0 && n > 0 {
+				ends = at
+				watch(at)
 			}
 		}
 		level := levels[i][len(levels[i])-1]

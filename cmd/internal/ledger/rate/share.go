@@ -13,7 +13,9 @@ func (c *Course) Share(w *Weights, finer *Course) {
 	if finer != nil {
 		c.takeElsewhere(finer)
 	}
-	c.cut()
+	if finer != nil || c.stretches == nil {
+		c.cut()
+	}
 	judge(c.stretches, w)
 	for i := range c.stretches {
 		c.stretches[i].share(w)

@@ -1,7 +1,6 @@
 package rate
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -52,7 +51,7 @@ func (s *stretch) typical() bool {
 // cut joins the rises into stretches. A rise that no request can have caused is
 // in none, and its points are elsewhere.
 func (c *Course) cut() {
-	c.stretches = c.stretches[:0]
+	c.stretches = make([]stretch, 0, len(c.Rises)/4)
 	size := 2.0 // a weekly point is about six 5-hour points, and far less blurred by lag
 	if c.Limit == usage.FiveHour {
 		size = 5
@@ -126,7 +125,7 @@ func judge(stretches []stretch, w *Weights) {
 func tolerance(scales sorted) float64 {
 	const least, most, alone = 1.2, 4, 30
 	deviation, n := scales.quantile(0.5)/scales.quantile(0.16), float64(len(scales))
-	return min(max(math.Pow(deviation, 3), least), most) + alone/(n*n)
+	return min(max(deviation*deviation*deviation, least), most) + alone/(n*n)
 }
 
 // sorted is a list of numbers that stays in rising order.

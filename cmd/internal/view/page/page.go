@@ -56,7 +56,10 @@ func (p *Page) Say(ink theme.Ink, words string) { p.Hang("", ink, words) }
 func (p *Page) Hang(margin string, ink theme.Ink, words string) {
 	const readable = 100
 	indent := text.Width(margin)
-	for line := range strings.SplitSeq(ansi.Wrap(text.Clean(words), max(min(p.Width, readable)-indent, 1), ""), "\n") {
+	// Wrap would break a flag or a date after a hyphen.
+	const hyphen, unbreakable = "-", "\u2011"
+	wrapped := ansi.Wrap(strings.ReplaceAll(text.Clean(words), hyphen, unbreakable), max(min(p.Width, readable)-indent, 1), "")
+	for line := range strings.SplitSeq(strings.ReplaceAll(wrapped, unbreakable, hyphen), "\n") {
 		p.Line(margin + p.Look.Paint(ink, line))
 		margin = strings.Repeat(" ", indent)
 	}

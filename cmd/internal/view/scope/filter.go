@@ -23,6 +23,7 @@ func (s *Scope) filter(flags Flags, book *ledger.View) (err error) {
 		sessions = slices.DeleteFunc(sessions, func(other ledger.Session) bool { return other.Project != s.Project })
 	}
 	if flags.Session != "" && err == nil {
+		s.transcripts = book.Transcripts(true)
 		s.Session, err = s.findSession(strings.TrimSpace(flags.Session), sessions)
 	}
 	return err

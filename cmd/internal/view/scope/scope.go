@@ -63,6 +63,7 @@ func (s *Scope) Ask(flags Flags, by ledger.By, answer func(*ledger.View)) (err e
 		notFound = s.filter(flags, book)
 		if notFound == nil {
 			answer(book)
+			s.transcripts = book.Transcripts(false)
 		}
 	})
 	return cmp.Or(err, notFound)

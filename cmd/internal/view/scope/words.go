@@ -3,7 +3,6 @@ package scope
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -17,15 +16,8 @@ import (
 // Title returns the title that Claude Code gave a session, or "". It is read
 // from the transcript, since the ledger holds no text of a conversation.
 func (s *Scope) Title(session string) string {
-	if s.transcripts == nil {
-		s.transcripts = map[string]string{}
-		files, _ := transcript.Find(s.Store.Account.ConfigDir) // the ledger's update has warned of any trouble
-		for _, file := range files {
-			s.transcripts[strings.TrimSuffix(filepath.Base(file.Path), ".jsonl")] = file.Path
-		}
-	}
-	path, found := s.transcripts[session]
-	if !found {
+	path := s.transcripts[session]
+	if path == "" {
 		return ""
 	}
 	title, _ := transcript.Title(path) // a session without one is shown by its time
@@ -42,7 +34,12 @@ func ShortID(id string) string { return text.Truncate(text.Clean(id), 8, "") }
 
 // AccountName returns what the account with a key is called.
 func (s *Scope) AccountName(key string) string {
-	return key
+	for _, store := range s.Store.All() {
+		if store.Account.Key == key {
+			return store.Account.Name
+		}
+	}
+	return s.Store.For(key, "").Account.Name
 }
 
 // Head writes a page's title, and under it what the page covers.

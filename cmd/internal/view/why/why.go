@@ -58,7 +58,7 @@ type view struct {
 
 func (v view) draw() string {
 	v.Width = min(v.Width, widest)
-	v.Head(v.Page, "Why the "+v.Limit.Name()+" went")
+	v.Head(v.Page, "Where the "+v.Limit.Name()+" went, and what to change")
 	if len(v.Rows) == 0 {
 		v.Say(theme.Plain, v.NoRequests())
 		return v.String()
@@ -75,6 +75,9 @@ func (v view) draw() string {
 	}
 	v.Line("")
 	v.Say(theme.Dim, strings.Join(v.notes(len(lines)), " "))
+	if len(lines) > 0 && v.Session == "" {
+		v.Say(theme.Dim, "To look closer, add --session ID or --project NAME.")
+	}
 	return v.String()
 }
 
@@ -102,24 +105,30 @@ func (v view) sessions(w words, f ledger.Finding) {
 	if v.Session != "" {
 		return
 	}
+	const projectWidth, shortestTitle = 16, 12
 	for _, row := range f.Sessions[:min(len(f.Sessions), shownSessions)] {
-		const projectWidth, shortestTitle = 16, 12
-		lead := fmt.Sprintf("%s%7s  ", indent, w.figure(row))
-		where := "  " + scope.ShortID(row.Key)
+		lead, where := fmt.Sprintf("%s%7s  ", indent, w.figure(row)), "  "+scope.ShortID(row.Key)
 		if v.Project == "" {
 			where = "  " + text.Truncate(text.Clean(project.Name(row.Project)), projectWidth, v.Look.Ellipsis()) + where
 		}
 		if v.Width-text.Width(lead+where) < shortestTitle {
 			where = ""
 		}
-		name := text.Truncate(v.SessionName(row), v.Width-text.Width(lead+where), v.Look.Ellipsis())
-		v.Line(v.Look.Paint(theme.Dim, lead) + v.Look.Paint(theme.Accent, name) + v.Look.Paint(theme.Dim, where))
+		room := v.Width - text.Width(lead+where)
+		name := text.Pad(v.Look.Paint(theme.Accent, text.Truncate(v.SessionName(row), room, v.Look.Ellipsis())), room)
+		v.Line(v.Look.Paint(theme.Dim, lead) + name + v.Look.Paint(theme.Dim, where))
 	}
 }
 
 // products returns the week's shares by product as the endpoint gave them, or "".
 func (v view) products() string {
-	return ""
+	var shares []string
+	for _, product := range v.Snapshot.Products {
+		if product.Percent > 0 {
+			shares = append(shares, text.Percent(product.Percent)+" "+product.Name)
+		}
+	}
+	return list(shares)
 }
 
 func (v view) notes(findings int) (notes []string) {
@@ -130,8 +139,8 @@ func (v view) notes(findings int) (notes []string) {
 	if !v.Metered() {
 		notes = append(notes, "Dollars are at "+ledger.PricesDate+" list prices; they are not your bill.")
 	}
-	if findings > 0 && v.Session == "" {
-		notes = append(notes, "To look closer, add --session ID or --project NAME.")
+	if len(v.Snapshot.Limits) == 0 && !v.Total.HasAnyPoints() {
+		notes = append(notes, "Readings come with the status line, which `glidepath install` sets up.")
 	}
 	return notes
 }

@@ -85,14 +85,15 @@ func (w words) size(r ledger.Row) string {
 // summary says what was studied, and where to start.
 func (w words) summary(lines []Line) string {
 	studied := page.Count(w.Total.Requests, "request") + " in " + sessions(w.Rows)
-	if w.Metered() {
-		local := w.Total
-		if last := w.Rows[len(w.Rows)-1]; last.Requests == 0 {
-			local.Points -= last.Points
-		}
-		studied += " took " + w.size(local) + "."
-	} else {
+	local, last := w.Total, w.Rows[len(w.Rows)-1]
+	switch {
+	case !w.Metered():
 		studied += " came to " + w.size(w.Total) + " at list price."
+	case last.Requests == 0:
+		local.Points -= last.Points
+		studied += " took " + w.size(local) + ", and " + w.figure(last) + " more went elsewhere."
+	default:
+		studied += " took " + w.size(local) + "."
 	}
 	notable := slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return !l.Notable })
 	switch {
@@ -185,11 +186,15 @@ func (w words) cacheRebuild(f ledger.Finding) (evidence, change string) {
 }
 
 func (w words) openingContext(f ledger.Finding) (evidence, change string) {
-	lean := text.Tokens(ledger.LeanOpeningTokens)
-	evidence = fmt.Sprintf("A conversation typically opened with %s tokens of system prompt, tools and instructions. Each of %s paid to write them, and every request to read them.",
-		text.Tokens(f.Tokens), page.Thousands(int64(f.Conversations)))
-	if f.Conversations == 1 {
-		evidence = fmt.Sprintf("The conversation opened with %s tokens of system prompt, tools and instructions, which every request reads again.", text.Tokens(f.Tokens))
+	// A conversation with fewer requests than this is mostly its opening.
+	const short = 4
+	lean, who := text.Tokens(ledger.LeanOpeningTokens), "The conversation"
+	if f.Conversations > 1 {
+		who = "A typical conversation"
+	}
+	evidence = fmt.Sprintf("%s opened with %s tokens of system prompt, tools and instructions, which are written once and read by every request.", who, text.Tokens(f.Tokens))
+	if f.Conversations > 1 && f.Requests < short*int64(f.Conversations) {
+		evidence += fmt.Sprintf(" Yours were short, %s in %d, so they paid mostly for opening.", page.Count(f.Requests, "request"), f.Conversations)
 	}
 	if !w.worthSaying(f.Saving) {
 		return evidence, "There is little to trim: about " + lean + " is Claude Code's own."
@@ -224,10 +229,10 @@ func (w words) model(f ledger.Finding) (evidence, change string) {
 	var trades []string
 	for i, part := range f.Parts {
 		if i == 0 || w.worthSaying(part.Row) {
-			trades = append(trades, fmt.Sprintf("%s's tokens would have cost %s less on %s", capital(part.Key), w.size(part.Row), capital(ledger.CheaperFamily(part.Key))))
+			trades = append(trades, fmt.Sprintf("%s instead of %s (%s)", capital(ledger.CheaperFamily(part.Key)), capital(part.Key), w.figure(part.Row)))
 		}
 	}
-	return list(trades) + ". This is a trade, not waste: a smaller model can need more turns.",
+	return "The same tokens would have taken this much less on " + list(trades) + ". That is a trade, not waste: a smaller model can need more turns.",
 		fmt.Sprintf("Start routine tasks with /model %s. Moving a quarter of that work would have saved %s.",
 			ledger.CheaperFamily(f.Parts[0].Key), w.size(divided(f.Parts[0].Row, 4)))
 }
@@ -241,7 +246,7 @@ func divided(r ledger.Row, by int) ledger.Row {
 func (w words) elsewhere() (evidence, change string) {
 	evidence = "The limit rose by more than the known requests can explain: chat, another machine, or another program on this login."
 	if w.products != "" {
-		evidence += " Anthropic's own split of this week is " + w.products + "."
+		evidence += " Anthropic splits the current week into " + w.products + "."
 	}
 	if w.synced {
 		return evidence, "Check that every machine shares the sync folder: `glidepath doctor` lists them."
