@@ -193,14 +193,14 @@ func TestASmallRequestIsNotBlamedForAnotherMachinesNight(t *testing.T) {
 		r.read(0, 0, 290)
 		var lines []string
 		for i := 1; i <= risesBefore; i++ {
-			lines = append(lines, reply(fmt.Sprint(i), "day", 10*i, 50_000))
+			lines = append(lines, reply(fmt.Sprint(i), "day", 10*i, 25_000))
 			r.read(10*i+1, float64(5*i), 290)
 		}
 		r.transcript("day", lines...)
 		r.transcript("morning", reply("small", "morning", 280, 50))
 		r.read(281, float64(5*risesBefore+20), 290)
-		r.expect(Query{}, points, fmt.Sprintf("day=%d morning=0.005 elsewhere=20", 5*risesBefore))
-		if got := r.findings(Query{}).of(UsedElsewhere).Points; math.Abs(got-19.995) > 1e-6 {
+		r.expect(Query{}, points, fmt.Sprintf("day=%d morning=0.01 elsewhere=19.99", 5*risesBefore))
+		if got := r.findings(Query{}).of(UsedElsewhere).Points; math.Abs(got-19.99) > 1e-6 {
 			t.Errorf("the finding has %v points", got)
 		}
 	}

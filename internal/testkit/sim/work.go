@@ -83,8 +83,9 @@ func (h habit) conversation(random *rand.Rand, r Request, count int) (requests [
 	return requests
 }
 
-// Write puts this machine's transcripts into a Claude Code config folder. A project's folder is under root.
-func (w World) Write(configDir, root string) (err error) {
+// Transcripts returns this machine's, by their paths under a Claude Code config
+// folder. A project's folder is its name after root.
+func (w World) Transcripts(configDir, root string) map[string][]byte {
 	files := map[string][]byte{}
 	for i, r := range w.Requests {
 		if r.Project == Elsewhere {
@@ -100,7 +101,12 @@ func (w World) Write(configDir, root string) (err error) {
 			`"usage":{"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_1h_input_tokens":%[8]d},"cache_read_input_tokens":%d,"output_tokens":%d}}}`+"\n",
 			r.At.UTC().Format(time.RFC3339Nano), root+r.Project, r.Session, r.Agent, i, r.Model, r.Input, r.Written, r.CacheRead, r.Output)
 	}
-	for path, lines := range files {
+	return files
+}
+
+// Write writes the Transcripts.
+func (w World) Write(configDir, root string) (err error) {
+	for path, lines := range w.Transcripts(configDir, root) {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, lines, 0o600))
 	}
 	return err

@@ -1,16 +1,24 @@
 package report
 
 import (
+	"errors"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/testkit/sim"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -43,5 +51,29 @@ func TestTablesFitEveryWidth(t *testing.T) {
 		if width >= 20 && (strings.Count(out, "41.5") != 2 || !strings.Contains(out, "/api") || !strings.Contains(out, "103%")) {
 			t.Fatalf("at %d columns a figure or the end of the name is lost:\n%s", width, out)
 		}
+	}
+}
+
+func TestHistorySaysWhenAPointBuysLess(t *testing.T) {
+	m := testkit.NewMachine(t)
+	w := sim.New(sim.Options{Meter: sim.Meter{ChangeAt: m.Now.AddDate(0, 0, -9), Change: 2}, Days: 25, End: m.Now, Alone: true})
+	history := func(format string) string {
+		m.Out.Reset()
+		if err := History(m.Env(), config.Default(), format); err != nil {
+			t.Fatal(err)
+		}
+		return m.Out.String()
+	}
+	err := errors.Join(w.Write(filepath.Join(m.Home, ".claude"), ""), state.Append(usage.Open(m.Env(), config.Default()).Dir().History(), w.Readings...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The limit halves in the middle of the third week.
+	if out := history("table"); len(regexp.MustCompile(`A point buys (4[89]|5[012])% less than before the week of Dec 14`).FindAllString(out, -1)) != 2 {
+		t.Errorf("got:\n%s", out)
+	}
+	got := gjson.Get(history("json"), `weeks.#(limit=="seven_day")#.[week,changed]|@ugly`).Raw
+	if want := `[["2026-11-30",false],["2026-12-07",false],["2026-12-14",true]`; !strings.HasPrefix(got, want) {
+		t.Errorf("got %s, want it to start with %s", got, want)
 	}
 }

@@ -1,11 +1,13 @@
 package scope
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
 
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -49,5 +51,38 @@ func TestProgressIsOneLineThatIsCleared(t *testing.T) {
 	long.clear()
 	if want := "\rreading transcripts =====--------------- 25% of 1000 MB\x1b[K\r\x1b[K"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
+func TestAProjectIsFoundAsPeopleTypeIt(t *testing.T) {
+	m := testkit.NewMachine(t)
+	m.Write("src/api/db/schema.sql", "")
+	m.Write("src/new/main.go", "")
+	api, other := filepath.Join(m.Home, "src", "api"), filepath.Join(m.Home, "old", "api")
+	var sessions []ledger.Session
+	for _, folder := range []string{api, api, other, api + "-docs", m.Home, `C:\Work\Shop`} {
+		sessions = append(sessions, ledger.Session{Project: folder})
+	}
+	s := Scope{Env: m.Env()}
+	for _, c := range []struct{ in, typed, want string }{
+		{"src/api", ".", api},
+		{"src/api/db", ".", api},
+		{"src/api/db", "../", api},
+		{"src/new", ".", "matches no project"},
+		{"", "~", m.Home},
+		{"", "~/src/api/", api},
+		{"", other, other},
+		{"", "OLD/api", other},
+		{"", "api", "matches 2 projects"},
+		{"", "docs", api + "-docs"},
+		{"", "shop", `C:\Work\Shop`},
+		{"", "c:/work/shop", `C:\Work\Shop`},
+		{"", "", "matches no project"},
+	} {
+		t.Chdir(filepath.Join(m.Home, c.in))
+		got, err := s.findProject(c.typed, sessions)
+		if got != c.want && (err == nil || !strings.HasSuffix(err.Error(), c.want)) {
+			t.Errorf("%q in %q: got %q, %v, want %q", c.typed, c.in, got, err, c.want)
+		}
 	}
 }

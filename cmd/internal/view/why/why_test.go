@@ -1,0 +1,106 @@
+package why
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/cmd/internal/view/scope"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/testkit/sim"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+// machine returns one on which a made-up world has happened, and a function that runs why there.
+func machine(t *testing.T, w sim.World) (*testkit.Machine, func(Options) string) {
+	m := testkit.NewMachine(t)
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	must(w.Write(filepath.Join(m.Home, ".claude"), "/src/"))
+	must(state.Append(usage.Open(m.Env(), config.Default()).Dir().History(), w.Readings...))
+	return m, func(o Options) string {
+		t.Helper()
+		m.Out.Reset()
+		o.Limit = string(usage.SevenDay)
+		must(Run(m.Env(), config.Default(), o))
+		return m.Out.String()
+	}
+}
+
+func TestAHeavyWeekFitsEveryWidth(t *testing.T) {
+	w := sim.New(sim.Options{Days: 4, End: testkit.Noon()})
+	for i := range w.Requests {
+		w.Requests[i].Title = strings.Repeat("予算 ", 30)
+	}
+	m, why := machine(t, w)
+	for _, width := range []int{1, 20, 36, 54, 55, 80, 200} {
+		m.Vars["COLUMNS"] = strconv.Itoa(width)
+		out := why(Options{})
+		for line := range strings.Lines(out) {
+			if text.Width(strings.TrimSuffix(line, "\n")) > min(width, 80) {
+				t.Fatalf("at %d columns: %q", width, line)
+			}
+		}
+		if width >= 20 && (!strings.Contains(out, "Long contexts") || strings.Count(out, "→") != 5) {
+			t.Errorf("at %d columns a finding is lost:\n%s", width, out)
+		}
+	}
+	if out := why(Options{}); !strings.Contains(out, "Start with the long contexts") {
+		t.Errorf("the largest waste is not named:\n%s", out)
+	}
+}
+
+func TestAHealthyWeekGivesNoAlarmingFinding(t *testing.T) {
+	// Sessions open lean, stay under 100k and never lose the cache. The limit rises by a point in each.
+	var w sim.World
+	start := testkit.Noon().AddDate(0, 0, -6)
+	for session := range 60 {
+		r := sim.Request{
+			At: start.Add(time.Duration(session) * 2 * time.Hour), Project: "api", Session: strconv.Itoa(session),
+			Model: "claude-opus-5-6", Written: 22_000, Output: 600,
+		}
+		w.Readings = append(w.Readings, usage.Reading{Key: usage.SevenDay, Used: float64(session), At: r.At.Add(-time.Second), ResetsAt: start.AddDate(0, 0, 7).Add(-time.Hour)})
+		for range 30 {
+			w.Requests = append(w.Requests, r)
+			r.At, r.CacheRead, r.Written = r.At.Add(time.Minute), r.CacheRead+r.Written, 2000
+		}
+	}
+	_, why := machine(t, w)
+	if out := why(Options{}); !strings.Contains(out, "Nothing stands out as waste") {
+		t.Errorf("got:\n%s", out)
+	}
+	findings := gjson.Get(why(Options{Format: "json"}), "findings.#.[kind,notable]|@ugly").Raw
+	if want := `[["model",false],["opening_context",false]]`; findings != want {
+		t.Errorf("got %s, want %s", findings, want)
+	}
+}
+
+func TestACauseUnderAPointIsOnlyInTheJSON(t *testing.T) {
+	_, why := machine(t, sim.New(sim.Options{Days: 4, End: testkit.Noon(), Alone: true}))
+	flags := scope.Flags{Project: "docs"}
+	out, small := why(Options{Flags: flags}), 0
+	for _, f := range gjson.Get(why(Options{Flags: flags, Format: "json"}), "findings").Array() {
+		words := strings.Fields(f.Get("evidence").Str)[:5]
+		shown := strings.Contains(out, strings.Join(words, " "))
+		if large := f.Get("points").Num >= 1; shown != large {
+			t.Errorf("%s has %v points, and shown is %v", f.Get("kind"), f.Get("points"), shown)
+		}
+		if !shown {
+			small++
+		}
+	}
+	if small == 0 {
+		t.Error("no cause was small")
+	}
+}
