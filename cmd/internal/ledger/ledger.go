@@ -76,9 +76,12 @@ func (l *Ledger) Read(read func(*View)) error {
 	work := func(d *db) error {
 		l.update(d, true)
 		v := l.view(d)
-		err := v.learnIfDue()
+		// The answer does not need the profile, and an error of the database is returned anyway.
+		if err := v.learnIfDue(); err != nil && d.err == nil {
+			l.Warn(err)
+		}
 		read(v)
-		return err
+		return nil
 	}
 	err := l.write(0, work)
 	if errors.Is(err, state.ErrBusy) {

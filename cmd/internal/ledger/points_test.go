@@ -226,7 +226,7 @@ func TestTheFirstReadingIsSpreadAsAGuess(t *testing.T) {
 	r.expect(Query{Project: "a", Since: minute(0)}, both, "a=2~27")
 }
 
-func TestReadingsDatedAheadAddNoPoints(t *testing.T) {
+func TestAnyReadingsDatedAheadAddNoPoints(t *testing.T) {
 	for _, ahead := range []int{20, 120, 24 * 60} {
 		for _, wrong := range [][]int{{10, 20}, {10, 11}, {1, 29}, {5, 6, 7, 8, 9, 10, 11, 12}} {
 			r := newRig(t)

@@ -87,9 +87,10 @@ func bought(days []day) (dollars, points, squares float64) {
 }
 
 // differ reports whether a point bought more or less in one set of days than in
-// another: by three standard errors, and by a tenth.
+// another: by three standard errors, and by a sixth. Use elsewhere that goes
+// unnoticed can move a whole week by less than that.
 func differ(earlier, later []day) bool {
-	const fewestDays, errors, least = 7, 3, 0.1
+	const fewestDays, errors, least = 7, 3, 0.18
 	if len(earlier) == 0 || len(earlier)+len(later) < fewestDays {
 		return false
 	}

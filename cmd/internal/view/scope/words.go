@@ -89,7 +89,7 @@ func (s *Scope) PointsNote(t ledger.Table) string {
 	case !t.Total.HasAnyPoints():
 		return "Points are unknown: these requests have no readings of the " + s.Limit.Name() + " around them."
 	case !t.Total.HasPoints():
-		return "Points are an estimate. They get better as glidepath sees the limit rise."
+		return "Points are an estimate, which gets better as glidepath sees the limit rise."
 	case t.Learned:
 		return shared + "the rate learned from your readings."
 	}

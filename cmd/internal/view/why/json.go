@@ -64,8 +64,8 @@ func (v view) json() any {
 			Kind: f.Kind, sizeData: sizeOf(f.Row), Notable: line.Notable, Evidence: line.Evidence, Change: line.Change,
 			Tokens: f.Tokens, Sessions: []sessionData{},
 		}
-		if f.Saving.Requests > 0 {
-			data.Saving = new(sizeOf(f.Saving).amountData)
+		if saving := line.finding.Saving; saving.Requests > 0 {
+			data.Saving = new(sizeOf(saving).amountData)
 		}
 		for _, row := range f.Sessions[:min(len(f.Sessions), listed)] {
 			data.Sessions = append(data.Sessions, v.sessionOf(row))

@@ -65,7 +65,9 @@ func (v view) draw() string {
 	}
 	w := v.words()
 	lines := w.lines()
-	v.Say(theme.Plain, w.summary(lines))
+	studied, verdict := w.summary(lines)
+	v.Say(theme.Plain, studied)
+	v.Say(theme.Plain, verdict)
 	for i, line := range lines {
 		v.Line("")
 		v.heading(i+1, line)
@@ -115,8 +117,8 @@ func (v view) sessions(w words, f ledger.Finding) {
 			where = ""
 		}
 		room := v.Width - text.Width(lead+where)
-		name := text.Pad(v.Look.Paint(theme.Accent, text.Truncate(v.SessionName(row), room, v.Look.Ellipsis())), room)
-		v.Line(v.Look.Paint(theme.Dim, lead) + name + v.Look.Paint(theme.Dim, where))
+		name := text.Pad(text.Truncate(v.SessionName(row), room, v.Look.Ellipsis()), room)
+		v.Line(v.Look.Paint(theme.Dim, lead+name+where))
 	}
 }
 

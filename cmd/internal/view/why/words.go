@@ -83,8 +83,8 @@ func (w words) size(r ledger.Row) string {
 }
 
 // summary says what was studied, and where to start.
-func (w words) summary(lines []Line) string {
-	studied := page.Count(w.Total.Requests, "request") + " in " + sessions(w.Rows)
+func (w words) summary(lines []Line) (studied, verdict string) {
+	studied = page.Count(w.Total.Requests, "request") + " in " + sessions(w.Rows)
 	local, last := w.Total, w.Rows[len(w.Rows)-1]
 	switch {
 	case !w.Metered():
@@ -98,17 +98,16 @@ func (w words) summary(lines []Line) string {
 	notable := slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return !l.Notable })
 	switch {
 	case w.Total.Requests == 0:
-		return "No requests are known, and the limit rose by " + w.size(w.Total) + "."
+		return "The limit rose by " + w.size(w.Total) + ".", "No requests are known from that time."
 	case w.Total.Free == w.Total.Requests:
-		return studied + " None of them counts against the limit."
+		return studied, "None of them counts against the limit."
 	case len(lines) == 0:
-		return studied + " No cause is large enough to name."
+		return studied, "No cause is large enough to name."
 	case len(notable) == 0:
-		return studied + " Nothing stands out as waste."
+		return studied, "Nothing stands out as waste."
 	}
 	best := slices.MaxFunc(notable, func(a, b Line) int { return cmp.Compare(w.Share(a.finding.Saving), w.Share(b.finding.Saving)) })
-	return fmt.Sprintf("%s Start with the %s: a change there would have saved up to %s of the total.",
-		studied, strings.ToLower(best.Title), text.Percent(w.Share(best.finding.Saving)))
+	return studied, "Start with the " + strings.ToLower(best.Title) + ", where up to " + w.size(best.finding.Saving) + " could have been saved."
 }
 
 func sessions(rows []ledger.Row) string {
@@ -119,7 +118,15 @@ func sessions(rows []ledger.Row) string {
 	return page.Count(int64(count), "session")
 }
 
+// bestPart returns the part of a finding where a change would have saved most.
+func (w words) bestPart(f ledger.Finding) ledger.Part {
+	return slices.MaxFunc(f.Parts, func(a, b ledger.Part) int { return cmp.Compare(w.Share(a.Saving), w.Share(b.Saving)) })
+}
+
 func (w words) line(f ledger.Finding) Line {
+	if f.Kind == ledger.CacheRebuild { // each reason has its own change, and only one is advised
+		f.Saving = w.bestPart(f).Saving
+	}
 	l := Line{Kind: f.Kind, Size: w.size(f.Row), Percent: w.Share(f.Row), finding: f}
 	wasteful := w.worthSaying(f.Saving) && w.Share(f.Saving) >= notableShare
 	switch f.Kind {
@@ -136,7 +143,7 @@ func (w words) line(f ledger.Finding) Line {
 		l.Title = "Sub-agents"
 		l.Evidence, l.Change = w.agents(f)
 	case ledger.Model:
-		l.Title = "Choice of model"
+		l.Title = "Model (a trade)"
 		l.Evidence, l.Change = w.model(f)
 	case ledger.UsedElsewhere:
 		l.Title = "Used elsewhere"
@@ -177,7 +184,7 @@ func (w words) cacheRebuild(f ledger.Finding) (evidence, change string) {
 	}
 	evidence = fmt.Sprintf("The cache was lost %s%s%s. Up to %s tokens had to be written again, which costs far more than reading them.",
 		times(f.Requests), joint, list(reasons), text.Tokens(f.Tokens))
-	best := slices.MaxFunc(f.Parts, func(a, b ledger.Part) int { return cmp.Compare(w.Share(a.Saving), w.Share(b.Saving)) })
+	best := w.bestPart(f)
 	return evidence, map[string]string{
 		ledger.AfterBreak:  "After a break, run /clear rather than go on with a long conversation. ",
 		ledger.AfterSwitch: "Switch models at the start of a task, not in the middle. ",
@@ -194,7 +201,7 @@ func (w words) openingContext(f ledger.Finding) (evidence, change string) {
 	}
 	evidence = fmt.Sprintf("%s opened with %s tokens of system prompt, tools and instructions, which are written once and read by every request.", who, text.Tokens(f.Tokens))
 	if f.Conversations > 1 && f.Requests < short*int64(f.Conversations) {
-		evidence += fmt.Sprintf(" Yours were short, %s in %d, so they paid mostly for opening.", page.Count(f.Requests, "request"), f.Conversations)
+		evidence += fmt.Sprintf(" Yours averaged only %s, so they paid mostly for opening.", page.Count(max(f.Requests/int64(f.Conversations), 1), "request"))
 	}
 	if !w.worthSaying(f.Saving) {
 		return evidence, "There is little to trim: about " + lean + " is Claude Code's own."
@@ -228,11 +235,15 @@ func (w words) agents(f ledger.Finding) (evidence, change string) {
 func (w words) model(f ledger.Finding) (evidence, change string) {
 	var trades []string
 	for i, part := range f.Parts {
+		trade := capital(ledger.CheaperFamily(part.Key)) + " instead of " + capital(part.Key)
+		if len(f.Parts) > 1 {
+			trade += " (" + w.figure(part.Row) + ")"
+		}
 		if i == 0 || w.worthSaying(part.Row) {
-			trades = append(trades, fmt.Sprintf("%s instead of %s (%s)", capital(ledger.CheaperFamily(part.Key)), capital(part.Key), w.figure(part.Row)))
+			trades = append(trades, trade)
 		}
 	}
-	return "The same tokens would have taken this much less on " + list(trades) + ". That is a trade, not waste: a smaller model can need more turns.",
+	return "This is what the same tokens would have saved on " + list(trades) + ". It is not waste: a smaller model can need more turns.",
 		fmt.Sprintf("Start routine tasks with /model %s. Moving a quarter of that work would have saved %s.",
 			ledger.CheaperFamily(f.Parts[0].Key), w.size(divided(f.Parts[0].Row, 4)))
 }
