@@ -12,11 +12,11 @@ import (
 // Get one from System, and replace the fields that should differ.
 type Env = host.Env
 
-// Status is what Claude Code hands a status line, and Figure is one limit in it.
-type (
-	Status = client.Status
-	Figure = client.Figure
-)
+// Status is what Claude Code hands a status line.
+type Status = client.Status
+
+// Figure is one limit in a Status.
+type Figure = client.Figure
 
 // Event is what Claude Code hands a hook.
 type Event = client.Event

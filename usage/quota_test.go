@@ -86,7 +86,7 @@ func TestBillingThatOnlyPayloadsShow(t *testing.T) {
 
 func TestAVisibleTokenIsNotBoundByTheLoginUntilItsWindowsMatch(t *testing.T) {
 	w := newWorld(t)
-	w.login("me", "home", "")
+	w.login("sam", "home", "")
 	w.poll(97)
 	w.Write(".claude/settings.json", `{"env": {"CLAUDE_CODE_OAUTH_TOKEN": "made-up"}}`)
 	w.wantHook("a", "")

@@ -23,7 +23,7 @@ func configOf(toml string) config.Config { return config.Parse([]byte(toml)) }
 // files describes everything under the home, so that any write shows.
 func (w *world) files() map[string]string {
 	all := map[string]string{}
-	err := filepath.WalkDir(w.Home, func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(w.Home, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}

@@ -68,15 +68,12 @@ func (r Root) fileAt(path string) File {
 // glidepath wrote. It reads all of each, so it is not for the hot path.
 func (r Root) Newer() []NewerError {
 	var found []NewerError
-	// A folder that cannot be read has no file to report.
-	_ = filepath.WalkDir(string(r)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil
-		}
+	// The walk goes on past a folder that cannot be read, which has no file to report.
+	_ = filepath.WalkDir(string(r)+string(filepath.Separator), func(path string, _ fs.DirEntry, _ error) error {
 		if path == r.Backups() { // copies of the user's settings, which are not in our format
 			return fs.SkipDir
 		}
-		if extension := filepath.Ext(path); !entry.IsDir() && (extension == ".json" || extension == ".jsonl") {
+		if extension := filepath.Ext(path); extension == ".json" || extension == ".jsonl" {
 			data, _ := host.ReadFile(path, maxFile)
 			if newer, is := errors.AsType[NewerError](checkVersion(r.fileAt(path), data)); is {
 				found = append(found, newer)
