@@ -34,7 +34,7 @@ func TestClient(t *testing.T) {
 
 			l.Tmux("resize-window", "-t", s.Pane, "-y", "28")
 			s.Say(order)
-			s.Await(`Do you want to proceed`, `esc to cancel`)
+			s.Await(`Wait for the reset`, `esc to cancel`)
 			saveOn(t, scheme, "gate-asks", strings.ReplaceAll(s.Colored(), l.Home, "/home/dev"))
 		})
 	}

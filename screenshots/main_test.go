@@ -27,16 +27,31 @@ func save(t *testing.T, name, screen string) {
 // saveOn is save for a screen that is meant for one background.
 func saveOn(t *testing.T, scheme shot.Scheme, name, screen string) {
 	t.Helper()
-	path := name + "-" + scheme.Name + ".png"
-	if !*testkit.Update {
-		path = filepath.Join(t.TempDir(), path)
+	if err := os.WriteFile(destination(t, name+"-"+scheme.Name+".png"), render(t, scheme, screen, "2"), 0o644); err != nil {
+		t.Fatal(err)
 	}
-	resvg := exec.Command("resvg", "--zoom", "2", "--resources-dir", ".", "-", path)
-	resvg.Stdin = bytes.NewReader(shot.SVG(screen, scheme))
-	out, err := resvg.CombinedOutput()
-	if err != nil || bytes.Contains(out, []byte("No fonts")) || bytes.Contains(out, []byte("No match")) {
-		t.Fatalf("resvg: %v\n%s", err, out)
+}
+
+// destination returns where a picture goes. Without -update it is thrown away.
+func destination(t *testing.T, file string) string {
+	t.Helper()
+	if *testkit.Update {
+		return file
 	}
+	return filepath.Join(t.TempDir(), file)
+}
+
+// render returns a screen as a PNG file.
+func render(t *testing.T, scheme shot.Scheme, screen, zoom string) []byte {
+	t.Helper()
+	var warnings bytes.Buffer
+	resvg := exec.Command("resvg", "--zoom", zoom, "--resources-dir", ".", "-", "-c")
+	resvg.Stdin, resvg.Stderr = bytes.NewReader(shot.SVG(screen, scheme)), &warnings
+	out, err := resvg.Output()
+	if err != nil || bytes.Contains(warnings.Bytes(), []byte("No fonts")) || bytes.Contains(warnings.Bytes(), []byte("No match")) {
+		t.Fatalf("resvg: %v\n%s", err, &warnings)
+	}
+	return out
 }
 
 // clientLab is a lab with glidepath installed, whose client is themed for a background.
