@@ -78,8 +78,12 @@ func watcher(l *lab.Lab) string {
 func TestInMidWait(t *testing.T) {
 	for name, end := range map[string]func(*scenes.Stage, *lab.Session){
 		"the slash command, after Esc": func(s *scenes.Stage, session *lab.Session) {
+			s.API.On("SLOW", lab.Reply{Hold: make(chan struct{})})
+			session.Say("SLOW")
+			s.API.Await("SLOW")
 			session.Key("Escape")
-			session.Chat()
+			session.Await(`Interrupted|❯.SLOW\n─`)
+			session.Key("C-u") // the client gives the prompt back
 			awaitWaiting(s.Lab, 3)
 			requests := len(s.API.Requests("glidepath-go"))
 			session.Say("/glidepath-go")
@@ -245,6 +249,26 @@ func TestAQuestionGoesWithItsReason(t *testing.T) {
 	s.Glidepath("allow")
 	session.AwaitGone("Ask · Budget")
 	awaitDone(t, s, 2)
+}
+
+// Under a job the session's own conversation waits too, and Esc ends only that wait.
+func TestEscEndsAJobsWait(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.SetLimits(lab.FiveHour(97, twoHours))
+	session := &lab.Session{Terminal: s.Open("glidepath", "run", "--", "claude")}
+	session.Await(`─\n❯`)
+	session.Chat()
+	session.Say("HELD-BACK")
+	session.Await("1 agent waits until")
+	session.Key("Escape")
+	session.AwaitGone("1 agent waits until")
+	if screen := session.Screen(); len(s.API.Requests("HELD-BACK")) > 0 || strings.Contains(screen, "rror") {
+		t.Errorf("after Esc the request was sent, or an error shown:\n%s", screen)
+	}
+	s.Glidepath("allow")
+	session.Key("C-u")
+	session.Chat()
 }
 
 func TestAJobEndsAtItsLineAndResumes(t *testing.T) {

@@ -70,6 +70,8 @@ type Agent struct {
 	// CutOff is set until the agent goes on, or the session has been told of it.
 	CutOff     bool `json:"cut_off,omitempty"`
 	InWorkflow bool `json:"in_workflow,omitempty"`
+	// Limit is the one that cut it off, as it stood then, if that is known.
+	Limit Figure `json:"limit,omitzero"`
 }
 
 // ChangeAgent changes what is kept of an agent. One with nothing to remember is dropped.

@@ -8,7 +8,6 @@ import (
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/pace"
 )
 
 // maxNamed is how many agents one brief names. The next names more.
@@ -17,14 +16,11 @@ const maxNamed = 20
 // cutOff names the agents that a limit has ended, once there is budget to resume
 // them. The client keeps their work, but nothing else tells the model so in time.
 func cutOff(record *session.Record, snap usage.Snapshot) string {
-	if len(record.Agents) == 0 || snap.Zone() == pace.Red {
-		return ""
-	}
 	var agents []string
 	inWorkflow := 0
 	for _, id := range slices.Sorted(maps.Keys(record.Agents)) {
 		switch agent := record.Agents[id]; {
-		case !agent.CutOff, len(agents) == maxNamed:
+		case !agent.CutOff, !hasReset(agent.Limit, snap), len(agents) == maxNamed:
 			continue
 		case agent.InWorkflow:
 			inWorkflow++
@@ -43,4 +39,13 @@ func cutOff(record *session.Record, snap usage.Snapshot) string {
 			"call Workflow again with resumeFromRunId, which keeps the agents that have finished.")
 	}
 	return strings.Join(sentences, " ")
+}
+
+// hasReset reports whether a limit has reset since it stood at a figure, and no other is spent.
+func hasReset(then session.Figure, snap usage.Snapshot) bool {
+	return !slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool {
+		// A limit that is reset early may keep its reset time.
+		unchanged := l.SameWindow(usage.Reading{Key: usage.Key(then.Key), ResetsAt: then.ResetsAt}) && l.Used > then.Used/2
+		return unchanged || l.Used >= 100 && l.Key.Counts(snap.Model)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
 )
 
 // sessionTimeout is how long a hook waits for its session's record.
@@ -24,7 +25,7 @@ func (h *handler) lifecycle() error {
 	var err error
 	switch {
 	case h.event.Name == "StopFailure" && h.Payload.Get("error").Str == "rate_limit":
-		err = errors.Join(h.noteCutOff(agent.ID, agent.Type == policy.WorkflowType), gatestate.CountLost(h.Env))
+		err = errors.Join(h.noteCutOff(agent, fullest(h.snapshot(usage.Query{}))), gatestate.CountLost(h.Env))
 	case !starting:
 		err = h.forget(agent.ID)
 	}
@@ -46,10 +47,22 @@ func (h *handler) lifecycle() error {
 	}))
 }
 
+// fullest returns the limit that has most likely refused a request. Its reading may not show that yet.
+func fullest(snap usage.Snapshot) (figure session.Figure) {
+	for _, l := range snap.Limits {
+		if l.Used > figure.Used && l.Key.Counts(snap.Model) {
+			figure = session.Figure{Key: string(l.Key), Used: l.Used, ResetsAt: l.ResetsAt}
+		}
+	}
+	return figure
+}
+
 // noteCutOff keeps an agent that a limit has ended, for the brief to name after the reset.
-func (h *handler) noteCutOff(id string, inWorkflow bool) error {
+func (h *handler) noteCutOff(agent policy.Agent, by session.Figure) error {
 	return session.Update(h.Env, h.event.SessionID, sessionTimeout, func(record *session.Record) error {
-		record.ChangeAgent(id, func(agent *session.Agent) { agent.CutOff, agent.InWorkflow = true, inWorkflow })
+		record.ChangeAgent(agent.ID, func(kept *session.Agent) {
+			kept.CutOff, kept.InWorkflow, kept.Limit = true, agent.Type == policy.WorkflowType, by
+		})
 		return nil
 	})
 }

@@ -162,7 +162,7 @@ func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (m
 		r.reply.Notices = append(r.reply.Notices, cannotStore)
 	}
 	for _, agent := range r.cutOff {
-		err = errors.Join(err, h.noteCutOff(agent.ID, agent.Type == policy.WorkflowType))
+		err = errors.Join(err, h.noteCutOff(agent, session.Figure{}))
 	}
 	if job != nil {
 		job.Lost += r.refused
