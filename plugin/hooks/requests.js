@@ -1,6 +1,6 @@
 // Holds a model request until glidepath lets it go, and repeats one that a limit refused.
 import { attach } from "./engine.js"
-import { pause, waitOn } from "./idle.js"
+import { idle, pause, waitOn } from "./idle.js"
 import { session } from "./session.js"
 import { collect, listeners, news, pending, submit, sync } from "./steps.js"
 
@@ -13,6 +13,7 @@ import { collect, listeners, news, pending, submit, sync } from "./steps.js"
  * @typedef {object} Turn
  * @property {string} model
  * @property {boolean} isStreaming
+ * @property {Promise<void>} ended
  * @property {number} unseen how many of its Agent calls have not begun
  * @property {string} [answer]
  */
@@ -134,8 +135,9 @@ async function* guard($, e, send, signal) {
 export function registerRequests(on) {
   on("turn.step", async function* ($, e, next) {
     attach($)
+    let end = () => {}
     /** @type {Turn} */
-    const turn = { model: e.model, isStreaming: true, unseen: 0 }
+    const turn = { model: e.model, isStreaming: true, ended: new Promise((resolve) => (end = resolve)), unseen: 0 }
     turns.set(e.agentId, turn)
     const isGuarded = e.agentId !== undefined || session.isJob
     try {
@@ -145,13 +147,16 @@ export function registerRequests(on) {
       return result
     } finally {
       turn.isStreaming = false
+      end()
       // Other steps may be queued behind this request, here or in another session.
       if (pending.size > 0 || (isGuarded && !permits.has(e.model) && Date.now() >= unguardedUntil)) void sync()
     }
   })
 
-  on("turn.complete", async (_, e, next) => {
+  on("turn.complete", async ($, e, next) => {
     turns.delete(e.agentId)
+    // With no status line to store the last reply's figures, the process must not end before this has.
+    if (!session.isInteractive && e.agentId === undefined) await idle($, sync(), next.signal)
     return next(e)
   })
 

@@ -14,10 +14,19 @@ export function registerSpawns(on) {
   on("tool.call", { tool: /^(Agent|Task|Workflow|SendMessage|Skill)$/ }, async ($, e, next) => {
     attach($)
     const turn = turns.get(e.agentId)
+    // A reply's figures come with its end, which closely follows its last call.
+    if (turn?.isStreaming) await Promise.race([turn.ended, $.clock.sleep(1000, { signal: next.signal }).catch(() => {})])
     if (turn && /^(Agent|Task)$/.test(e.tool)) turn.unseen--
-    if (turn?.isStreaming) news.events.push("reply") // the reply that makes this call has brought its figures
     const call = Object.fromEntries(Object.entries(e).filter(([key]) => callKeys.includes(key)))
-    const entry = submit({ call, agentId: e.agentId, model: turn?.model, answer: turn?.answer })
+    const entry = submit({
+      call,
+      agentId: e.agentId,
+      model: turn?.model,
+      answer: turn?.answer,
+      get streaming() {
+        return turn?.isStreaming
+      },
+    })
     await holdCall($, entry.settled, next.signal)
     const order = collect(entry)
     if (order?.do === "refuse") return { deny: order.text ?? "" }

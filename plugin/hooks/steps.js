@@ -28,7 +28,7 @@ export const news = {
   inFlight: 0,
   /** The replies since the last message. */
   replies: 0,
-  /** @type {("reply" | "release" | "end")[]} */
+  /** @type {("release" | "end")[]} */
   events: [],
   /** @type {string[]} the ids of calls that were let go and did not run */
   unused: [],

@@ -10,6 +10,8 @@ declare module "glidepath" {
     failed?: boolean
     /** A tool call that may start agents, without its prompt. */
     call?: object
+    /** Set while the reply that makes the call is still coming. */
+    streaming?: boolean
     /** A workflow's next agent, without its prompt. */
     spawn?: object
     /** The user's answer to a question about the step. */

@@ -61,6 +61,9 @@ func (s *State) scheduleLaunch(step Step) Outcome {
 	if o, over := s.jobIsOver(step); over {
 		return o
 	}
+	if step.Streaming && !slices.ContainsFunc(s.Snapshot.Limits, func(l usage.Limit) bool { return !l.Stale }) {
+		return outcome(Queue) // or a whole swarm would pass for want of a reading
+	}
 	var o Outcome
 	if l.InWorkflow() {
 		o = s.scheduleWorkflowAgent(l, step)

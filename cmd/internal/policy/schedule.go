@@ -23,7 +23,9 @@ type Step struct {
 	// Launch is set for a step that starts agents: a tool call, or one agent of a workflow.
 	Launch *Launch `json:"launch,omitempty"`
 	Tool   string  `json:"tool,omitempty"`
-	Answer Answer  `json:"answer,omitempty"`
+	// Streaming is set while the reply that makes the call is still coming. Its figures come with its end.
+	Streaming bool   `json:"streaming,omitempty"`
+	Answer    Answer `json:"answer,omitempty"`
 
 	// Memo is that of the step's last Outcome.
 	Memo Memo `json:"memo,omitzero"`

@@ -184,6 +184,12 @@ func TestANewSpawn(t *testing.T) {
 	newWorld().read(usage.FiveHour, 99, 5*time.Minute).want(t, call("c"), Wait)
 	newWorld().read(usage.FiveHour, 99, 6*time.Minute).want(t, call("c"), Deny)
 
+	// A session's first reply brings the first reading, with its end.
+	streaming := call("c")
+	streaming.Streaming = true
+	newWorld().want(t, streaming, Queue)
+	newWorld().read(usage.FiveHour, 10, time.Hour).want(t, streaming, Pass)
+
 	// An open question outlasts red, and goes with its reason.
 	w, step := newWorld().read(usage.FiveHour, 80, 2*time.Hour), call("c")
 	w.want(t, step, Ask)

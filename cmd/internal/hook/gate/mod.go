@@ -50,7 +50,7 @@ func (h *handler) process() string { return h.Payload.Get("process").Str }
 func (h *handler) modMessage() (reply modReply, err error) {
 	events := h.Payload.Get("events")
 	happened := func(name string) bool { return events.Get(`#(=="` + name + `")`).Exists() }
-	snap := h.modSnapshot(h.Payload.Get("replies").Int() > 0 || happened("reply"))
+	snap := h.modSnapshot(h.Payload.Get("replies").Int() > 0)
 	if happened("start") {
 		err = session.Update(h.Env, h.event.SessionID, sessionTimeout, func(record *session.Record) error {
 			record.ModHeard = snap.Now.UTC()
@@ -94,7 +94,7 @@ func (h *handler) readSteps(gated bool) (steps []policy.Step, harmless []string)
 	for _, item := range h.Payload.Get("steps").Array() {
 		step := policy.Step{
 			ID: item.Get("id").Str, Agent: text.Name(item.Get("agentId").Str), Model: text.Name(item.Get("model").Str),
-			Failed: item.Get("failed").Bool(), Answer: policy.Answer(item.Get("answer").Str),
+			Failed: item.Get("failed").Bool(), Streaming: item.Get("streaming").Bool(), Answer: policy.Answer(item.Get("answer").Str),
 		}
 		_ = json.Unmarshal([]byte(item.Get("memo").Raw), &step.Memo) // a new step has none
 		switch spawn, input := item.Get("spawn"), item.Get("call"); {
