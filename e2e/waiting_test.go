@@ -117,7 +117,7 @@ func TestInMidWait(t *testing.T) {
 			s.Run(s.Path("bin/glidepath"), "install")
 			session := s.Start()
 			session.Say("BEGIN")
-			session.Await(`3 agents wait until \d+:\d\d, to leave you 3%`, `waits until \d+:\d\d · CHORE 2`)
+			session.Await(`3 agents wait until \d+:\d\d`, `to leave you 3%`, `waits until \d+:\d\d · CHORE 2`)
 			end(s, session)
 			awaitDone(t, s, 3)
 		})

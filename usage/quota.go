@@ -95,7 +95,7 @@ func (v *view) figures() *merged {
 			r = other.Reading
 		}
 		// An old figure may be of a window that was reset early, unless it is known to be a second account's.
-		if !login.holds(r) && (other == nil || other.Ended.IsZero()) && !r.At.IsZero() && (r.SecondAccount || fresh(r.At, v.now)) {
+		if !login.holds(r) && (other == nil || other.Ended.IsZero()) && !r.At.IsZero() && (r.SecondAccount || fresh(r.At, v.now) && !login.beganAfter(r)) {
 			outranking = append(outranking, r)
 		}
 	}

@@ -138,6 +138,22 @@ func TestTwoAccountsBehindOneLogin(t *testing.T) {
 	}
 }
 
+func TestANewSessionsNewWindowFreesOneThatWaits(t *testing.T) {
+	w := newWorld(t)
+	w.redraw("waits", 1, 98)
+	w.later(time.Minute)
+	w.redraw("new", 1, 1, shifted(w.Now.Add(5*time.Hour).Sub(w.resetsAt)))
+	w.wantHook("waits", "5h 1")
+
+	// It was another account after all.
+	w.later(time.Minute)
+	w.redraw("waits", 2, 99)
+	w.later(time.Minute)
+	w.redraw("new", 2, 2, shifted(w.Now.Add(5*time.Hour-2*time.Minute).Sub(w.resetsAt)))
+	w.wantHook("waits", "5h 99")
+	w.wantHook("new", "5h 2")
+}
+
 func TestAnEarlyResetIntoANewWindowFreesIdleSessions(t *testing.T) {
 	for name, reset := range map[string]func(*world){
 		"by the endpoint": func(w *world) { w.poll(1) },

@@ -78,8 +78,20 @@ func (m *merged) keepsApart(b batch, held, next Reading) bool {
 		return other.SecondAccount || !other.Ended.IsZero() || !polled.IsZero() && (open || fresh(polled, b.Received))
 	}
 	// The endpoint has just reported the held window, and this one was open by then.
-	const rounding = 10*time.Minute + resetJitter // a window's start is put on a 10-minute mark
-	return open && fresh(polled, b.Received) && next.ResetsAt.Add(rounding-next.Key.Length()).Before(polled)
+	return open && fresh(polled, b.Received) && next.latestStart().Before(polled)
+}
+
+// latestStart returns when a reading's window began at the latest. The service puts that on a 10-minute mark.
+func (r Reading) latestStart() time.Time {
+	return r.ResetsAt.Add(10*time.Minute + resetJitter - r.Key.Length())
+}
+
+// beganAfter reports whether the login's window began after a reading of another
+// one, and is less used. That is how an early reset looks to a session which sends
+// nothing, as when its agents wait. If it is wrong, that session's next reply says so.
+func (m *merged) beganAfter(r Reading) bool {
+	held, known := m.reading(r.Key)
+	return known && held.At.After(r.At) && held.Used < r.Used && held.latestStart().After(r.At)
 }
 
 // mergeRival takes in a second account's reading, and returns it if it changed a figure.

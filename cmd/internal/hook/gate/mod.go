@@ -72,7 +72,9 @@ func (h *handler) modMessage() (reply modReply, err error) {
 			job.Join(policy.JobSession{Process: h.process(), ID: h.event.SessionID, Dir: h.event.Dir})
 			job.CatchUp(h.store, snap)
 			reply, scheduleErr = h.schedule(snap, &job.Job, happened("end"))
-			job.Lines = append(job.Lines, reply.Notices...)
+			if !client.Attended(h.Env) { // otherwise the client has the terminal
+				job.Lines = append(job.Lines, reply.Notices...)
+			}
 		}))
 	}
 	if !scheduled {
@@ -173,5 +175,17 @@ func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (m
 	if (before.Waiting.Agents > 0) != (r.client.Waiting.Agents > 0) {
 		err = errors.Join(err, h.Env.Detach("refresh")) // which gives the alert
 	}
+	// Where the status line says who waits, a pinned line would only repeat it. The reason is given once.
+	if r.reply.Status != "" && h.hasStatusLine() {
+		r.reply.Status = ""
+		if r.client.Reason != before.Reason {
+			r.reply.Notices = append(r.reply.Notices, "work waits until "+text.Clock(r.client.Waiting.Until, snap.Now)+", "+r.client.Reason+".")
+		}
+	}
 	return r.reply, err
+}
+
+func (h *handler) hasStatusLine() bool {
+	record, _ := session.Read(h.Env, h.event.SessionID)
+	return record.APIMillis != nil // which only a status line's payload has
 }

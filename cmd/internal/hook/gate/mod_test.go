@@ -48,8 +48,8 @@ func TestWaitingIsCountedWhileItsClientLives(t *testing.T) {
 	r := newRig(t, 97)
 	reply := r.message("p", object{"steps": []object{requestStep("1"), requestStep("2")}})
 	r.message("q", object{"steps": []object{requestStep("1")}})
-	const status = "2 agents wait until 14:00, to leave you 3% of the 5-hour limit. To go on now: /glidepath-go"
-	if reply.Get("orders.2.label").Str != "waits until 14:00" || reply.Get("status").Str != status {
+	const notice = "work waits until 14:00, to leave you 3% of the 5-hour limit."
+	if reply.Get("orders.2.label").Str != "waits until 14:00" || reply.Get("notices.0").Str != notice {
 		t.Errorf("the reply is %s", reply)
 	}
 	store := usage.Open(r.Env(), r.cfg)
