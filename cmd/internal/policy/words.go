@@ -189,18 +189,3 @@ func (s *State) Notice(session string, d Decision) string {
 func Released(until, now time.Time) string {
 	return "The gate is open until " + text.Clock(until, now) + ": agents go on, and may use the last points. `glidepath allow --off` closes it."
 }
-
-// WaitingRule says what becomes of a decision's agents at the deciding limit, or is "" if that is far away.
-func (s State) WaitingRule(d Decision) string {
-	if len(d.Sums) == 0 || d.Sums[0].After().Zone < pace.Orange || !s.mayWait() || s.open() || s.exempt(d.Spawn.Type) {
-		return ""
-	}
-	l, line := d.Sums[0].Limit, text.Percent(100-s.Hold.Keep)
-	switch {
-	case !l.Started():
-		return ""
-	case s.resetsInTime(l):
-		return "With the plugin, running agents wait at " + line + " and go on at " + text.Clock(l.ResetsAt, s.Snapshot.Now) + "."
-	}
-	return "The reset is too far off to wait for: at " + line + ", running agents are told to wrap up."
-}

@@ -26,9 +26,6 @@ func Text(s policy.State, spawn policy.Spawn, recent []policy.Record, look theme
 	} else if d.Cause == policy.CauseNoReading && len(s.Snapshot.Limits) == 0 {
 		fmt.Fprintln(&b, "How many agents fit is unknown. Run `glidepath install`, then send a prompt in Claude Code.")
 	}
-	if line := s.WaitingRule(d); line != "" {
-		fmt.Fprintln(&b, line)
-	}
 	if waiting := s.Snapshot.Waiting; waiting.Agents > 0 {
 		fmt.Fprintln(&b, waiting.Sentence(s.Snapshot.Now)+". `glidepath allow` lets them go.")
 	}
