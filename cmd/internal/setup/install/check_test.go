@@ -85,7 +85,7 @@ func TestSettingsThatBlockThePlugin(t *testing.T) {
 
 func TestPluginMustBeOfThisRelease(t *testing.T) {
 	u, project := installedUser(t, Options{})
-	u.Vars["STAND_IN_VERSION"] = "0.0.1"
+	u.program, u.Vars["STAND_IN_VERSION"] = u.Write("new/"+executable("glidepath"), "program"), "0.0.1"
 	wantPlugin(t, u, project, "which is version 0.0.1")
 	u.Write(".claude/skills/glidepath/"+programFile, pluginFiles(program{quick: filepath.Join(u.Home, "gone")})[programFile])
 	wantPlugin(t, u, project, "which is gone")

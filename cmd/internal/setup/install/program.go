@@ -97,7 +97,11 @@ func self(env host.Env) program {
 
 // VersionOf asks one of glidepath's programs for its version.
 func VersionOf(env host.Env, path string) string {
-	answer, _ := shell.Job{Args: []string{path, "--version"}, Timeout: 10 * time.Second}.Run(env)
+	if sameFile(path, self(env).full) {
+		return host.Version()
+	}
+	// The timeout is long, since a machine that is only busy must not make `run` refuse a job.
+	answer, _ := shell.Job{Args: []string{path, "--version"}, Timeout: time.Minute}.Run(env)
 	if words := strings.Fields(answer); len(words) == 2 {
 		return words[1]
 	}
