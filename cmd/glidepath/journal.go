@@ -7,6 +7,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/hook/journal"
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -15,7 +16,7 @@ func journalCommand(env host.Env) *cobra.Command {
 	open := func() (theme.Look, string) {
 		cfg := loadConfig(env)
 		dir, _ := os.Getwd() // without one, the state folder is all there is to find
-		return cfg.Look(env, host.IsTerminal(env.Out)), journal.Folder(env, cfg, dir)
+		return terminal.Look(env, cfg, env.Out), journal.Folder(env, cfg, dir)
 	}
 	cmd := &cobra.Command{
 		Use:     "journal [ID]",
