@@ -66,7 +66,16 @@ func run(b *bench, phase time.Duration) error {
 	if err := b.await(sizes[1], fmt.Sprint(sessions, " live")); err != nil {
 		return err
 	}
-	time.Sleep(10 * time.Second) // for the history, which is read once
+	// The history is read once, which takes a while.
+	for _, size := range sizes {
+		_, err := b.tmux("send-keys", "-t", size, "3")
+		err = errors.Join(err, b.await(size, "Weeks"))
+		_, keyErr := b.tmux("send-keys", "-t", size, "1")
+		if err := errors.Join(err, keyErr); err != nil {
+			return err
+		}
+	}
+	time.Sleep(5 * time.Second)
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "\nphases of %s\tscreen\tshare of a core\tmemory\tpeak so far\n", phase)

@@ -8,6 +8,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/host"
@@ -24,6 +25,7 @@ func Run(env host.Env, demoOnly bool) error {
 		from = demo.New(env.Now())
 	}
 	if terminal.Is(env.In) && terminal.Is(env.Out) && env.Getenv("TERM") != "dumb" {
+		debug.SetGCPercent(40) // The dashboard is open all day, so it trades a little time for memory.
 		return tui.Run(env, from, cfg.Look(env, true))
 	}
 	const usual, widest = 80, 400

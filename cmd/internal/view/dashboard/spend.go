@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -78,6 +79,8 @@ func (c *spendCache) load(book *ledger.Ledger, account usage.Account, snap usage
 			}
 		}
 	})
+	// The answer took far more memory than it keeps, and an idle dashboard makes too little garbage to get that collected.
+	debug.FreeOSMemory()
 	return c.last
 }
 
