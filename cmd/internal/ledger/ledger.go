@@ -134,7 +134,8 @@ func (l *Ledger) read(work func(*db)) error {
 // Modified returns a time that changes when an update has ended, or zero before the first.
 func (l *Ledger) Modified() (last time.Time) {
 	for _, suffix := range []string{"", "-wal"} {
-		if info, err := os.Stat(l.path() + suffix); err == nil && info.ModTime().After(last) {
+		// A reader makes an empty log, which is no change.
+		if info, err := os.Stat(l.path() + suffix); err == nil && info.Size() > 0 && info.ModTime().After(last) {
 			last = info.ModTime()
 		}
 	}

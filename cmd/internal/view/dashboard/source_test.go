@@ -295,6 +295,21 @@ func TestSpendFollowsTheLedger(t *testing.T) {
 	}
 }
 
+// Two dashboards would otherwise make each other read the ledger, without end.
+func TestReadingTheLedgerIsNoChangeToIt(t *testing.T) {
+	m := newMachine(t)
+	m.read(0, 6)
+	book := ledger.New(m.Env(), config.Default(), m.store())
+	m.check(book.Update())
+	before := time.Unix(1, 0)
+	m.check(os.Chtimes(state.In(m.Env()).Ledger().Path, before, before))
+	var during time.Time
+	m.check(book.ReadStored(func(*ledger.View) { during = book.Modified() }))
+	if after := book.Modified(); !during.Equal(before) || !after.Equal(before) {
+		t.Errorf("modified at %v during a read, and at %v after it", during, after)
+	}
+}
+
 func TestGate(t *testing.T) {
 	m := newMachine(t)
 	m.read(0, 20)
