@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,6 +50,8 @@ func Run(call hook.Invocation) error {
 	if snap.OffSubscription {
 		return nil
 	}
+	// While new readings cannot be stored, an old one says only how much is used at least.
+	snap.Limits = slices.DeleteFunc(snap.Limits, func(l usage.Limit) bool { return l.MayLag && l.Zone < pace.Orange })
 	b := briefing{State: gatestate.Settings(call.Env, call.Config, store, snap), event: event, prompts: call.Config.Brief.Prompts}
 	if call.Env.Getenv(gatestate.JobVariable) != "" {
 		b.Job = new(policy.Job) // its budget changes nothing in what the model is told

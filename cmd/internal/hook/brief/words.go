@@ -48,7 +48,7 @@ func full(s policy.State) string {
 	room := maxFull - len(head) - len(strings.Join(tail, "\n")) - 1
 	rows := []string{head}
 	for _, l := range byRelevance(snap) {
-		row := "- " + l.String() + forecast(l, snap)
+		row := "- " + l.String() + forecast(l)
 		if room -= len(row) + 1; room >= 0 {
 			rows = append(rows, row)
 		}
@@ -56,7 +56,7 @@ func full(s policy.State) string {
 	return strings.Join(append(rows, tail...), "\n")
 }
 
-func forecast(l usage.Limit, snap usage.Snapshot) string {
+func forecast(l usage.Limit) string {
 	if warning := l.Warning(); warning != "" {
 		return "; forecast: " + warning
 	}
