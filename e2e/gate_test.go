@@ -37,6 +37,9 @@ func pointEach(l *lab.Lab) {
 // holdAgents keeps every agent running until the test ends.
 func holdAgents(l *lab.Lab) { l.API.On("CHORE", lab.Reply{Hold: make(chan struct{})}) }
 
+// keepReserved has agents bring no new reading, which would free what has finished.
+func keepReserved(l *lab.Lab) { l.API.On("CHORE", lab.Reply{NoLimits: true}) }
+
 // warm starts a session, and waits until glidepath has its figures.
 func warm(l *lab.Lab, used string) *lab.Session {
 	s := l.Start()
@@ -120,8 +123,7 @@ func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {
 	l := gated(t, 55, "")
 	pointEach(l)
 	l.API.On("FAN-OUT", workflow(40))
-	// The status line would renew the reading, and so free what has finished.
-	l.Write("api/.claude/settings.json", `{"statusLine": {"type": "command", "command": "true"}}`)
+	keepReserved(l)
 	s := l.Start("--allowedTools", "Workflow")
 	s.Say("FAN-OUT")
 	s.Await("With 13 points", "Start no more")
@@ -131,17 +133,21 @@ func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {
 	// The yes covers that agent and five points more.
 	s.Await("With 19 points")
 	wantAgents(t, l, 19)
-	s.Press("2", "Ask · Budget")
+	s.Press("3", "Ask · Budget")
 	s.Await("further agents of this workflow are not started")
 	l.API.Await("SWARM-OVER")
 	wantAgents(t, l, 19)
 }
 
-func TestWorkflowIsStoppedUnattended(t *testing.T) {
-	l := gated(t, 55, "")
+func TestWorkflowIsStoppedUnattendedWithAFarReset(t *testing.T) {
+	l := gated(t, 55, `hold.max = "1h"`)
 	pointEach(l)
+	keepReserved(l)
 	l.API.On("FAN-OUT", workflow(50))
-	l.Print("FAN-OUT", "--allowedTools", "Workflow")
+	l.Run("sh", "-c", "claude -p FAN-OUT --allowedTools Workflow 2>stderr")
+	if said := l.Read("api/stderr"); strings.Count(said, "further agents of this workflow are not started") != 1 {
+		t.Errorf("stderr has %q", said)
+	}
 	wantAgents(t, l, 38) // the next would make it 94%
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 )
 
-const spawnDialog = `Do you want to proceed\?`
+const spawnDialog = `Ask · Budget`
 
 // wantIn reports each of the parts that text lacks.
 func wantIn(t *testing.T, what, text string, parts ...string) {
@@ -39,15 +39,17 @@ func doMainJob(t *testing.T, l *lab.Lab) {
 	s.Await(`5h +█+\S* +80%`, `ORANGE`)
 	s.Say("FAN-OUT")
 	wantIn(t, "the prompt in orange", l.API.Await("FAN-OUT").Input, "Usage budget ORANGE", "80%")
-	_, dialog, _ := strings.Cut(s.Await(spawnDialog), "requires confirmation")
+	_, dialog, _ := strings.Cut(s.Await(spawnDialog), spawnDialog)
 	wantIn(t, "the dialog", dialog, "5-hour", "80%")
 	s.Press("Escape", spawnDialog)
+	l.API.Await("The user said no")
+	s.AwaitIdle()
 
 	l.API.SetLimits(five.At(96), week)
 	s.Chat()
 	s.Await(`5h +█+\S* +96%`, `RED`)
 	s.Say("FAN-OUT")
-	wantIn(t, "the refusal", l.API.Await("PreToolUse:Agent hook error").Input, "5-hour", "96%", "budget policy")
+	wantIn(t, "the refusal", l.API.Await("do not retry. Usage budget").Input, "5-hour", "96%", "budget policy")
 	s.Chat()
 	s.Quit()
 	if agents := l.API.Agents(); len(agents) > 0 {

@@ -23,7 +23,7 @@ func TestWaiting(t *testing.T) {
 	for _, scheme := range shot.Schemes() {
 		t.Run(scheme.Name, func(t *testing.T) {
 			l := clientLab(t, scheme)
-			l.Columns, l.Rows = 106, 30
+			l.Columns, l.Rows = 106, 33
 			l.API.SetLimits(lab.FiveHour(46, 80*time.Minute).Metered(3), lab.Week(41, 91*time.Hour))
 			var agents []lab.Tool
 			for _, handler := range []string{"login", "logout", "refresh"} {

@@ -174,7 +174,9 @@ func (a *API) serveMessage(w http.ResponseWriter, r *http.Request) {
 		case <-a.t.Context().Done():
 		}
 	}
-	setLimitHeaders(w.Header(), limits, reply.Refuse)
+	if !reply.NoLimits {
+		setLimitHeaders(w.Header(), limits, reply.Refuse)
+	}
 	reply.write(w, a.serial.Add(1), request.Model, body.Get("stream").Bool())
 }
 

@@ -12,11 +12,12 @@ import (
 
 // Reply is what the model does with a request. The zero Reply says "ok".
 type Reply struct {
-	Text    string
-	Tools   []Tool          // called in parallel
-	Context int             // tokens in the context; 20,000 unless set
-	Refuse  bool            // a 429 instead, as when a limit is spent
-	Hold    <-chan struct{} // if set, the reply waits until it is closed
+	Text     string
+	Tools    []Tool          // called in parallel
+	Context  int             // tokens in the context; 20,000 unless set
+	Refuse   bool            // a 429 instead, as when a limit is spent
+	NoLimits bool            // the reply carries no figures
+	Hold     <-chan struct{} // if set, the reply waits until it is closed
 }
 
 // Tool is a call of one of the client's tools.
