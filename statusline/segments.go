@@ -84,7 +84,8 @@ func (d *drawer) context(s squeeze) []string {
 		if *c.Percent >= 80 { // a compaction is near
 			ink = theme.Orange
 		}
-		if percent = d.look.Bold(ink, text.Percent(*c.Percent)); detailed {
+		percent = d.look.Bold(ink, text.Percent(*c.Percent))
+		if detailed {
 			gauge = bar.Thin(*c.Percent, s.barCells()/2, ink, d.look)
 		}
 	}

@@ -145,7 +145,8 @@ func nextLine(lines *bufio.Reader) (line []byte, length int64, err error) {
 	}
 	for wanted := mayHoldRequest(part); ; part, err = lines.ReadSlice('\n') {
 		length += int64(len(part))
-		if wanted = wanted && length <= maxLine; wanted {
+		wanted = wanted && length <= maxLine
+		if wanted {
 			line = append(line, part...)
 		} else {
 			line = nil

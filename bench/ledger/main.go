@@ -55,7 +55,8 @@ func main() {
 
 func reports(home, program, peer string, gb float64, rounds int) (err error) {
 	if peer == "" {
-		if peer, err = installPeer(home); err != nil {
+		peer, err = installPeer(home)
+		if err != nil {
 			return err
 		}
 	}

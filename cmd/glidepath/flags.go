@@ -26,7 +26,8 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string { return "string" }
 
 func (c choice) Set(word string) error {
-	if word = strings.ToLower(word); !slices.Contains(c.options, word) {
+	word = strings.ToLower(word)
+	if !slices.Contains(c.options, word) {
 		return fmt.Errorf("want one of %s", strings.Join(c.options, ", "))
 	}
 	*c.value = word

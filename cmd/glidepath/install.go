@@ -51,7 +51,8 @@ func settingsCommand(env host.Env, options *install.Options, run func(host.Env, 
 	cmd.Flags().BoolVar(&options.Project, "project", false, "edit this folder's .claude/settings.local.json instead of your own settings")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show the change as a diff, and make none")
 	cmd.RunE = func(*cobra.Command, []string) (err error) {
-		if options.Dir, err = os.Getwd(); err != nil {
+		options.Dir, err = os.Getwd()
+		if err != nil {
 			return err
 		}
 		return run(env, *options)

@@ -100,7 +100,8 @@ func execute(env host.Env, envErr error, args []string) error {
 	root.SetArgs(args)
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		if started = true; cmd.DisableFlagParsing {
+		started = true
+		if cmd.DisableFlagParsing {
 			return nil
 		}
 		return envErr

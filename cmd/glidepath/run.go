@@ -39,18 +39,22 @@ was refused or cut off. Otherwise it is the command's own.`,
 			if len(args) == 0 {
 				return host.Usagef("run needs a command, as in: glidepath run -- claude -p \"fix the tests\"")
 			}
-			if o.Budget.Keep, err = job.ParsePoints("--keep", keep, maxKeep); err != nil {
+			o.Budget.Keep, err = job.ParsePoints("--keep", keep, maxKeep)
+			if err != nil {
 				return err
 			}
-			if o.Budget.Spend, err = job.ParsePoints("--spend", spend, maxSpend); err != nil {
+			o.Budget.Spend, err = job.ParsePoints("--spend", spend, maxSpend)
+			if err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("until") {
-				if o.Budget.Until, err = job.ParseUntil(until, env.Now()); err != nil {
+				o.Budget.Until, err = job.ParseUntil(until, env.Now())
+				if err != nil {
 					return err
 				}
 			}
-			if o.Dir, err = os.Getwd(); err != nil {
+			o.Dir, err = os.Getwd()
+			if err != nil {
 				return err
 			}
 			if err := canGuard(env, o); err != nil {

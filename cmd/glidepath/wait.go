@@ -31,7 +31,8 @@ is nothing to wait for, and it is 0.`,
 			if err := options.Zone.UnmarshalText([]byte(zone)); err != nil {
 				return err
 			}
-			if options.Keep, err = job.ParsePoints("--keep", keep, maxKeep); err != nil {
+			options.Keep, err = job.ParsePoints("--keep", keep, maxKeep)
+			if err != nil {
 				return err
 			}
 			ctx := cmd.Context()

@@ -38,7 +38,8 @@ func list[T any](read func(any) (T, bool)) func(any) ([]T, bool) {
 		}
 		results := make([]T, len(items))
 		for i, item := range items {
-			if results[i], ok = read(item); !ok {
+			results[i], ok = read(item)
+			if !ok {
 				return nil, false
 			}
 		}

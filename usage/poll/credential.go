@@ -99,7 +99,8 @@ func (p *Poller) credential() (credential, error) {
 // parseCredential returns a credential without a token for a store that is cut
 // short, emptied, or holds only the logins of MCP servers.
 func parseCredential(data []byte, where string) credential {
-	if data = text.Decode(data); !json.Valid(data) {
+	data = text.Decode(data)
+	if !json.Valid(data) {
 		return credential{}
 	}
 	oauth := gjson.GetBytes(data, "claudeAiOauth")

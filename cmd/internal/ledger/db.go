@@ -33,7 +33,8 @@ func use(path string, work func(*db) error) error {
 	for _, statement := range d.statements {
 		_ = statement.Close() // it repeats the statement's last error
 	}
-	if d.fail(conn.Close()); d.err != nil {
+	d.fail(conn.Close())
+	if d.err != nil {
 		return fmt.Errorf("%s: %w", path, d.err)
 	}
 	return err
@@ -56,7 +57,8 @@ func (d *db) script(sql string) {
 func (d *db) each(sql string, row func(*sqlite3.Stmt), args ...any) {
 	statement := d.statements[sql]
 	if statement == nil && d.err == nil {
-		if statement, _, d.err = d.conn.Prepare(sql); d.err == nil {
+		statement, _, d.err = d.conn.Prepare(sql)
+		if d.err == nil {
 			d.statements[sql] = statement
 		}
 	}

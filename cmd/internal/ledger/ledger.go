@@ -162,7 +162,8 @@ func (l *Ledger) write(timeout time.Duration, work func(*db) error) error {
 			return work(d)
 		})
 	}
-	if err = attempt(); !damaged(err) {
+	err = attempt()
+	if !damaged(err) {
 		return err
 	}
 	aside, asideErr := setAside(l.path())

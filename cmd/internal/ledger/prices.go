@@ -77,7 +77,8 @@ func priceOf(id string, overrides map[string]config.Price) *price {
 		}
 	}
 	for kind, rate := range [kinds]*float64{override.Input, override.CacheWrite5m, override.CacheWrite1h, override.CacheRead, override.Output} {
-		if p.standIn[kind] = rate == nil && !listed; rate != nil {
+		p.standIn[kind] = rate == nil && !listed
+		if rate != nil {
 			p.short[kind], p.long[kind] = *rate, *rate
 		}
 	}

@@ -52,7 +52,8 @@ func (f folder) list(dir string) ([]entry, error) {
 		case strings.HasPrefix(item.Name(), "."), strings.HasPrefix(item.Name(), "~"), item.Name() == "lost+found":
 		case dir == "." && item.IsDir():
 			inside, err := f.list(name)
-			if entries = append(entries, inside...); err != nil {
+			entries = append(entries, inside...)
+			if err != nil {
 				entries = append(entries, entry{name: name, unusable: unreadable(err)})
 			}
 		case strings.Contains(item.Name(), ".jsonl"), dir == "." && item.Type() == fs.ModeSymlink:
@@ -98,7 +99,8 @@ func (f folder) write(name string, contents File) (entry, error) {
 	err = errors.Join(contents.Encode(buffered), buffered.Flush(), file.Close())
 	// The stamp is taken before the rename, so that it cannot be that of a clone's file.
 	info, statErr := f.root.Lstat(temporary)
-	if err = errors.Join(err, statErr); err == nil {
+	err = errors.Join(err, statErr)
+	if err == nil {
 		err = f.root.Rename(temporary, name)
 	}
 	if err != nil {

@@ -157,7 +157,8 @@ func decode(r io.Reader) (File, error) {
 	var d decoder
 	n := 0
 	for err == nil && lines.Scan() {
-		if n++; n == 1 {
+		n++
+		if n == 1 {
 			err = d.header(lines.Bytes())
 		} else {
 			err = d.line(lines.Bytes())

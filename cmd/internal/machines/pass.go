@@ -76,7 +76,8 @@ func syncWithin(env host.Env, cfg config.Config, timeout time.Duration) (Status,
 		result = outcome{before, errSlow(env, before.Dir)}
 	}
 	after := result.Status
-	if after.Trouble, after.Hint = "", ""; result.error != nil {
+	after.Trouble, after.Hint = "", ""
+	if result.error != nil {
 		_, hint := host.Explain(result.error)
 		after.Trouble, after.Hint = text.Clean(result.Error()), hint
 	}
@@ -189,7 +190,8 @@ func (p *pass) machines() []Machine {
 		if id, isMachine := strings.CutPrefix(key, machinePrefix); isMachine {
 			h := note[Header](p.notes, key)
 			m := byName[h.Name]
-			if m.Name, m.This = h.Name, m.This || id == p.self.ID; h.Written.After(m.Heard) {
+			m.Name, m.This = h.Name, m.This || id == p.self.ID
+			if h.Written.After(m.Heard) {
 				m.Heard = h.Written.UTC()
 			}
 			byName[h.Name] = m

@@ -40,7 +40,8 @@ func newProgress(env host.Env) *progress { return &progress{lock: state.In(env).
 // step counts one file that was read or written, with so many requests and readings.
 func (p *progress) step(size int) {
 	p.steps.Add(1)
-	if p.work += size; p.work >= busyWork {
+	p.work += size
+	if p.work >= busyWork {
 		p.work = 0
 		p.touch()
 	}

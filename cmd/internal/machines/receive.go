@@ -33,7 +33,8 @@ func (p *pass) receive(entries []entry) error {
 		}
 		p.notes.set(filePrefix+e.name, fileNote{Stamp: e.stamp, Taken: dropTaken(file.Accounts, before.Taken)})
 		p.hear(file.Header)
-		if batch, size = append(batch, file), size+file.size(); size >= batchSize {
+		batch, size = append(batch, file), size+file.size()
+		if size >= batchSize {
 			if err := p.merge(batch); err != nil {
 				return err
 			}

@@ -77,7 +77,8 @@ func (g *generator) turn(f *file) {
 	g.truth.count(used, map[string]string{
 		"project": f.project, "session": f.session, "model": f.model, "agent": cmp.Or(f.agent, "main"), "day": at.Format(time.DateOnly),
 	})
-	if f.context += used.CacheWrite; f.agent == "" {
+	f.context += used.CacheWrite
+	if f.agent == "" {
 		g.truth.Context = used.Input + f.context
 	}
 	// Sizes are log-normal with a median of 3 KB, and the client stores a result twice.

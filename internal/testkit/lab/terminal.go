@@ -33,7 +33,8 @@ func (l *Lab) Open(name string, args ...string) *Terminal {
 	}
 	command = append(append(command, assignments(l.env)...), name)
 	pane := strings.TrimSpace(l.Tmux(append(command, args...)...))
-	if l.terminals++; l.terminals == 1 {
+	l.terminals++
+	if l.terminals == 1 {
 		l.t.Cleanup(l.closeTerminals)
 	}
 	return l.Pane(pane)

@@ -176,7 +176,8 @@ func ranges(lead string, all []lineRange) string {
 	var b strings.Builder
 	for _, r := range all {
 		b.WriteString(lead + strconv.Itoa(r[0]))
-		if lead = ","; r[1] != r[0] {
+		lead = ","
+		if r[1] != r[0] {
 			b.WriteString("-" + strconv.Itoa(r[1]))
 		}
 	}
@@ -193,7 +194,8 @@ func tally(entries []entry) []string {
 	}
 	names := slices.SortedFunc(maps.Keys(count), func(a, b string) int { return cmp.Or(count[b]-count[a], cmp.Compare(a, b)) })
 	for i, name := range names {
-		if names[i] = fmt.Sprint(count[name], " ", name); failed[name] > 0 {
+		names[i] = fmt.Sprint(count[name], " ", name)
+		if failed[name] > 0 {
 			names[i] += fmt.Sprintf(" (%d failed)", failed[name])
 		}
 	}

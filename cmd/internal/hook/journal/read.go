@@ -63,7 +63,8 @@ func List(env host.Env, look theme.Look, folder string) error {
 	}
 	for _, l := range all {
 		s, readErr := l.read()
-		if err = errors.Join(err, readErr); readErr != nil {
+		err = errors.Join(err, readErr)
+		if readErr != nil {
 			continue
 		}
 		start, opening := l.written, ""
@@ -71,7 +72,8 @@ func List(env host.Env, look theme.Look, folder string) error {
 			start = s.events[0].At
 		}
 		for _, t := range slices.Backward(s.turns) {
-			if start = t.start; t.prompt.Name == fromUser {
+			start = t.start
+			if t.prompt.Name == fromUser {
 				opening = cmp.Or(t.prompt.Text, opening)
 			}
 		}

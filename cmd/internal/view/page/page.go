@@ -90,7 +90,8 @@ type Column struct {
 func (p *Page) Grid(columns []Column) {
 	for i := range columns {
 		c := &columns[i]
-		if c.width = text.Width(c.Title); c.Bar != nil {
+		c.width = text.Width(c.Title)
+		if c.Bar != nil {
 			c.width = shortBar
 		}
 		for _, cell := range c.Cells {
@@ -126,7 +127,8 @@ func (p *Page) fit(columns []Column) []Column {
 	for {
 		room, sparest := p.Width, 0 // room is for the names
 		for i, c := range columns[1:] {
-			if room -= len(gap) + c.width; c.Spare > columns[sparest].Spare {
+			room -= len(gap) + c.width
+			if c.Spare > columns[sparest].Spare {
 				sparest = i + 1
 			}
 		}

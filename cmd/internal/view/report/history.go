@@ -106,7 +106,8 @@ func historyTable(p *page.Page, windows []window, weeks weeks, now time.Time) st
 			count = len(windows)
 		}
 		historySection(p, windows[:count], now)
-		if windows = windows[count:]; len(windows) > 0 {
+		windows = windows[count:]
+		if len(windows) > 0 {
 			p.Line("")
 		}
 	}

@@ -15,7 +15,8 @@ import (
 func (f Flags) query(by ledger.By, snap usage.Snapshot) (q ledger.Query, err error) {
 	q = ledger.Query{By: by, Limit: usage.Key(f.Limit)}
 	if f.Until != "" {
-		if _, q.Until, err = moment("--until", f.Until, snap.Now); err != nil {
+		_, q.Until, err = moment("--until", f.Until, snap.Now)
+		if err != nil {
 			return q, err
 		}
 	}
