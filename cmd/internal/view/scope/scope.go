@@ -29,7 +29,8 @@ type Scope struct {
 	ledger.Query
 	Snapshot usage.Snapshot
 
-	transcripts map[string]string // paths, by session id
+	transcripts  map[string]string // paths, by session id
+	accountNames map[string]string // by key, and nil until AccountName needs them
 }
 
 // Open returns the scope of the user's account, with what other machines have shared.

@@ -34,10 +34,15 @@ func ShortID(id string) string { return text.Truncate(text.Clean(id), 8, "") }
 
 // AccountName returns what the account with a key is called.
 func (s *Scope) AccountName(key string) string {
-	for _, store := range s.Store.All() {
-		if store.Account.Key == key {
-			return store.Account.Name
+	if s.accountNames == nil {
+		// All reads the files of every account, so it is not called for each row of a table.
+		s.accountNames = map[string]string{}
+		for _, store := range s.Store.All() {
+			s.accountNames[store.Account.Key] = store.Account.Name
 		}
+	}
+	if name, found := s.accountNames[key]; found {
+		return name
 	}
 	return s.Store.For(key, "").Account.Name
 }
