@@ -24,7 +24,7 @@ import (
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// writerTimeout is how long Report waits for another process's scan.
+// writerTimeout is how long Read waits for another process's scan.
 const writerTimeout = 3 * time.Minute
 
 // Ledger is one account's view of ledger.db. It holds nothing open between calls.
@@ -64,12 +64,6 @@ func (l *Ledger) Update() error {
 	return err
 }
 
-// Report brings the ledger up to date and answers a query.
-func (l *Ledger) Report(q Query) (table Table, err error) {
-	err = l.Read(func(v *View) { table = v.Table(q) })
-	return table, err
-}
-
 // Read brings the ledger up to date and calls read with it. If the ledger proves
 // damaged, read is called again with a new one.
 func (l *Ledger) Read(read func(*View)) error {
@@ -92,13 +86,6 @@ func (l *Ledger) Read(read func(*View)) error {
 		err = host.Hint(err, "another glidepath is still reading transcripts; try again when it is done")
 	}
 	return err
-}
-
-// Stored answers a query as of the last update, without waiting for a writer.
-// Before the first update the table is empty.
-func (l *Ledger) Stored(q Query) (table Table, err error) {
-	err = l.ReadStored(func(v *View) { table = v.Table(q) })
-	return table, err
 }
 
 // ReadStored is Read as of the last update, without waiting for a writer. Before

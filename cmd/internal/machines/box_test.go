@@ -66,7 +66,8 @@ func (b *box) sync() Status {
 
 func (b *box) table(by ledger.By) ledger.Table {
 	b.t.Helper()
-	table, err := ledger.New(b.Env(), b.cfg, b.store()).Report(ledger.Query{By: by, Limit: usage.SevenDay})
+	var table ledger.Table
+	err := ledger.New(b.Env(), b.cfg, b.store()).Read(func(v *ledger.View) { table = v.Table(ledger.Query{By: by, Limit: usage.SevenDay}) })
 	must(b.t, err)
 	return table
 }
