@@ -122,7 +122,7 @@ func (v *view) figures() *merged {
 
 // calmerRivals returns the second account's figures that a session with none of
 // its own goes by. With no poll to say which account is the login's, it could be
-// on either, and it gets the benefit of the doubt until its first reply.
+// on either, and it goes by the lower figure until its first reply.
 func (m *merged) calmerRivals(now time.Time) (calmer []Reading) {
 	for _, other := range m.Rivals {
 		held, _ := m.reading(other.Key)

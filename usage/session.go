@@ -50,7 +50,7 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 		if !changed && reflect.DeepEqual(s.APIMillis, after.APIMillis) && !p.Replied {
 			continue
 		}
-		next.At = date(s, p, changed && last.Key != "", now, lastReply)
+		next.At = figureTime(s, p, changed && last.Key != "", now, lastReply)
 		if !next.At.IsZero() {
 			news.Readings = append(news.Readings, next)
 			after.Resumed = time.Time{}
@@ -73,9 +73,9 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 	return after, news
 }
 
-// date returns when a figure that differs from the session's last payload was
+// figureTime returns when a figure that differs from the session's last payload was
 // true, or zero if it was carried over from before /clear or /resume.
-func date(s session.Record, p *client.Status, moved bool, now time.Time, lastReply func() transcript.Reply) time.Time {
+func figureTime(s session.Record, p *client.Status, moved bool, now time.Time, lastReply func() transcript.Reply) time.Time {
 	// The client's totals start again, or are another conversation's.
 	restarted := grew(p.APIMillis, s.APIMillis)
 	switch {

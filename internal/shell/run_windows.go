@@ -26,12 +26,12 @@ func command(ctx context.Context, args []string) *exec.Cmd {
 
 // gitBash returns the path of Git Bash, or "". The bash on the PATH is often WSL's.
 func gitBash(env host.Env) string {
-	places := []string{env.Getenv("CLAUDE_CODE_GIT_BASH_PATH"), env.Getenv("ProgramFiles") + `\Git\bin\bash.exe`}
+	candidates := []string{env.Getenv("CLAUDE_CODE_GIT_BASH_PATH"), env.Getenv("ProgramFiles") + `\Git\bin\bash.exe`}
 	if git, err := exec.LookPath("git"); err == nil {
-		places = append(places, filepath.Join(git, `..\..\bin\bash.exe`))
+		candidates = append(candidates, filepath.Join(git, `..\..\bin\bash.exe`))
 	}
-	for _, place := range places {
-		if bash, err := exec.LookPath(place); err == nil {
+	for _, candidate := range candidates {
+		if bash, err := exec.LookPath(candidate); err == nil {
 			return bash
 		}
 	}

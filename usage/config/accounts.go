@@ -12,7 +12,7 @@ import (
 func (c *Config) applyAccountName(account string, e entry) {
 	name, isText := e.value.(string)
 	if !isText || text.Name(name) == "" {
-		c.report(e, fmt.Sprintf("%s is %s, want a name in quotes", e.key, literal(e.value)), `write it like ".claude-work" = "work"`)
+		c.addProblem(e, fmt.Sprintf("%s is %s, want a name in quotes", e.key, literal(e.value)), `write it like ".claude-work" = "work"`)
 		return
 	}
 	if c.AccountNames == nil {

@@ -53,9 +53,9 @@ func (c *Config) apply(known []setting, e entry) {
 	i := slices.IndexFunc(known, func(s setting) bool { return s.key == e.key })
 	switch {
 	case i < 0:
-		c.report(e, "unknown key "+e.key, "the nearest known key is "+nearest(known, e.key))
+		c.addProblem(e, "unknown key "+e.key, "the nearest known key is "+nearest(known, e.key))
 	case !known[i].set(e.value):
-		c.report(e, fmt.Sprintf("%s is %s, want %s", e.key, literal(e.value), known[i].want), "remove the line to use the default")
+		c.addProblem(e, fmt.Sprintf("%s is %s, want %s", e.key, literal(e.value), known[i].want), "remove the line to use the default")
 	}
 }
 
@@ -86,13 +86,13 @@ func (c *Config) checkZones(entries []entry) {
 	i := slices.IndexFunc(entries, func(e entry) bool {
 		return e.key == "zones.yellow" || e.key == "zones.orange" || e.key == "zones.red"
 	})
-	c.report(entries[i], fmt.Sprintf("zones.yellow, orange and red are %g, %g and %g, want falling cushions", z.Yellow, z.Orange, z.Red),
+	c.addProblem(entries[i], fmt.Sprintf("zones.yellow, orange and red are %g, %g and %g, want falling cushions", z.Yellow, z.Orange, z.Red),
 		`for lines in percent used, set zones.policy = "fixed"`)
 	standard := Default().Zones
 	z.Yellow, z.Orange, z.Red = standard.Yellow, standard.Orange, standard.Red
 }
 
-func (c *Config) report(e entry, message, hint string) {
+func (c *Config) addProblem(e entry, message, hint string) {
 	c.Problems = append(c.Problems, Problem{e.line, text.Clean(message), text.Clean(hint)})
 }
 

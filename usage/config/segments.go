@@ -68,6 +68,6 @@ func (c *Config) checkSegments(entries []entry) {
 	}
 	c.Segments = kept
 	if len(unknown) > 0 {
-		c.report(entries[i], segmentsKey+" has no segment "+quoted(unknown), "the segments are "+strings.Join(SegmentNames(), ", "))
+		c.addProblem(entries[i], segmentsKey+" has no segment "+quoted(unknown), "the segments are "+strings.Join(SegmentNames(), ", "))
 	}
 }

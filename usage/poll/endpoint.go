@@ -67,7 +67,7 @@ func (p *Poller) fetch(endpoint, token string) (reply, error) {
 	}
 	request, err := http.NewRequest(http.MethodGet, endpoint, nil)
 	if err != nil {
-		return reply{}, plainly(err)
+		return reply{}, safeError(err)
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Anthropic-Beta", "oauth-2025-04-20")
@@ -75,7 +75,7 @@ func (p *Poller) fetch(endpoint, token string) (reply, error) {
 	request.Header.Set("User-Agent", "glidepath/"+host.Version())
 	response, err := web.Do(request)
 	if err != nil {
-		return reply{}, plainly(err)
+		return reply{}, safeError(err)
 	}
 	defer response.Body.Close()
 
@@ -83,7 +83,7 @@ func (p *Poller) fetch(endpoint, token string) (reply, error) {
 	answer := reply{status: response.StatusCode, header: response.Header, body: text.Decode(body)}
 	switch {
 	case err != nil:
-		answer.bodyErr = plainly(err)
+		answer.bodyErr = safeError(err)
 	case len(body) > maxReply:
 		answer.bodyErr = errors.New("the reply is over 1 MB")
 	case !json.Valid(answer.body) || !gjson.ParseBytes(answer.body).IsObject() || gjson.GetBytes(answer.body, "error").IsObject():

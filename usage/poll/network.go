@@ -79,9 +79,9 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.
 	return nil
 }
 
-// plainly names the kind of a network error. Its own text can quote what a
+// safeError names the kind of a network error. Its own text can quote what a
 // server sent, or the user's hosts.
-func plainly(err error) error {
+func safeError(err error) error {
 	refusal, refused := errors.AsType[tunnelError](err)
 	op, _ := errors.AsType[*net.OpError](err)
 	switch {

@@ -52,7 +52,7 @@ func (r *rig) getThrough(proxy *httptest.Server) error {
 	}
 	response, err := web.Get("https://example.com/")
 	if err != nil {
-		return plainly(err)
+		return safeError(err)
 	}
 	return response.Body.Close()
 }

@@ -61,7 +61,7 @@ func All() []Scene {
 func (s *Stage) interactive(work lab.Reply, ask bool) Outcome {
 	s.API.On("BEGIN", work)
 	session := s.Start("--allowedTools", "Workflow")
-	s.meter(lab.FiveHour(90, s.Reset).Metered(1))
+	s.setLimit(lab.FiveHour(90, s.Reset).Metered(1))
 	session.Say("BEGIN")
 	var answered bool
 	if ask {
@@ -78,7 +78,7 @@ func (s *Stage) interactive(work lab.Reply, ask bool) Outcome {
 
 func (s *Stage) print(work lab.Reply) Outcome {
 	s.API.On("BEGIN", work)
-	s.meter(lab.FiveHour(90, s.Reset).Metered(1))
+	s.setLimit(lab.FiveHour(90, s.Reset).Metered(1))
 	result := s.Try("", "claude", "-p", "BEGIN", "--allowedTools", "Workflow")
 	o := s.outcome()
 	o.Status = result.Code
@@ -86,13 +86,13 @@ func (s *Stage) print(work lab.Reply) Outcome {
 }
 
 func (s *Stage) mainThread() Outcome {
-	s.meter(lab.FiveHour(90, s.Reset).Metered(1))
+	s.setLimit(lab.FiveHour(90, s.Reset).Metered(1))
 	return s.job(15)
 }
 
 // keepTheWeek has the week's reset come in time, so that a job which keeps to its line can finish.
 func (s *Stage) keepTheWeek() Outcome {
-	s.meter(lab.Week(64, s.Reset).Metered(1))
+	s.setLimit(lab.Week(64, s.Reset).Metered(1))
 	return s.job(12, "--keep", "week=30")
 }
 
@@ -113,7 +113,7 @@ func (s *Stage) job(steps int, flags ...string) Outcome {
 func (s *Stage) unanswered() Outcome {
 	s.API.On("BEGIN", s.agents(3, 2))
 	session := s.Start()
-	s.meter(lab.FiveHour(80, 2*time.Hour).Metered(1))
+	s.setLimit(lab.FiveHour(80, 2*time.Hour).Metered(1))
 	session.Say("BEGIN")
 	s.Eventually("a dialog or an agent", func() bool {
 		return strings.Contains(session.Screen(), "Ask · Budget") || len(s.API.Agents()) > 0

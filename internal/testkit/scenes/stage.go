@@ -52,7 +52,7 @@ func NewStage(t *testing.T, way Way) *Stage {
 	return s
 }
 
-func (s *Stage) meter(limit lab.Limit) {
+func (s *Stage) setLimit(limit lab.Limit) {
 	s.limit, s.resets = limit, limit.Resets
 	s.API.SetLimits(limit)
 }
