@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/glidepath/glidepath/cmd/internal/job"
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 )
@@ -15,7 +16,7 @@ func waitCommand(env host.Env) *cobra.Command {
 	var timeout string
 	var keep []string
 	zone := "yellow"
-	options := job.WaitOptions{Countdown: host.IsTerminal(env.Err)}
+	options := job.WaitOptions{Countdown: terminal.Is(env.Err)}
 	cmd := &cobra.Command{
 		Use:     "wait",
 		GroupID: groupGate,
