@@ -72,7 +72,8 @@ func Follow(limit usage.Key, readings []usage.Reading) *Course {
 		from, ends int64       // where the next rise starts, and when the current window resets
 	)
 	watch := func(to int64) {
-		if to = min(to, ends); to > from {
+		to = min(to, ends)
+		if to > from {
 			c.Rises = append(c.Rises, Rise{From: from, To: to})
 			from = to
 		}

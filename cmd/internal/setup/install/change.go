@@ -47,7 +47,8 @@ func setPolling(env host.Env, on *bool) (change, error) {
 		return change{}, err
 	}
 	c := change{file: f}
-	if c.text, err = config.Set(f.text, "poll.enabled", fmt.Sprint(*on)); err != nil {
+	c.text, err = config.Set(f.text, "poll.enabled", fmt.Sprint(*on))
+	if err != nil {
 		return c, host.Hint(err, mendHint)
 	}
 	if config.Parse([]byte(f.text)).Poll.Enabled != *on {

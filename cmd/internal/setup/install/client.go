@@ -31,7 +31,8 @@ func clientVersion(env host.Env) string {
 			data, _ := host.ReadFile(f.path, maxFile)
 			version = gjson.GetBytes(data, "version").Str
 		}
-		if version = number.FindString(version); version != "" {
+		version = number.FindString(version)
+		if version != "" {
 			return version
 		}
 	}

@@ -40,7 +40,8 @@ func parse(name, source string) (*document, error) {
 		}
 		return nil, d.errorAt(len(read), err)
 	}
-	if d.root, err = hujson.Parse([]byte(source)); err != nil {
+	d.root, err = hujson.Parse([]byte(source))
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if d.root.Value.Kind() != '{' {
@@ -150,7 +151,8 @@ func (d *document) grow(container *hujson.Value, step any, lead string) int {
 	siblings := entries(container)
 	if len(siblings) > 0 {
 		last := *siblings[len(siblings)-1].lead
-		if lead = lastBreak(last); lead == "" {
+		lead = lastBreak(last)
+		if lead == "" {
 			lead = string(last)
 		}
 	} else if lead != "" {

@@ -45,7 +45,8 @@ func readFile(path string) (file, error) {
 		return f, err
 	}
 	defer in.Close()
-	if f.raw, err = io.ReadAll(io.LimitReader(in, maxFile+1)); err != nil {
+	f.raw, err = io.ReadAll(io.LimitReader(in, maxFile+1))
+	if err != nil {
 		return f, err
 	} else if len(f.raw) > maxFile {
 		return f, fmt.Errorf("%s is over 4 MB", path)

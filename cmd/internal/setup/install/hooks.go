@@ -136,7 +136,8 @@ func (p program) wire(doc *document, command string) {
 // unwire removes handlers, and the groups and lists that were made for them.
 func unwire(doc, before *document, handlers []wired) {
 	for _, w := range slices.Backward(handlers) {
-		if doc.remove(w.path()...); len(doc.get("hooks", w.event, w.group, "hooks").Array()) == 0 {
+		doc.remove(w.path()...)
+		if len(doc.get("hooks", w.event, w.group, "hooks").Array()) == 0 {
 			doc.remove("hooks", w.event, w.group)
 		}
 		doc.tidy(before, "hooks", w.event)

@@ -32,7 +32,8 @@ func readLayers(env host.Env, dir string) (all layers, broken []error) {
 		if err != nil {
 			return err
 		}
-		if l.doc, err = parse(l.name, f.text); err == nil {
+		l.doc, err = parse(l.name, f.text)
+		if err == nil {
 			all = append(all, l)
 		}
 		return err

@@ -34,7 +34,8 @@ func addGate(live *tui.Live, state policy.State, log []tui.Decision) {
 	}
 	models := model.Everyday()
 	for _, l := range snap.Limits {
-		if g.Reserved[l.Key] = state.Reserved(l); l.Key.IsCap() {
+		g.Reserved[l.Key] = state.Reserved(l)
+		if l.Key.IsCap() {
 			models = append(models, strings.ToLower(l.Key.Label()))
 		}
 	}
