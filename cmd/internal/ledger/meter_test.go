@@ -15,10 +15,10 @@ import (
 )
 
 // The figures in docs/points.md come from: go test ./cmd/internal/ledger -run Meter -v -worlds 12
-var worlds = flag.Int("worlds", 2, "how many made-up worlds each meter is tried on")
+var worlds = flag.Int("worlds", 2, "how many made-up worlds each way of charging is tried on")
 
 // A cache read lists at a twentieth of input on these models, and is charged at a seventieth.
-func cheapReads() sim.Meter { return sim.Meter{Read: 20.0 / 70} }
+func cheapReads() sim.Charges { return sim.Charges{Read: 20.0 / 70} }
 
 // simulate returns a machine on which a made-up world has happened, up to a Monday morning.
 func simulate(t *testing.T, o sim.Options) (*rig, sim.World) {
@@ -114,29 +114,29 @@ func score(r *rig, w sim.World, limit usage.Key, by By) (learned, listed float64
 }
 
 func TestMetersWithHiddenWeights(t *testing.T) {
-	with := func(change func(*sim.Meter)) sim.Meter {
+	with := func(change func(*sim.Charges)) sim.Charges {
 		m := cheapReads()
 		change(&m)
 		return m
 	}
-	shrink := func(m *sim.Meter) { m.ChangeAt, m.Change = monday().AddDate(0, 0, -11), 1.5 }
+	shrink := func(m *sim.Charges) { m.ChangeAt, m.Change = monday().AddDate(0, 0, -11), 1.5 }
 	for _, c := range []struct {
-		name  string
-		meter sim.Meter
-		most  float64 // percent of the points in the wrong project, in any world
+		name    string
+		charges sim.Charges
+		most    float64 // percent of the points in the wrong project, in any world
 	}{
-		{"list price", sim.Meter{}, 4},
+		{"list price", sim.Charges{}, 4},
 		{"cheap reads", cheapReads(), 4},
-		{"dear output and a cheap Sonnet", sim.Meter{Output: 3, Sonnet: 0.4}, 4},
-		{"noise", with(func(m *sim.Meter) { m.Noise = 0.5 }), 10},
-		{"lag", with(func(m *sim.Meter) { m.Lag = 2 * time.Minute }), 8},
+		{"dear output and a cheap Sonnet", sim.Charges{Output: 3, Sonnet: 0.4}, 4},
+		{"noise", with(func(m *sim.Charges) { m.Noise = 0.5 }), 10},
+		{"lag", with(func(m *sim.Charges) { m.Lag = 2 * time.Minute }), 8},
 		{"a smaller limit", with(shrink), 8},
-		{"all three", with(func(m *sim.Meter) { m.Noise, m.Lag = 0.5, 2*time.Minute; shrink(m) }), 10},
+		{"all three", with(func(m *sim.Charges) { m.Noise, m.Lag = 0.5, 2*time.Minute; shrink(m) }), 10},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var mean, worst [3][2]float64
 			for seed := range uint64(*worlds) {
-				r, w := simulate(t, sim.Options{Meter: c.meter, Seed: seed, Days: 21})
+				r, w := simulate(t, sim.Options{Charges: c.charges, Seed: seed, Days: 21})
 				for i, q := range []Query{{Limit: usage.SevenDay, By: ByProject}, {Limit: usage.FiveHour, By: ByProject}, {Limit: usage.SevenDay, By: BySession}} {
 					learned, listed := score(r, w, q.Limit, q.By)
 					if learned > c.most && q.By == ByProject {
@@ -153,12 +153,12 @@ func TestMetersWithHiddenWeights(t *testing.T) {
 }
 
 func TestMeterWithLittleDataIsNoWorseThanListPrice(t *testing.T) {
-	for name, meter := range map[string]sim.Meter{"list price": {}, "cheap reads": cheapReads(), "dear output": {Output: 3, Sonnet: 0.4}} {
+	for name, charges := range map[string]sim.Charges{"list price": {}, "cheap reads": cheapReads(), "dear output": {Output: 3, Sonnet: 0.4}} {
 		for _, alone := range []bool{true, false} {
 			for _, days := range []int{1, 3} {
 				var learnedMean, listedMean, worst float64
 				for seed := range uint64(*worlds) {
-					r, w := simulate(t, sim.Options{Meter: meter, Seed: seed, Days: days, Alone: alone})
+					r, w := simulate(t, sim.Options{Charges: charges, Seed: seed, Days: days, Alone: alone})
 					for _, limit := range []usage.Key{usage.FiveHour, usage.SevenDay} {
 						learned, listed := score(r, w, limit, ByProject)
 						learnedMean, listedMean = learnedMean+learned/float64(2**worlds), listedMean+listed/float64(2**worlds)
@@ -175,7 +175,7 @@ func TestMeterWithLittleDataIsNoWorseThanListPrice(t *testing.T) {
 }
 
 func TestMeterTeachesTheProfileItsRate(t *testing.T) {
-	r, w := simulate(t, sim.Options{Meter: sim.Meter{Read: 20.0 / 70, Sonnet: 0.5}, Days: 21})
+	r, w := simulate(t, sim.Options{Charges: sim.Charges{Read: 20.0 / 70, Sonnet: 0.5}, Days: 21})
 	r.must(r.ledger().Update())
 	p := profile.Load(r.store())
 	near := func(what string, got, want float64) {
@@ -209,8 +209,8 @@ func TestMeterThatChangesIsToldFromOneThatIsNoisy(t *testing.T) {
 	for _, change := range []float64{1, 1.5, 0.5} {
 		told := 0
 		for seed := range uint64(*worlds) {
-			meter := sim.Meter{Read: 20.0 / 70, Noise: 0.5, ChangeAt: monday().AddDate(0, 0, -14), Change: change}
-			r, _ := simulate(t, sim.Options{Meter: meter, Seed: seed, Days: 35})
+			charges := sim.Charges{Read: 20.0 / 70, Noise: 0.5, ChangeAt: monday().AddDate(0, 0, -14), Change: change}
+			r, _ := simulate(t, sim.Options{Charges: charges, Seed: seed, Days: 35})
 			r.must(r.ledger().Read(func(v *View) {
 				for _, limit := range []usage.Key{usage.FiveHour, usage.SevenDay} {
 					weeks := v.Weeks(limit)
@@ -236,7 +236,7 @@ func TestMeterThatChangesIsToldFromOneThatIsNoisy(t *testing.T) {
 }
 
 func TestMeterGivesARequestTheSamePointsInAnyRange(t *testing.T) {
-	r, _ := simulate(t, sim.Options{Meter: sim.Meter{Read: 0.5, Noise: 0.5}, Days: 70})
+	r, _ := simulate(t, sim.Options{Charges: sim.Charges{Read: 0.5, Noise: 0.5}, Days: 70})
 	for _, limit := range []usage.Key{usage.FiveHour, usage.SevenDay} {
 		total := func(from, to int) float64 {
 			table, err := r.ledger().Report(Query{By: ByProject, Limit: limit, Project: "api", Since: r.Now.AddDate(0, 0, from), Until: r.Now.AddDate(0, 0, to)})
@@ -252,7 +252,7 @@ func TestMeterGivesARequestTheSamePointsInAnyRange(t *testing.T) {
 func TestMeterThatIsNoisyIsNotTakenForAnotherMachine(t *testing.T) {
 	var worst float64
 	for seed := range uint64(*worlds) {
-		r, _ := simulate(t, sim.Options{Meter: sim.Meter{Read: 20.0 / 70, Noise: 0.5, Lag: 2 * time.Minute}, Seed: seed, Days: 21, Alone: true})
+		r, _ := simulate(t, sim.Options{Charges: sim.Charges{Read: 20.0 / 70, Noise: 0.5, Lag: 2 * time.Minute}, Seed: seed, Days: 21, Alone: true})
 		for _, limit := range []usage.Key{usage.FiveHour, usage.SevenDay} {
 			table, err := r.ledger().Report(Query{By: ByProject, Limit: limit})
 			r.must(err)

@@ -1,4 +1,4 @@
-// Package sim makes up weeks of work, and the readings of a meter that charges
+// Package sim makes up weeks of work, and the readings of limits that charge
 // for them by weights that glidepath is not told. It knows the true points of
 // every request, so a test can score an estimate.
 //
@@ -17,8 +17,8 @@ import (
 	"github.com/glidepath/glidepath/usage"
 )
 
-// Meter says how the made-up limits charge. A weight multiplies list price, and 0 stands for 1.
-type Meter struct {
+// Charges say how the made-up limits charge. A weight multiplies list price, and 0 stands for 1.
+type Charges struct {
 	Read, Output, Sonnet float64
 	// Noise is the standard deviation of a random factor on each request. Each
 	// hour has a factor of its own too, with a third of that deviation.
@@ -32,7 +32,7 @@ type Meter struct {
 
 // Options say what to make up. The same options give the same world.
 type Options struct {
-	Meter
+	Charges
 	Seed uint64
 	// The work fills the Days before End. The first weekly window starts with them.
 	Days int

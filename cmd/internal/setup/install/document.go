@@ -123,9 +123,9 @@ func (d *document) remove(path ...any) {
 	}
 }
 
-// tidy takes out the value at a path if nothing is left in it, unless it was
+// removeIfEmpty takes out the value at a path if nothing is left in it, unless it was
 // as empty in an earlier document.
-func (d *document) tidy(earlier *document, path ...any) {
+func (d *document) removeIfEmpty(earlier *document, path ...any) {
 	hollow := func(value *hujson.Value) bool { return value != nil && len(entries(value)) == 0 }
 	if was := earlier.find(path); hollow(d.find(path)) && hollow(was) {
 		d.find(path).Value = was.Value

@@ -140,7 +140,7 @@ func unwire(doc, before *document, handlers []wired) {
 		if len(doc.get("hooks", w.event, w.group, "hooks").Array()) == 0 {
 			doc.remove("hooks", w.event, w.group)
 		}
-		doc.tidy(before, "hooks", w.event)
-		doc.tidy(before, "hooks")
+		doc.removeIfEmpty(before, "hooks", w.event)
+		doc.removeIfEmpty(before, "hooks")
 	}
 }

@@ -101,7 +101,7 @@ func Install(env host.Env, o Options) error {
 	}
 
 	defer begin(env, filepath.Dir(todo.settings.file.target), filepath.Dir(todo.polling.file.target), filepath.Dir(p.full))()
-	p, err = out.placePrograms(p)
+	p, err = out.installPrograms(p)
 	if err == nil {
 		// The files may have changed during a build, or during the wait for another install.
 		todo, err = planInstall(env, o, p)

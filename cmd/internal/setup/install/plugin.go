@@ -164,9 +164,9 @@ func (c pluginChange) remove() error {
 	return nil
 }
 
-// tidy removes the half-written files that a killed run left, and then the
+// removeLeftovers removes the half-written files that a killed run left, and then the
 // plugin's folders that are empty.
-func (f pluginFolder) tidy() {
+func (f pluginFolder) removeLeftovers() {
 	for name := range embedded() {
 		removeUnfinished(filepath.Dir(filepath.Join(f.dir, name)))
 	}
@@ -183,7 +183,7 @@ func (f pluginFolder) tidy() {
 // cannot be written is only reported.
 func (r *runner) plugin(c pluginChange) error {
 	var err error
-	defer c.tidy()
+	defer c.removeLeftovers()
 	switch c.did.verb {
 	case "":
 		if c.taken {

@@ -88,9 +88,9 @@ func (r *runner) preview(p program, plugin pluginChange, changes ...change) {
 	}
 }
 
-// placePrograms copies and builds what the settings are about to name. It
+// installPrograms copies and builds what the settings are about to name. It
 // returns the program as it then is, since all works without glidepath-hook.
-func (r *runner) placePrograms(p program) (program, error) {
+func (r *runner) installPrograms(p program) (program, error) {
 	said := r.Len()
 	if p.temporary != "" {
 		copied, err := copyProgram(p.temporary, p.full)

@@ -56,7 +56,7 @@ func TestTablesFitEveryWidth(t *testing.T) {
 
 func TestHistorySaysWhenAPointBuysLess(t *testing.T) {
 	m := testkit.NewMachine(t)
-	w := sim.New(sim.Options{Meter: sim.Meter{ChangeAt: m.Now.AddDate(0, 0, -9), Change: 2}, Days: 25, End: m.Now, Alone: true})
+	w := sim.New(sim.Options{Charges: sim.Charges{ChangeAt: m.Now.AddDate(0, 0, -9), Change: 2}, Days: 25, End: m.Now, Alone: true})
 	history := func(format string) string {
 		m.Out.Reset()
 		if err := History(m.Env(), config.Default(), format); err != nil {
