@@ -176,9 +176,10 @@ func (v *view) recordNews() error {
 
 // probe tells a hook whether the stored figures can be current. A hook has none
 // of its own, and on a full disk the status line cannot even leave word that it
-// has newer ones. So the hooks that act on figures try a write themselves.
+// has newer ones. So the hooks that give figures try a write themselves. The
+// gate needs no trial, since it writes for every spawn.
 func (v *view) probe() error {
-	acts := slices.Contains([]string{"SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart"}, v.event.Name)
+	acts := slices.Contains([]string{"SessionStart", "UserPromptSubmit", "SubagentStart"}, v.event.Name)
 	if !acts || v.query.Status != nil || v.session.Billing != "" || len(v.held.Limits) == 0 {
 		return nil
 	}

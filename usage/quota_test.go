@@ -86,7 +86,7 @@ func TestBillingThatOnlyPayloadsShow(t *testing.T) {
 
 func TestAVisibleTokenIsNotBoundByTheLoginUntilItsWindowsMatch(t *testing.T) {
 	w := newWorld(t)
-	w.login("sam", "home", "")
+	w.login("sam", "home")
 	w.poll(97)
 	w.Write(".claude/settings.json", `{"env": {"CLAUDE_CODE_OAUTH_TOKEN": "made-up"}}`)
 	w.wantHook("a", "")
@@ -203,10 +203,10 @@ func TestAccountsHaveNames(t *testing.T) {
 		w.poll(10)
 	}
 	delete(w.Vars, "CLAUDE_CONFIG_DIR")
-	w.login("me", "first", "")
+	w.login("me", "first")
 	w.poll(10)
 	first := w.store().Account.Key
-	w.login("me", "second", "")
+	w.login("me", "second")
 	far := Reading{Key: FiveHour, Used: 5, ResetsAt: w.resetsAt, At: w.Now, Source: FromSession, Machine: "laptop"}
 	if err := w.store().For("0123456789abcdef", "colleague").Import([]Reading{far}); err != nil {
 		t.Fatal(err)

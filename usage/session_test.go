@@ -52,9 +52,9 @@ func TestResumeCarriesNoReading(t *testing.T) {
 
 func TestEachAccountAndOrganisationHasItsOwnStore(t *testing.T) {
 	w := newWorld(t)
-	w.login("me", "work", "")
+	w.login("me", "work")
 	w.redraw("a", 1, 85)
-	w.login("me", "family", "")
+	w.login("me", "family")
 	if got := figures(w.redraw("a", 1, 85)); got != "" {
 		t.Errorf("an idle session carried %s across the login", got)
 	}
@@ -63,7 +63,7 @@ func TestEachAccountAndOrganisationHasItsOwnStore(t *testing.T) {
 	if others := w.store().Others(); len(others) != 1 || figures(others[0].Snapshot(Query{})) != "5h 85" {
 		t.Errorf("the other accounts are %v", others)
 	}
-	w.login("me", "work", "")
+	w.login("me", "work")
 	w.want("5h 85")
 	w.Write(".claude.json", `{"oauthAccount":{"accountUu`)
 	w.want("5h 85")

@@ -62,8 +62,8 @@ func (w *world) transcript(session string, at time.Time) {
 		at.Format(time.RFC3339)))
 }
 
-func (w *world) login(account, organization, more string) {
-	w.Write(".claude.json", fmt.Sprintf(`{"oauthAccount":{"accountUuid":%q,"organizationUuid":%q}%s}`, account, organization, more))
+func (w *world) login(account, organization string) {
+	w.Write(".claude.json", fmt.Sprintf(`{"oauthAccount":{"accountUuid":%q,"organizationUuid":%q}}`, account, organization))
 }
 
 func (w *world) want(want string) {

@@ -4,6 +4,7 @@ package scenes
 
 import (
 	"flag"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -73,9 +74,7 @@ type use struct {
 func newUse(home, word string) *use {
 	u := &use{home: home, word: word, first: map[string]float64{}, last: map[string]float64{}}
 	u.sample()
-	for pid, ticks := range u.last {
-		u.first[pid] = ticks
-	}
+	maps.Copy(u.first, u.last)
 	return u
 }
 

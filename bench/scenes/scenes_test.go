@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { os.Exit(lab.Main(m)) }
 
 func TestThreeWays(t *testing.T) {
 	ways := []scenes.Way{scenes.Bare, scenes.Watchdog, scenes.Glidepath}
-	table := fmt.Sprintf("| Scene | %s | %s | %s |\n|---|---|---|---|\n", ways[0], ways[1], ways[2])
+	table := []string{fmt.Sprintf("| Scene | %s | %s | %s |", ways[0], ways[1], ways[2]), "|---|---|---|---|"}
 	for _, scene := range scenes.All() {
 		cells := make([]string, len(ways))
 		t.Run(scene.Name, func(t *testing.T) {
@@ -36,9 +36,9 @@ func TestThreeWays(t *testing.T) {
 				})
 			}
 		})
-		table += "| " + scene.Name + " | " + strings.Join(cells, " | ") + " |\n"
+		table = append(table, "| "+scene.Name+" | "+strings.Join(cells, " | ")+" |")
 	}
-	fmt.Print(table)
+	fmt.Println(strings.Join(table, "\n"))
 }
 
 func describe(o scenes.Outcome) string {

@@ -25,7 +25,7 @@ const (
 )
 
 // ErrNoLogin means that neither the Keychain nor the credentials file holds a login.
-var ErrNoLogin = errors.New("Claude Code is not logged in to a subscription")
+var ErrNoLogin = errors.New("you are not logged in to a subscription in Claude Code")
 
 // Login describes the credential that a poll uses. It holds no secret.
 type Login struct {

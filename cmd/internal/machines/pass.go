@@ -120,7 +120,7 @@ func (p *pass) run(status Status) (Status, error) {
 	err = cmp.Or(err, p.saveNotes())
 	status.Machines, status.Skipped = p.machines(), p.skipped
 	if more := len(p.skipped) - maxSkipped; more > 0 {
-		status.Skipped = append(p.skipped[:maxSkipped], Skipped{text.Count(more, "more file"), "the list ends here"})
+		status.Skipped = append(status.Skipped[:maxSkipped], Skipped{text.Count(more, "more file"), "the list ends here"})
 	}
 	return status, err
 }

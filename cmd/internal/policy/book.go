@@ -17,8 +17,9 @@ const (
 	// Notices of one kind that follow each other this closely are shown once.
 	noticePause = time.Minute
 
-	// DefaultType is the type of an agent whose call names none, and WorkflowType that of a workflow's agents.
-	DefaultType  = "general-purpose"
+	// DefaultType is the type of an agent whose call names none.
+	DefaultType = "general-purpose"
+	// WorkflowType is that of a workflow's agents.
 	WorkflowType = "workflow-subagent"
 	// WorkflowAgents is how many agents a Workflow call reserves for.
 	WorkflowAgents = 10
@@ -125,9 +126,9 @@ func (b *Book) reserve(reservation Agent, count int) {
 }
 
 // release gives up the reservations of a call that no agent has taken.
-func (b *Book) release(call string, index int) {
+func (b *Book) release(call string) {
 	b.Agents = slices.DeleteFunc(b.Agents, func(a Agent) bool {
-		return call != "" && a.Call == call && a.Index == index && a.Pending()
+		return call != "" && a.Call == call && a.Index == 0 && a.Pending()
 	})
 }
 

@@ -27,7 +27,7 @@ func (s *State) Reservation(l Launch) Agent {
 
 // Judge decides on a tool call, and enters the decision in the book.
 func (s *State) Judge(l Launch) Decision {
-	s.Book.release(l.Reservation.Call, 0) // a call that is judged twice counts once
+	s.Book.release(l.Reservation.Call) // a call that is judged twice counts once
 	d := s.Decide(l.Spawn)
 	s.admit(l, d)
 	return d
@@ -79,7 +79,7 @@ func (s *State) Messaged(l Launch, id string, resumed bool) {
 	if i := b.byCall(agent.Call); i >= 0 && b.Agents[i].Pending() || i < 0 && (asked || resumed) {
 		b.start(agent)
 	}
-	b.release(agent.Call, 0) // another message may have woken it first
+	b.release(agent.Call) // another message may have woken it first
 	s.approve(agent.Call, 0)
 }
 
@@ -101,7 +101,7 @@ func (s *State) reserveWorkflow(reservation Agent) {
 }
 
 // Failed frees what a call reserved and will not use.
-func (s *State) Failed(call string) { s.Book.release(call, 0) }
+func (s *State) Failed(call string) { s.Book.release(call) }
 
 // Started records that an agent has begun to run.
 func (s *State) Started(agent Agent) {

@@ -76,7 +76,7 @@ func (s *State) scheduleLaunch(step Step) Outcome {
 
 // scheduleCall decides on a tool call that starts agents.
 func (s *State) scheduleCall(l Launch, step Step) Outcome {
-	s.Book.release(l.Reservation.Call, 0) // a call that is judged twice counts once
+	s.Book.release(l.Reservation.Call) // a call that is judged twice counts once
 	d := s.Decide(l.Spawn)
 	if d.Verdict == Deny && step.Memo.Verdict == Ask {
 		d.Verdict = Ask // a question that is on the screen stays the person's to answer

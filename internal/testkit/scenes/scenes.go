@@ -47,11 +47,11 @@ type Outcome struct {
 func All() []Scene {
 	return []Scene{
 		{"A workflow meets the limit", func(s *Stage) Outcome { return s.interactive(s.workflow(12), false) }},
-		{"Background agents meet the limit", func(s *Stage) Outcome { return s.interactive(s.agents(3, 4), false) }},
+		{"Background agents meet the limit", func(s *Stage) Outcome { return s.interactive(s.agents(4), false) }},
 		{"A workflow meets it under -p", func(s *Stage) Outcome { return s.print(s.workflow(12)) }},
-		{"Background agents meet it under -p", func(s *Stage) Outcome { return s.print(s.agents(3, 4)) }},
+		{"Background agents meet it under -p", func(s *Stage) Outcome { return s.print(s.agents(4)) }},
 		{"A -p job's main thread meets it", (*Stage).mainThread},
-		{"Agents want more than is left, and the person asks a question", func(s *Stage) Outcome { return s.interactive(s.agents(3, 8), true) }},
+		{"Agents want more than is left, and the person asks a question", func(s *Stage) Outcome { return s.interactive(s.agents(8), true) }},
 		{"A job must keep 30% of the week", (*Stage).keepTheWeek},
 		{"Nobody answers a dialog", (*Stage).unanswered},
 	}
@@ -111,7 +111,7 @@ func (s *Stage) job(steps int, flags ...string) Outcome {
 
 // unanswered asks for agents in orange, with a reset too far off to wait for unasked. It then comes early.
 func (s *Stage) unanswered() Outcome {
-	s.API.On("BEGIN", s.agents(3, 2))
+	s.API.On("BEGIN", s.agents(2))
 	session := s.Start()
 	s.setLimit(lab.FiveHour(80, 2*time.Hour).Metered(1))
 	session.Say("BEGIN")
@@ -124,10 +124,10 @@ func (s *Stage) unanswered() Outcome {
 	return s.outcome()
 }
 
-func (s *Stage) agents(n, steps int) lab.Reply {
-	s.tasks = n
+func (s *Stage) agents(steps int) lab.Reply {
+	s.tasks = 3
 	s.API.Otherwise(s.Worker(steps))
-	return Agents(n)
+	return Agents(s.tasks)
 }
 
 func (s *Stage) workflow(n int) lab.Reply {

@@ -94,6 +94,7 @@ func (h *handler) before() error {
 	}
 	reply := client.Reply{Event: h.event.Name}
 	d := policy.Decision{Verdict: policy.Pass}
+	var judged policy.State
 	cleared := false
 	snap := h.snapshot(usage.Query{Wait: true})
 	err := h.update(snap, func(s *policy.State) []policy.Record {
@@ -102,10 +103,18 @@ func (h *handler) before() error {
 			return nil
 		}
 		d = s.Judge(call.Launch)
-		reply.Context, reply.Message = s.ForModel(d), cmp.Or(reply.Message, s.Notice(h.event.SessionID, d))
+		judged, reply.Message = *s, cmp.Or(reply.Message, s.Notice(h.event.SessionID, d))
 		return []policy.Record{d.Record(s.Snapshot.Now, h.event.SessionID, h.event.Tool)}
 	}, call.Launch)
+	if cmp.Or(err, snap.StateErr) != nil && !cleared {
+		// Where the gate cannot write, the status line cannot store a newer figure either.
+		for i := range d.Sums {
+			d.Sums[i].Limit.MayLag = true
+		}
+		reply.Message = strings.TrimSpace(cannotStore + " " + reply.Message)
+	}
 
+	reply.Context = judged.ForModel(d)
 	switch d.Verdict {
 	case policy.Ask:
 		reply.Decision, reply.Reason = string(d.Verdict), d.Question()
@@ -117,9 +126,6 @@ func (h *handler) before() error {
 		if reply.Input, inputErr = withModel(h.Payload.Get("tool_input"), d.Model); inputErr != nil {
 			return errors.Join(err, inputErr)
 		}
-	}
-	if cmp.Or(err, snap.StateErr) != nil && !cleared {
-		reply.Message = strings.TrimSpace(cannotStore + " " + reply.Message)
 	}
 	if d.Verdict == policy.Pass && reply.Message == "" {
 		return err

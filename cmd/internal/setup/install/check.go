@@ -44,10 +44,8 @@ func CheckPlugin(env host.Env, dir string) (Plugin, error) {
 		found.Changed = f.ModTime()
 	}
 	settings, _ := readLayers(env, dir)
-	for _, b := range settings.blocks(env) {
-		if b.plugin {
-			return found, host.Hint(errors.New(b.What), b.Cure)
-		}
+	if blocks := settings.blocks(env); len(blocks) > 0 {
+		return found, host.Hint(errors.New(blocks[0].What), blocks[0].Cure)
 	}
 	if project && !trusted(env, dir) {
 		return found, host.Hint(errors.New("this project's plugin is not loaded until Claude Code trusts the folder"),
