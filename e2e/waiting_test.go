@@ -291,7 +291,7 @@ func TestALoopIsEndedWhenItHasSpent(t *testing.T) {
 	t.Parallel()
 	s := scenes.NewStage(t, scenes.Glidepath)
 	s.API.SetLimits(lab.Week(20, 72*time.Hour).Metered(1))
-	result := s.Try("", "glidepath", "run", "--spend", "week=3", "--", "sh", "-c", "while :; do claude -p hello; done")
+	result := s.Try("", "glidepath", "run", "--spend", "week=3", "--", "sh", "-c", "(while :; do claude -p hello; done); echo over")
 	if used := s.API.Limits()[0].Used; result.Code != 75 || used != 23 || !strings.Contains(result.Err, "has spent the 3 points") {
 		t.Errorf("the week is at %g after %+v", used, result)
 	}

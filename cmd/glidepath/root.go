@@ -24,9 +24,9 @@ func newRoot(env host.Env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "glidepath",
 		Short: "Budget against time for Claude Code",
-		Long: `glidepath keeps you from hitting a Claude usage limit in the middle of a task.
-It shows budget against time, tells the model the same figures, and asks before
-sub-agents that the budget cannot carry. With no command it opens the dashboard.`,
+		Long: `glidepath keeps you from losing work to a Claude usage limit. It shows budget
+against time, asks before agents that the budget cannot carry, and lets those
+that have started wait for the reset. With no command it opens the dashboard.`,
 		Example: `  glidepath install    set up the status line, the brief and the gate
   glidepath            open the dashboard
   glidepath --demo     look around it with made-up data

@@ -2,7 +2,7 @@
 import { attach } from "./engine.js"
 import { idle, pause, waitOn } from "./idle.js"
 import { session } from "./session.js"
-import { collect, listeners, news, pending, submit, sync } from "./steps.js"
+import { collect, figuresOf, listeners, news, pending, submit, sync } from "./steps.js"
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {import("claude-code").TurnStepChunk} Chunk */
@@ -21,7 +21,7 @@ import { collect, listeners, news, pending, submit, sync } from "./steps.js"
 /** @type {Map<string | undefined, Turn>} by agent */
 export const turns = new Map()
 
-/** @type {Map<string, { inFlight: number, until: number, figures?: string }>} by model */
+/** @type {Map<string, { inFlight: number, until: number, figures: string }>} by model */
 const permits = new Map()
 /** After a fault, glidepath is left alone until this time. */
 let unguardedUntil = 0
@@ -33,11 +33,9 @@ let unguardedUntil = 0
 async function isPermitted($, model) {
   if (Date.now() < unguardedUntil) return true
   if (!permits.has(model)) return false
-  const figures = (await $.session.usage()).rateLimits.map((limit) => Math.floor(limit.percentUsed)).join()
+  const figures = figuresOf(await $.session.usage())
   const permit = permits.get(model)
-  if (!permit) return false
-  permit.figures ??= figures
-  return permit.figures === figures && Date.now() < permit.until && news.inFlight < permit.inFlight
+  return permit?.figures === figures && Date.now() < permit.until && news.inFlight < permit.inFlight
 }
 
 /**
@@ -160,10 +158,13 @@ export function registerRequests(on) {
     return next(e)
   })
 
-  listeners.push((reply) => {
-    permits.clear()
+  listeners.push((reply, { hadSteps, figures }) => {
+    // A permit for one model leaves those for others, but a step that got none ends them all.
+    for (const [model, permit] of permits) {
+      if (permit.figures !== figures || (hadSteps && !reply?.permits)) permits.delete(model)
+    }
     for (const [model, permit] of Object.entries(reply?.permits ?? {})) {
-      permits.set(model, { inFlight: permit.inFlight, until: Date.now() + permit.ms })
+      permits.set(model, { inFlight: permit.inFlight, until: Date.now() + permit.ms, figures })
     }
     unguardedUntil = reply?.orders ? 0 : Date.now() + 60_000
   })

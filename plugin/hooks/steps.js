@@ -36,7 +36,7 @@ export const news = {
   unseen: () => 0,
 }
 
-/** @type {((reply: Reply | undefined) => void)[]} each is given every reply, or nothing after a fault */
+/** @type {((reply: Reply | undefined, asked: { hadSteps: boolean, figures: string }) => void)[]} each is given every reply, or nothing after a fault */
 export const listeners = []
 
 const process = crypto.randomUUID()
@@ -83,6 +83,12 @@ export function sync() {
   return nextMessage
 }
 
+/**
+ * A session's limits in whole points, to see whether they have moved.
+ * @param {{ rateLimits: { percentUsed: number }[] }} usage
+ */
+export const figuresOf = (usage) => usage.rateLimits.map((limit) => Math.floor(limit.percentUsed)).join()
+
 async function exchange() {
   const [id, usage] = await Promise.all([engine.sessionId(), engine.usage()])
   const entries = [...pending.values()]
@@ -103,14 +109,15 @@ async function exchange() {
     await engine.sleep(1000)
     reply = await run(message, messageTimeout)
   }
-  carryOut(entries, reply)
+  carryOut(entries, reply, figuresOf(usage))
 }
 
 /**
  * @param {Pending[]} entries those that the reply is about
  * @param {Reply | undefined} reply
+ * @param {string} [figures] those that the message had
  */
-function carryOut(entries, reply) {
+function carryOut(entries, reply, figures = "") {
   for (const entry of entries.filter((entry) => pending.has(entry.id))) {
     const { step } = entry
     // With no order a step goes on, but a request that has failed is repeated only after a wait.
@@ -123,7 +130,7 @@ function carryOut(entries, reply) {
   }
   for (const listener of listeners) {
     try {
-      listener(reply)
+      listener(reply, { hadSteps: entries.length > 0, figures })
     } catch {
       // What cannot be shown must not hold up the work.
     }

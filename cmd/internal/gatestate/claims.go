@@ -118,5 +118,8 @@ func (u *update) runAfterClaims() error {
 	if err := u.run(nil, nil); err != nil {
 		return err
 	}
+	if len(readClaims(u.dir)) != len(all) {
+		return nil // a new claim has come meanwhile
+	}
 	return state.Remove(u.dir.Claims())
 }

@@ -69,9 +69,9 @@ func (j *Job) CatchUp(store *usage.Store, snap usage.Snapshot) {
 		return
 	}
 	if store.Account.Key == j.Account {
-		// The readings in between are needed for a window that has ended since.
+		// The history has the last readings of a window that has ended since. Any other window in it may be another account's.
 		offset, _ := store.History(j.Offset, func(r usage.Reading) {
-			if _, begun := j.Spent[r.Key]; begun {
+			if r.SameWindow(j.Spent[r.Key].Last) {
 				j.Observe(r, true)
 			}
 		})
@@ -85,9 +85,9 @@ func (j *Job) CatchUp(store *usage.Store, snap usage.Snapshot) {
 }
 
 // CountLost notes that one more agent of this process's job, if it has one, was refused or cut off.
-func CountLost(env host.Env) error {
+func CountLost(env host.Env, session string) error {
 	if id := env.Getenv(JobVariable); id != "" {
-		return UpdateJob(env, id, func(job *Job) { job.Lost++ })
+		return UpdateJob(env, id, func(job *Job) { job.Lose(session, 1) })
 	}
 	return nil
 }

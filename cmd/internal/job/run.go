@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/process"
+
 	"github.com/glidepath/glidepath/cmd/internal/gatestate"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
 	"github.com/glidepath/glidepath/cmd/internal/policy"
@@ -79,11 +81,11 @@ func Run(env host.Env, cfg config.Config, o RunOptions) error {
 	say(env, job.Lines...)
 	status := exitStatus(cmd.ProcessState)
 	switch {
-	case err != nil:
-		say(env, "the job's record is lost, so it may not have kept to its budget: "+err.Error())
 	case interrupted:
 	case job.Stopped != "" || job.Lost > 0:
 		return unfinished(env, cfg, o, job.Job)
+	case err != nil:
+		say(env, "the job's record could not be kept, so it may not have held to its budget: "+err.Error())
 	case !job.Heard && status == 0:
 		say(env, "no Claude Code session with the plugin ran under this job, so nothing was held to its budget")
 	}
@@ -120,9 +122,21 @@ func supervise(env host.Env, id string, cmd *exec.Cmd, signals <-chan os.Signal)
 				}
 			}
 			if kill == nil && job.MustBeEnded(env.Now()) {
-				terminate(cmd.Process)
+				terminate(cmd.Process.Pid)
 				kill = time.After(killAfter)
 			}
+		}
+	}
+}
+
+// terminate asks a process and all that it has started to end, so that no loop in a script of its own goes on.
+func terminate(pid int) {
+	// A process that has just ended needs nothing more.
+	if parent, err := process.NewProcess(int32(pid)); err == nil {
+		children, _ := parent.Children()
+		_ = parent.Terminate()
+		for _, child := range children {
+			terminate(int(child.Pid))
 		}
 	}
 }

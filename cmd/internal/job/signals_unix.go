@@ -39,8 +39,6 @@ func inForeground() bool {
 	return err == nil && group == syscall.Getpgrp()
 }
 
-func terminate(command *os.Process) { _ = command.Signal(syscall.SIGTERM) }
-
 // exitStatus returns the status that a shell would give.
 func exitStatus(ended *os.ProcessState) int {
 	if status, ok := ended.Sys().(syscall.WaitStatus); ok && status.Signaled() {

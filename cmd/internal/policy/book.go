@@ -211,7 +211,7 @@ func (b *Book) HasAgent(id string) bool { return b.byID(id) >= 0 }
 
 // Cleared reports whether the plugin has let a call through.
 func (b *Book) Cleared(call string) bool {
-	return b.latest(func(a Agent) bool { return call != "" && a.Call == call && a.Cleared && a.Pending() }) >= 0
+	return b.latest(func(a Agent) bool { return call != "" && a.Call == call && a.Cleared }) >= 0
 }
 
 // deferral returns the deferral of an agent that matches and has not ended.

@@ -47,6 +47,8 @@ type JobSession struct {
 	// Stops counts how often its own conversation was stopped.
 	Stops int  `json:"stops,omitempty"`
 	Ended bool `json:"ended,omitempty"`
+	// Lost is set if one of its agents was refused or cut off.
+	Lost bool `json:"lost,omitempty"`
 }
 
 // Spending is how far one limit has risen since a job began.
@@ -114,10 +116,18 @@ func (j *Job) Join(session JobSession) {
 func (j *Job) Leave(process string) {
 	switch i := j.session(process); {
 	case i < 0:
-	case j.Stopped == "" && j.Lost == 0:
+	case j.Stopped == "" && !j.Sessions[i].Lost:
 		j.Sessions = slices.Delete(j.Sessions, i, i+1)
 	default:
 		j.Sessions[i].Ended = true
+	}
+}
+
+// Lose notes that agents of a session were refused or cut off.
+func (j *Job) Lose(session string, agents int) {
+	j.Lost += agents
+	for i := range j.Sessions {
+		j.Sessions[i].Lost = j.Sessions[i].Lost || agents > 0 && j.Sessions[i].ID == session
 	}
 }
 

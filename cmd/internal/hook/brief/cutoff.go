@@ -36,7 +36,8 @@ func cutOff(record *session.Record, snap usage.Snapshot) string {
 	}
 	if inWorkflow > 0 {
 		sentences = append(sentences, "A usage limit cut off "+text.Count(inWorkflow, "agent")+" of a workflow. If it has not gone on by itself, "+
-			"call Workflow again with resumeFromRunId, which keeps the agents that have finished.")
+			"call Workflow again with resumeFromRunId, which keeps the agents that have finished. "+
+			"One whose result says that glidepath stopped the job has not finished: reword its prompt, so that it runs again.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -120,7 +120,7 @@ func (h *handler) before() error {
 		reply.Decision, reply.Reason = string(d.Verdict), d.Question()
 	case policy.Deny:
 		reply.Decision, reply.Reason, reply.Context = string(d.Verdict), reply.Context, ""
-		err = errors.Join(err, gatestate.CountLost(h.Env))
+		err = errors.Join(err, gatestate.CountLost(h.Env, h.event.SessionID))
 	case policy.Downgrade:
 		var inputErr error
 		if reply.Input, inputErr = withModel(h.Payload.Get("tool_input"), d.Model); inputErr != nil {

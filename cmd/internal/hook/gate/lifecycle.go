@@ -25,7 +25,7 @@ func (h *handler) lifecycle() error {
 	var err error
 	switch {
 	case h.event.Name == "StopFailure" && h.Payload.Get("error").Str == "rate_limit":
-		err = errors.Join(h.noteCutOff(agent, fullest(h.snapshot(usage.Query{}))), gatestate.CountLost(h.Env))
+		err = errors.Join(h.noteCutOff(agent, fullest(h.snapshot(usage.Query{}))), gatestate.CountLost(h.Env, h.event.SessionID))
 	case !starting:
 		err = h.forget(agent.ID)
 	}

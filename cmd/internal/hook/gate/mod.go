@@ -63,7 +63,7 @@ func (h *handler) modMessage() (reply modReply, err error) {
 		released = policy.Released(snap.Now.Add(gatestate.DefaultOpening), snap.Now)
 	}
 
-	id := h.Env.Getenv(gatestate.JobVariable)
+	id := h.jobID()
 	var scheduleErr error
 	scheduled := false
 	if id != "" {
@@ -167,7 +167,7 @@ func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (m
 		err = errors.Join(err, h.noteCutOff(agent, session.Figure{}))
 	}
 	if job != nil {
-		job.Lost += r.refused
+		job.Lose(h.event.SessionID, r.refused)
 		if ending {
 			job.Leave(h.process())
 		}
@@ -188,4 +188,16 @@ func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (m
 func (h *handler) hasStatusLine() bool {
 	record, _ := session.Read(h.Env, h.event.SessionID)
 	return record.APIMillis != nil // which only a status line's payload has
+}
+
+// jobID returns the id of the job that the session runs under, or "". A terminal
+// that a job has left open, such as a tmux pane, is the person's again once it has ended.
+func (h *handler) jobID() string {
+	id := h.Env.Getenv(gatestate.JobVariable)
+	if id != "" && client.Attended(h.Env) {
+		if job, _ := gatestate.ReadJob(h.Env, id); job.Ended {
+			return ""
+		}
+	}
+	return id
 }

@@ -82,7 +82,7 @@ func (h *handler) look() (pending gatestate.Client, changed bool) {
 	s := gatestate.Load(h.Env, h.Config, h.store, snap)
 	s.Book.Prune(snap.Now)
 	s.InFlight, s.Process = pending.InFlight+gatestate.OthersInFlight(h.store, h.process()), h.process()
-	if id := h.Env.Getenv(gatestate.JobVariable); id != "" {
+	if id := h.jobID(); id != "" {
 		if job, err := gatestate.ReadJob(h.Env, id); err == nil {
 			job.CatchUp(h.store, snap)
 			s.Job = &job.Job
@@ -98,7 +98,7 @@ func (h *handler) look() (pending gatestate.Client, changed bool) {
 
 // sayWaiting tells a user who has no screen who waits, unless that is what was said last.
 func (h *handler) sayWaiting(pending gatestate.Client, said *string) {
-	id := h.Env.Getenv(gatestate.JobVariable)
+	id := h.jobID()
 	job, err := gatestate.ReadJob(h.Env, id)
 	line := waitingLine(pending, h.Env.Now(), "glidepath allow", job.HasOwnLine())
 	if line == "" || line == *said || client.Attended(h.Env) {
