@@ -15,6 +15,9 @@ import (
 // Of returns the project of a session that started in dir. A subfolder of a
 // worktree becomes the same subfolder of the main checkout.
 func Of(dir string) string {
+	if filepath.IsAbs(dir) {
+		dir = filepath.Clean(dir) // Windows takes either separator
+	}
 	// The client's own worktrees are known by their paths, also once they are removed.
 	const worktrees = "/.claude/worktrees/"
 	for {

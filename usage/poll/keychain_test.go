@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -172,10 +173,19 @@ func TestKeychainNames(t *testing.T) {
 	}
 }
 
-func TestHungKeychainFallsBackOnTheFile(t *testing.T) {
+func withHungKeychain(t *testing.T) *rig {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("the child is ended with its process group, and Windows has neither those nor a Keychain")
+	}
 	r := newRig(t)
 	r.withKeychain()
 	r.Write("keychain/"+plainItem, "hang")
+	return r
+}
+
+func TestHungKeychainFallsBackOnTheFile(t *testing.T) {
+	r := withHungKeychain(t)
 	r.timeout = 100 * time.Millisecond
 	var all sync.WaitGroup
 	for range 5 {
@@ -193,10 +203,8 @@ func TestHungKeychainFallsBackOnTheFile(t *testing.T) {
 }
 
 func TestHungKeychainGetsOneChildWhichIsEnded(t *testing.T) {
-	r := newRig(t)
-	r.withKeychain()
+	r := withHungKeychain(t)
 	r.Write(credentialsFile, "")
-	r.Write("keychain/"+plainItem, "hang")
 	r.Vars["GLIDEPATH_NOW"] = r.Now.Format(time.RFC3339)
 	env := r.Env()
 	env.Executable = os.Executable

@@ -13,15 +13,24 @@ const changesCursor = "changes"
 
 func (d *db) countChange() { d.setCursor(changesCursor, d.cursor(changesCursor)+1) }
 
-// learnIfDue learns if the ledger has changed since the account last did.
+// learnIfDue learns if the ledger has changed since the account last did, and once
+// more when the agents that were still running then have gone quiet.
 func (v *View) learnIfDue() error {
-	cursor, changes := "changes learned by "+v.ledger.store.Account.Key, v.db.cursor(changesCursor)
-	if v.db.cursor(cursor) == changes {
+	account := v.ledger.store.Account.Key
+	learned, again := "changes learned by "+account, "learn again for "+account
+	changes, due := v.db.cursor(changesCursor), v.db.cursor(again)
+	switch {
+	case v.db.cursor(learned) != changes:
+		due = v.now.Add(quiet).UnixMilli()
+	case due > 0 && v.now.UnixMilli() >= due:
+		due = 0
+	default:
 		return nil
 	}
 	err := v.learn()
 	if err == nil {
-		v.db.setCursor(cursor, changes)
+		v.db.setCursor(learned, changes)
+		v.db.setCursor(again, due)
 		v.db.commit()
 	}
 	return err

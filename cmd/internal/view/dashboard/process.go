@@ -73,5 +73,5 @@ func idWasReused(pid int32, file gjson.Result) bool {
 // running reports whether the process is still there.
 func (p clientProcess) running() bool {
 	exists, _ := process.PidExists(p.pid)
-	return exists
+	return exists && p.pid > 0 // Windows has a process 0
 }
