@@ -28,7 +28,7 @@ Run it again after an upgrade: alerts, the journal and polling stay as they are.
   glidepath install --project --dry-run`,
 	})
 	cmd.Flags().BoolVar(&options.Replace, "replace", false, "drop your own status line instead of showing it above")
-	switchFlags(cmd, &options.Alerts, "alerts", "play a sound when Claude waits for you", "turn alerts off again")
+	switchFlags(cmd, &options.Alerts, "alerts", "alert you when Claude waits for you, or a limit has news", "turn alerts off again")
 	switchFlags(cmd, &options.Journal, "journal", "keep a record of each session", "turn the journal off again")
 	switchFlags(cmd, &options.Poll, "poll", "turn polling on again", "never ask the usage endpoint, which alone knows per-model caps and credits")
 	return cmd
