@@ -116,7 +116,7 @@ func (x *Exchange) Import(machineKey string, records []Record) {
 	}
 	for page, added := range byPage {
 		before := x.d.readPage(page, machine)
-		entries := append(added, pointers(before)...)
+		entries := slices.Concat(added, pointers(before))
 		// A machine's later word on a request replaces its earlier one.
 		slices.SortStableFunc(entries, func(a, b *entry) int {
 			return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(b.rank, a.rank), cmp.Compare(b.stored, a.stored))
