@@ -2,8 +2,11 @@ package usage
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/state"
 )
@@ -17,7 +20,41 @@ func (s *Store) History(offset int64, each func(Reading)) (int64, error) {
 		_, err := s.update(lockTimeout, func(*stored) []Reading { return nil })
 		state.LogFault(s.env, "store", err)
 	}
-	return state.Scan(s.Dir().History(), offset, each)
+	return state.ScanWith(s.Dir().History(), offset, unmarshalReading, each)
+}
+
+// unmarshalReading reads a line of the history into a *Reading. With json.Unmarshal,
+// a month of history took a tenth of the first report's time.
+func unmarshalReading(line []byte, target any) (err error) {
+	if !gjson.ValidBytes(line) {
+		return state.ErrDamaged
+	}
+	r := target.(*Reading)
+	gjson.ParseBytes(line).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "key":
+			r.Key = Key(value.Str)
+		case "used":
+			r.Used = value.Num
+			if value.Type != gjson.Number || math.IsInf(r.Used, 0) {
+				err = state.ErrDamaged
+			}
+		case "resets_at":
+			err = r.ResetsAt.UnmarshalJSON([]byte(value.Raw))
+		case "at":
+			err = r.At.UnmarshalJSON([]byte(value.Raw))
+		case "source":
+			r.Source = Source(value.Str)
+		case "absent":
+			r.Absent = value.Bool()
+		case "machine":
+			r.Machine = value.Str
+		case "second_account":
+			r.SecondAccount = value.Bool()
+		}
+		return err == nil
+	})
+	return err
 }
 
 // Readings returns the whole history in time order, with each reading once.

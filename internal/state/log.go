@@ -68,6 +68,11 @@ func checkEnds(log File, file *os.File) (end []byte, err error) {
 // returns the offset to go on from. Damaged lines and those of a newer version
 // are skipped, and a missing log is an empty one.
 func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
+	return ScanWith(log, offset, json.Unmarshal, each)
+}
+
+// ScanWith is Scan with another decoder than json.Unmarshal.
+func ScanWith[T any](log File, offset int64, unmarshal func([]byte, any) error, each func(T)) (int64, error) {
 	file, err := os.Open(log.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
@@ -78,7 +83,7 @@ func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
 	if _, err := file.Seek(offset, io.SeekStart); err != nil {
 		return offset, err
 	}
-	for lines := bufio.NewReader(file); ; {
+	for lines := bufio.NewReaderSize(file, 32<<10); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
 			return offset, nil
@@ -86,7 +91,7 @@ func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
 			return offset, err
 		}
 		offset += int64(len(line))
-		if record, err := decode[T](log, line, json.Unmarshal); err == nil {
+		if record, err := decode[T](log, line, unmarshal); err == nil {
 			each(record)
 		}
 	}

@@ -153,7 +153,7 @@ func (s *step) advance() {
 func (d *detector) findChoices(s *step, facts *threadFacts) {
 	var saving Row
 	if facts.cheaper != nil {
-		dollars, _ := dollarsOf(facts.cheaper, s.entry)
+		dollars := dollarsOf(facts.cheaper, s.entry)
 		saving = s.less(facts.cheaperFamily, dollars, 1)
 		d.models.add(s, facts.family, saving, saving)
 	}
@@ -198,7 +198,7 @@ func (d *detector) findRebuild(s *step) {
 		warm.tokens[kind], left = warm.tokens[kind]-moved, left-moved
 	}
 	warm.tokens[cacheRead] += lost
-	dollars, _ := dollarsOf(s.price, &warm)
+	dollars := dollarsOf(s.price, &warm)
 
 	// A new conversation would still have written what was lost of the opening.
 	reason, avoidable := NoReason, lost

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -38,6 +39,19 @@ func use(path string, work func(*db) error) error {
 		return fmt.Errorf("%s: %w", path, d.err)
 	}
 	return err
+}
+
+// checkpoint moves a database's log into it in the background, so that the wait
+// for the disk passes during other work. Whatever it fails at is done on closing.
+func checkpoint(path string) (wait func()) {
+	var group sync.WaitGroup
+	group.Go(func() {
+		_ = use(path, func(d *db) error {
+			d.exec("PRAGMA wal_checkpoint(PASSIVE)")
+			return nil
+		})
+	})
+	return group.Wait
 }
 
 func damaged(err error) bool {

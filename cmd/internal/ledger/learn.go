@@ -136,7 +136,7 @@ func (v *View) rates(weights *rate.Weights) map[string]profile.Rate {
 		for kind := range r.Million {
 			var one entry
 			one.tokens[kind] = 1
-			dollars, _ := dollarsOf(v.price(modelID), &one)
+			dollars := dollarsOf(v.price(modelID), &one)
 			r.Million[kind] = rounded(1e6 * weights.Of(family, dollars))
 			r.Request += weights.Of(family, dollars) * typical.tokens[kind] / max(typical.requests, 1)
 		}

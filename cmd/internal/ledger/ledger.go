@@ -24,8 +24,12 @@ import (
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// writerTimeout is how long Read waits for another process's scan.
-const writerTimeout = 3 * time.Minute
+const (
+	// writerTimeout is how long Read waits for another process's scan.
+	writerTimeout = 3 * time.Minute
+	// largeUpdate is how many changed rows make it worth a second connection to store them.
+	largeUpdate = 1000
+)
 
 // Ledger is one account's view of ledger.db. It holds nothing open between calls.
 type Ledger struct {
@@ -69,6 +73,9 @@ func (l *Ledger) Update() error {
 func (l *Ledger) Read(read func(*View)) error {
 	work := func(d *db) error {
 		l.update(d, true)
+		if d.conn.TotalChanges() > largeUpdate {
+			defer checkpoint(l.path())()
+		}
 		v := l.view(d)
 		// The answer does not need the profile, and an error of the database is returned anyway.
 		if err := v.learnIfDue(); err != nil && d.err == nil {

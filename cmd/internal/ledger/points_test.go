@@ -132,7 +132,8 @@ func TestPrices(t *testing.T) {
 		{"claude-nova-1", entry{tokens: [kinds]int64{input: 1e6}}, 7, true},
 		{"claude-nova-1", entry{tokens: million}, 40.2, false},
 	} {
-		dollars, known := dollarsOf(priceOf(c.model, overrides), &c.entry)
+		price := priceOf(c.model, overrides)
+		dollars, known := dollarsOf(price, &c.entry), price.covers(&c.entry)
 		if got := dollars.Sum(); math.Abs(got-c.want) > 1e-9 || known != c.known {
 			t.Errorf("%s: got $%v, known %v; want $%v, %v", c.model, got, known, c.want, c.known)
 		}
@@ -178,9 +179,9 @@ func TestLearningWhatAnAgentCosts(t *testing.T) {
 	// An agent counts once the meter has caught up with it, and it has gone quiet.
 	run("late", "Explore", 98)
 	r.read(99, 29, 200)
-	check("Explore", "opus", 3, minAgents)
 	run("unread", "Explore", 100)
-	r.Now = minute(120)
+	check("Explore", "opus", 3, minAgents)
+	r.Now = minute(120) // and nothing else is new
 	check("Explore", "opus", 4, minAgents+1)
 
 	r.Now = r.Now.Add(learnSpan + time.Hour)

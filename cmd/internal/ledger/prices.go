@@ -85,11 +85,11 @@ func priceOf(id string, overrides map[string]config.Price) *price {
 	return p
 }
 
-// byKind returns a request's list price in US dollars for each kind of token, and whether
-// that is known or only its weight. Web searches are counted with the input, which they add to.
-func (p *price) byKind(e *entry) (dollars [kinds]float64, known bool) {
-	rates := &p.short
-	if e.tokens[input]+e.tokens[cacheWrite5m]+e.tokens[cacheWrite1h]+e.tokens[cacheRead] > longPrompt {
+// of returns a request's list price, in the kinds that have a weight. Web searches
+// are counted with the input, which they add to.
+func (p *price) of(e *entry) (written, read, out float64) {
+	tokens, rates := &e.tokens, &p.short
+	if tokens[input]+tokens[cacheWrite5m]+tokens[cacheWrite1h]+tokens[cacheRead] > longPrompt {
 		rates = &p.long
 	}
 	factor := 1.0
@@ -99,11 +99,16 @@ func (p *price) byKind(e *entry) (dollars [kinds]float64, known bool) {
 	if e.options&usOnly != 0 {
 		factor *= usOnlyRate
 	}
-	known = true
-	for kind, count := range e.tokens {
-		dollars[kind] = float64(count) * rates[kind] * factor / 1e6
-		known = known && (count == 0 || !p.standIn[kind])
+	dollars := func(kind int) float64 { return float64(tokens[kind]) * rates[kind] * factor / 1e6 }
+	return dollars(input) + float64(e.searches)*searchPrice + dollars(cacheWrite5m) + dollars(cacheWrite1h), dollars(cacheRead), dollars(output)
+}
+
+// covers reports whether a request's price is known, or only its weight.
+func (p *price) covers(e *entry) bool {
+	for kind := range kinds {
+		if p.standIn[kind] && e.tokens[kind] > 0 {
+			return false
+		}
 	}
-	dollars[input] += float64(e.searches) * searchPrice
-	return dollars, known
+	return true
 }

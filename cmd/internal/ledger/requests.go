@@ -65,19 +65,16 @@ func (v *View) requests(from, to int64, each func(*request)) {
 			r.thread, lastThread = v.thread(e.thread), e.thread
 		}
 		r.entry, r.lastFile = e, e.file
-		r.dollars, r.priced = dollarsOf(r.price, e)
+		r.dollars[rate.Written], r.dollars[rate.Read], r.dollars[rate.Output] = r.price.of(e)
+		r.priced = r.price.covers(e)
 		each(&r)
 	})
 }
 
-// dollarsOf returns an entry's list price in the kinds that have a weight.
-func dollarsOf(p *price, e *entry) (rate.Dollars, bool) {
-	dollars, known := p.byKind(e)
-	return rate.Dollars{
-		rate.Written: dollars[input] + dollars[cacheWrite5m] + dollars[cacheWrite1h],
-		rate.Read:    dollars[cacheRead],
-		rate.Output:  dollars[output],
-	}, known
+// dollarsOf returns an entry's list price.
+func dollarsOf(p *price, e *entry) (d rate.Dollars) {
+	d[rate.Written], d[rate.Read], d[rate.Output] = p.of(e)
+	return d
 }
 
 // weighed is the request's price as rises are shared by it. Requests that cost
