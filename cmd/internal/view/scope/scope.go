@@ -5,6 +5,7 @@ package scope
 import (
 	"cmp"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
@@ -72,6 +73,7 @@ func (s *Scope) Ask(flags Flags, by ledger.By, answer func(*ledger.View)) (err e
 
 // Read brings the ledger up to date and calls read with it. A long scan shows its progress.
 func (s *Scope) Read(read func(*ledger.View)) error {
+	debug.SetGCPercent(400) // The command ends soon, so it trades a few megabytes for a tenth of its time.
 	book := ledger.New(s.Env, s.Config, s.Store)
 	shown := progress{out: s.Env.Err, look: terminal.Look(s.Env, s.Config, s.Env.Err), width: page.Width(s.Env, s.Env.Err), next: time.Now().Add(progressDelay)}
 	defer shown.clear()
