@@ -15,6 +15,8 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 )
 
+const window = 400_000 // the client's auto-compact window
+
 // account is a lab whose only source of figures is its sessions.
 type account struct {
 	*lab.Lab
@@ -32,7 +34,6 @@ func newAccount(t *testing.T) account {
 // this share of its context filled, and waits until its status line has drawn it.
 func (a account) reply(s *lab.Session, used, context int) {
 	a.t.Helper()
-	const window = 400_000 // the client's auto-compact window
 	prompt := fmt.Sprintf("AT-%d-%d", used, context)
 	a.API.SetLimits(a.five.At(float64(used)))
 	a.API.On(prompt, lab.Reply{Context: context * window / 100})
@@ -72,11 +73,13 @@ func TestTwoSessionsShareOneFigure(t *testing.T) {
 
 	// The idle session's own payload says 30%, and its gate goes by the other's.
 	a.API.On("FAN-OUT", lab.Call(lab.Agent("count the files")))
+	a.API.On("The user said no", lab.Reply{Context: 7 * window / 100})
 	idle.Say("FAN-OUT")
 	idle.Press("Escape", spawnDialog)
 
 	// Now it holds 80%, and goes on redrawing with that after an early reset.
-	idle.Await(`5h +\S+ +80%`, `ctx \S+ 5%`)
+	idle.Await(`5h +\S+ +80%`, `ctx \S+ 7%`)
+	idle.AwaitIdle()
 	a.reply(busy, 20, 21)
 	idle.Await(`5h +\S+ +20%`, `GREEN`)
 	a.wantStored(20)

@@ -76,8 +76,8 @@ func watcher(l *lab.Lab) string {
 }
 
 func TestInMidWait(t *testing.T) {
-	for name, end := range map[string]func(*scenes.Stage, *lab.Session){
-		"the slash command, after Esc": func(s *scenes.Stage, session *lab.Session) {
+	for name, end := range map[string]func(*testing.T, *scenes.Stage, *lab.Session){
+		"the slash command, after Esc": func(t *testing.T, s *scenes.Stage, session *lab.Session) {
 			s.API.On("SLOW", lab.Reply{Hold: make(chan struct{})})
 			session.Say("SLOW")
 			s.API.Await("SLOW")
@@ -85,15 +85,15 @@ func TestInMidWait(t *testing.T) {
 			session.Await(`Interrupted|❯.SLOW\n─`)
 			session.Key("C-u") // the client gives the prompt back
 			awaitWaiting(s.Lab, 3)
-			requests := len(s.API.Requests("glidepath-go"))
 			session.Say("/glidepath-go")
 			session.Await("The gate is open until")
 			session.AwaitGone("agents wait")
-			if len(s.API.Requests("glidepath-go")) > requests {
-				t.Error("the slash command reached the model")
+			// The client sends the command's name along with the next request, which is for an agent's report.
+			if r := s.API.Await("glidepath-go"); !strings.Contains(r.Input, "<task-notification>") || strings.Contains(r.Input, "The gate is open until") {
+				t.Errorf("the slash command made a request, or the model got its text: %s", r.Input)
 			}
 		},
-		"allow, after the waiter is killed": func(s *scenes.Stage, _ *lab.Session) {
+		"allow, after the waiter is killed": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) {
 			var first string
 			s.Eventually("one waiter", func() bool { first = watcher(s.Lab); return first != "" && !strings.Contains(first, "\n") })
 			s.Run("kill", "-KILL", first)
@@ -101,14 +101,14 @@ func TestInMidWait(t *testing.T) {
 			awaitWaiting(s.Lab, 3)
 			s.Glidepath("allow")
 		},
-		"an early reset": func(s *scenes.Stage, _ *lab.Session) { s.EarlyReset() },
-		"a change of config, after an upgrade": func(s *scenes.Stage, _ *lab.Session) {
+		"an early reset": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) { s.EarlyReset() },
+		"a change of config, after an upgrade": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) {
 			s.Run("sh", "-c", `cd .. && cp bin/glidepath-hook new && mv new bin/glidepath-hook`)
 			awaitWaiting(s.Lab, 3)
 			s.Glidepath("config", "set", "hold.keep", "1")
 		},
-		"uninstall":             func(s *scenes.Stage, _ *lab.Session) { s.Glidepath("uninstall") },
-		"the program's removal": func(s *scenes.Stage, _ *lab.Session) { s.Run("rm", "-r", s.Path("bin")) },
+		"uninstall":             func(_ *testing.T, s *scenes.Stage, _ *lab.Session) { s.Glidepath("uninstall") },
+		"the program's removal": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) { s.Run("rm", "-r", s.Path("bin")) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -118,7 +118,7 @@ func TestInMidWait(t *testing.T) {
 			session := s.Start()
 			session.Say("BEGIN")
 			session.Await(`3 agents wait until \d+:\d\d`, `to leave you 3%`, `waits until \d+:\d\d · CHORE 2`)
-			end(s, session)
+			end(t, s, session)
 			awaitDone(t, s, 3)
 		})
 	}
