@@ -79,6 +79,8 @@ func figureTime(s session.Record, p *client.Status, moved bool, now time.Time, l
 	// The client's totals start again, or are another conversation's.
 	restarted := grew(p.APIMillis, s.APIMillis)
 	switch {
+	case p.Replied && !moved:
+		return now.Add(-p.ReplyAge).UTC()
 	case p.Replied:
 	case p.NoReply && !moved:
 		return time.Time{}

@@ -27,8 +27,10 @@ type Status struct {
 
 	// NoReply is set before a session's first reply, as after /clear.
 	NoReply bool
-	// Replied is set where a reply has only just come. A mod knows that, and not APIMillis.
-	Replied bool
+	// Replied is set if a reply has come since the last payload, and ReplyAge is
+	// how long ago it ended. A mod knows these, and not APIMillis.
+	Replied  bool
+	ReplyAge time.Duration
 	// Tokens is the context fill. It is 0 after a compaction.
 	Tokens *int64
 	// Percent is Tokens over the auto-compact window, which the payload leaves

@@ -140,7 +140,10 @@ export function registerRequests(on) {
     const isGuarded = e.agentId !== undefined || session.isJob
     try {
       const result = yield* isGuarded ? guard($, e, () => next(e), next.signal) : next(e)
-      if (result.usage) news.replies++
+      if (result.usage) {
+        news.replies++
+        news.repliedAt = Date.now()
+      }
       turn.unseen += result.toolUses.filter((use) => use.name === "Agent" || use.name === "Task").length
       return result
     } finally {

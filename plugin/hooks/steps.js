@@ -28,6 +28,8 @@ export const news = {
   inFlight: 0,
   /** The replies since the last message. */
   replies: 0,
+  /** When the latest of them ended. */
+  repliedAt: 0,
   /** @type {("release" | "end")[]} */
   events: [],
   /** @type {string[]} the ids of calls that were let go and did not run */
@@ -96,6 +98,7 @@ async function exchange() {
     usage,
     inFlight: news.inFlight,
     replies: news.replies,
+    replyAgeMs: news.replies > 0 ? Date.now() - news.repliedAt : 0,
     events: [...news.events.splice(0), ...(id === session ? [] : ["start"])],
     unused: news.unused.splice(0),
     unseen: news.unseen(),

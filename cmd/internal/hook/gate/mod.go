@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gatestate"
 	"github.com/glidepath/glidepath/cmd/internal/policy"
@@ -41,7 +42,7 @@ func (h *handler) mod() error {
 // modSnapshot stores the figures that the mod has sent. replied says that they are those of a new reply.
 func (h *handler) modSnapshot(replied bool) usage.Snapshot {
 	status := client.ParseModUsage(h.event.SessionID, h.Payload.Get("usage"))
-	status.Replied = replied
+	status.Replied, status.ReplyAge = replied, time.Duration(max(h.Payload.Get("replyAgeMs").Int(), 0))*time.Millisecond
 	return h.snapshot(usage.Query{Status: &status})
 }
 

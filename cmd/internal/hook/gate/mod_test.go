@@ -76,6 +76,28 @@ func TestWaitingIsCountedWhileItsClientLives(t *testing.T) {
 	}
 }
 
+// An agent that had a permit reports its reply only with its next step, which can be after a long tool call.
+func TestAReplyThatIsReportedLateKeepsItsTime(t *testing.T) {
+	r := newRig(t, 40)
+	store := usage.Open(r.Env(), r.cfg)
+	before, _ := store.Read(usage.Query{}).Limit(usage.FiveHour)
+	report := func(used float64, age time.Duration) time.Duration {
+		r.message("p", object{"replies": 1, "replyAgeMs": age.Milliseconds(), "usage": object{
+			"rateLimits": []object{{"kind": "five_hour", "percentUsed": used, "resetsAt": before.ResetsAt}},
+		}})
+		limit, _ := store.Read(usage.Query{}).Limit(usage.FiveHour)
+		return r.Now.Sub(limit.At)
+	}
+	r.Now = r.Now.Add(25 * time.Minute)
+	if age := report(40, 20*time.Minute); age != 20*time.Minute {
+		t.Errorf("the reading is %s old", age)
+	}
+	// A figure that has moved is from a reply that is still under way.
+	if age := report(41, 20*time.Minute); age != 0 {
+		t.Errorf("a new figure is %s old", age)
+	}
+}
+
 func TestRequestsInFlightCountAcrossClients(t *testing.T) {
 	r := newRig(t, 95)
 	r.message("p", object{"inFlight": 1, "steps": []object{requestStep("1")}})
