@@ -88,7 +88,7 @@ func TestAReplyThatIsReportedLateKeepsItsTime(t *testing.T) {
 		limit, _ := store.Read(usage.Query{}).Limit(usage.FiveHour)
 		return r.Now.Sub(limit.At)
 	}
-	r.Now = r.Now.Add(25 * time.Minute)
+	r.later(25 * time.Minute)
 	if age := report(40, 20*time.Minute); age != 20*time.Minute {
 		t.Errorf("the reading is %s old", age)
 	}
