@@ -77,7 +77,15 @@ func New(t *testing.T) *Lab {
 		l.Project))
 	// The client's own default, auto mode, needs a check that only the real service can make.
 	l.Write(".claude/settings.json", `{"permissions": {"defaultMode": "default"}}`+"\n")
+	t.Cleanup(l.logState)
 	return l
+}
+
+// logState logs the readings and faults that glidepath has stored, if the test has failed.
+func (l *Lab) logState() {
+	if l.t.Failed() {
+		l.t.Log(l.Try("", "sh", "-c", "cd ~/.local/state/glidepath && tail accounts/*/history.jsonl faults.jsonl").Out)
+	}
 }
 
 // Setenv sets a variable for the commands and terminals started from now on.

@@ -118,7 +118,6 @@ func (s *Stage) unanswered() Outcome {
 	s.Eventually("a dialog or an agent", func() bool {
 		return strings.Contains(session.Screen(), "Ask · Budget") || len(s.API.Agents()) > 0
 	})
-	s.awaitStandstill()
 	s.EarlyReset()
 	s.awaitEnd()
 	return s.outcome()

@@ -91,7 +91,9 @@ func (s *Stage) Progress() (done, repeated int) {
 }
 
 // EarlyReset begins a new window now, and lets glidepath hear of it from another session.
+// It first lets the work come to rest, since a reply that is under way would bring the old figure back.
 func (s *Stage) EarlyReset() {
+	s.awaitStandstill()
 	s.API.ResetNow()
 	s.resets = time.Now()
 	s.Print("another session")
