@@ -1,7 +1,7 @@
 package transcript
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"errors"
 	"io"
@@ -20,11 +20,14 @@ const (
 	// client repeats a title as a session goes on.
 	titleSpan = 256 << 10
 	maxTitle  = 200 // characters
+	// maxTitleLine is the longest record that counts as a title, in bytes.
+	maxTitleLine = 16 << 10
 )
 
 // Title returns the title that Claude Code shows for a session: the one that
 // the user gave it, or else the one that the client made up. It is "" if there
-// is none. Title reads at most 512 KB of the transcript, however long it is.
+// is none. Title reads at most 512 KB of the transcript, however long it is, and
+// skips a record of more than 16 KB.
 //
 // A title is text from a conversation, and can hold any character.
 func Title(path string) (string, error) {
@@ -34,13 +37,16 @@ func Title(path string) (string, error) {
 	}
 	defer file.Close()
 	titles := map[string]string{} // the latest, by its key
-	block := make([]byte, min(size, titleSpan))
+	lines := bufio.NewReaderSize(nil, maxTitleLine)
 	for _, start := range slices.Compact([]int64{0, max(size-titleSpan, 0)}) {
-		n, err := file.ReadAt(block, start)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return "", err
-		}
-		for line := range bytes.Lines(block[:n]) {
+		lines.Reset(io.NewSectionReader(file, start, titleSpan))
+		for {
+			line, _, err := lines.ReadLine() // the pieces of a longer line are not valid JSON
+			if errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
+				return "", err
+			}
 			if key := titleKey(kindOf(line)); key != "" && gjson.ValidBytes(line) {
 				titles[key] = strings.TrimSpace(gjson.GetBytes(line, key).Str)
 			}

@@ -24,7 +24,7 @@ func TestTitle(t *testing.T) {
 		path := write(t, filepath.Join(t.TempDir(), "s.jsonl"), c.content)
 		var got string
 		var err error
-		if used := allocated(func() { got, err = Title(path) }); got != c.want || err != nil || used > 1<<20 {
+		if used := allocated(func() { got, err = Title(path) }); got != c.want || err != nil || used > 64<<10 {
 			t.Errorf("%s: got %q, %v in %d bytes; want %q", name, got, err, used, c.want)
 		}
 	}

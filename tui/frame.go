@@ -3,7 +3,7 @@ package tui
 import (
 	"strings"
 
-	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // margin is the space left free at either side.
@@ -62,10 +62,13 @@ func (m *model) frame() string {
 	} else {
 		screen = lines(m.header().view(), m.viewport.View(), m.footer().view())
 	}
-	screen = lipgloss.NewStyle().MarginLeft(m.margin()).MaxWidth(max(m.width-m.margin(), 1)).MaxHeight(m.height).Render(screen)
-	rows := strings.Split(screen, "\n")
+	// A style with a margin would measure every row several times, which is a third of a frame's cost.
+	rows, margin := strings.Split(screen, "\n"), strings.Repeat(" ", m.margin())
+	if m.height > 0 {
+		rows = rows[:min(len(rows), m.height)]
+	}
 	for i, row := range rows {
-		rows[i] = strings.TrimRight(row, " ")
+		rows[i] = strings.TrimRight(margin+ansi.Truncate(row, max(m.innerWidth(), 1), ""), " ")
 	}
 	return strings.Join(rows, "\n")
 }

@@ -109,7 +109,8 @@ func (l *Ledger) read(work func(*db)) error {
 	}
 	var version int64
 	err := use(l.path(), func(d *db) error {
-		d.exec("BEGIN") // one view of all tables, ended by closing
+		d.exec("PRAGMA cache_size = 64") // pages: a reader passes most of them only once
+		d.exec("BEGIN")                  // one view of all tables, ended by closing
 		version = d.version()
 		if version == schemaVersion() {
 			work(d)

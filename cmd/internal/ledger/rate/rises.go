@@ -66,7 +66,7 @@ type Course struct {
 // Follow finds the rises in a limit's readings, which are in order of time. A
 // window counts from 0 at its start. In the very first, that part is a guess.
 func Follow(limit usage.Key, readings []usage.Reading) *Course {
-	c := &Course{Limit: limit, Rises: make([]Rise, 0, len(readings))}
+	c := &Course{Limit: limit, Rises: make([]Rise, 0, mostRises(readings))}
 	var (
 		levels     [][]float64 // the figures that each window has climbed through
 		from, ends int64       // where the next rise starts, and when the current window resets
@@ -115,6 +115,18 @@ func Follow(limit usage.Key, readings []usage.Reading) *Course {
 	watch(ends)
 	slices.SortFunc(c.windows, func(a, b usage.Window) int { return a.ResetsAt.Compare(b.ResetsAt) })
 	return c
+}
+
+// mostRises returns how many rises some readings can have: one for each, one more
+// before each window, and one after the last. Outgrowing a list of them takes megabytes.
+func mostRises(readings []usage.Reading) int {
+	most := len(readings) + 1
+	for i := range readings {
+		if i == 0 || !readings[i].SameWindow(readings[i-1]) {
+			most++
+		}
+	}
+	return most
 }
 
 // withinWindows moves the readings that are dated after their own reset back to it.

@@ -8,6 +8,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
@@ -25,7 +26,10 @@ func Run(env host.Env, demoOnly bool) error {
 		from = demo.New(env.Now())
 	}
 	if terminal.Is(env.In) && terminal.Is(env.Out) && env.Getenv("TERM") != "dumb" {
-		debug.SetGCPercent(40) // The dashboard is open all day, so it trades a little time for memory.
+		// The dashboard is open all day, so it trades a little time for memory. With one
+		// thread at work, the collector wakes no others that would only spin.
+		debug.SetGCPercent(40)
+		runtime.GOMAXPROCS(1)
 		return tui.Run(env, from, cfg.Look(env, true))
 	}
 	const usual, widest = 80, 400
