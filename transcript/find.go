@@ -5,7 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,11 +28,18 @@ func Find(configDir string) ([]File, error) { return FindUnder(filepath.Join(con
 
 // FindUnder is Find for one part of the client's projects folder, or for one transcript.
 func FindUnder(path string) ([]File, error) {
-	f := finder{followed: map[string]bool{}}
+	var f finder
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		f.walk(path)
+		f.walkAtOnce(path)
 	} else {
 		f.look(path, isTranscript(filepath.Base(path)))
+	}
+	followed := map[string]bool{} // the targets of links, which can form a loop
+	for i := 0; i < len(f.links); i++ {
+		if target, err := filepath.EvalSymlinks(f.links[i]); err == nil && !followed[target] {
+			followed[target] = true
+			f.walk(f.links[i])
+		}
 	}
 	return f.files, errors.Join(f.errs...)
 }
@@ -41,36 +51,57 @@ func isTranscript(name string) bool {
 }
 
 type finder struct {
-	files    []File
-	errs     []error
-	followed map[string]bool // the targets of links, which can form a loop
+	files []File
+	links []string // to folders, which are walked last
+	errs  []error
+}
+
+// walkAtOnce is walk, with the folder's entries shared among the cores.
+func (f *finder) walkAtOnce(dir string) {
+	entries, err := os.ReadDir(dir)
+	f.note(err)
+	parts := make([]finder, len(entries))
+	var (
+		taken   atomic.Int64
+		walkers sync.WaitGroup
+	)
+	for range min(runtime.GOMAXPROCS(0), maxReaders, len(entries)) {
+		walkers.Go(func() {
+			for i := int(taken.Add(1)) - 1; i < len(entries); i = int(taken.Add(1)) - 1 {
+				parts[i].enter(dir, entries[i])
+			}
+		})
+	}
+	walkers.Wait()
+	for _, part := range parts {
+		f.files, f.links, f.errs = append(f.files, part.files...), append(f.links, part.links...), append(f.errs, part.errs...)
+	}
 }
 
 func (f *finder) walk(dir string) {
 	entries, err := os.ReadDir(dir)
 	f.note(err)
 	for _, entry := range entries {
-		name := entry.Name()
-		wanted := isTranscript(name)
-		switch {
-		case entry.IsDir():
-			f.walk(filepath.Join(dir, name))
-		case wanted, !entry.Type().IsRegular():
-			f.look(filepath.Join(dir, name), wanted)
-		}
+		f.enter(dir, entry)
 	}
 }
 
-// look takes a transcript, or follows a link to a folder.
+func (f *finder) enter(dir string, entry fs.DirEntry) {
+	switch wanted := isTranscript(entry.Name()); {
+	case entry.IsDir():
+		f.walk(filepath.Join(dir, entry.Name()))
+	case wanted, !entry.Type().IsRegular():
+		f.look(filepath.Join(dir, entry.Name()), wanted)
+	}
+}
+
+// look takes a transcript, or a link to a folder.
 func (f *finder) look(path string, wanted bool) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
 		f.note(err)
 	case info.IsDir():
-		if target, err := filepath.EvalSymlinks(path); err == nil && !f.followed[target] {
-			f.followed[target] = true
-			f.walk(path)
-		}
+		f.links = append(f.links, path)
 	case wanted && info.Mode().IsRegular():
 		f.files = append(f.files, File{Path: path, Size: info.Size(), ModTime: info.ModTime()})
 	}

@@ -86,6 +86,11 @@ func (s *search) changedFiles() []source {
 		files = append(files, *file)
 	}
 	slices.SortFunc(files, func(a, b source) int { return cmp.Or(a.ModTime.Compare(b.ModTime), cmp.Compare(a.Path, b.Path)) })
+	return files
+}
+
+// register gives an id to each of the changed files that is new.
+func (s *search) register(files []source) {
 	for i, file := range files {
 		if file.id == 0 {
 			s.begin()
@@ -93,7 +98,6 @@ func (s *search) changedFiles() []source {
 			files[i].id = s.conn.LastInsertRowID()
 		}
 	}
-	return files
 }
 
 // searchFolders looks through the folder of each project, if that has changed or this is a sweep.

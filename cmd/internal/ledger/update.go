@@ -46,13 +46,15 @@ func (l *Ledger) update(d *db, thorough bool) {
 	l.noteLogin(d)
 	search := l.newSearch(d, thorough)
 	l.correctQuotas(d, search.sweep)
-	takeReadings := sync.OnceFunc(func() {
+	changed := search.changedFiles()
+	prepare := sync.OnceFunc(func() {
+		search.register(changed)
 		for _, store := range append(l.store.Others(), l.store) {
 			l.takeReadings(d, store)
 		}
 	})
-	l.takeRequests(d, search.changedFiles(), takeReadings)
-	takeReadings()
+	l.takeRequests(d, changed, prepare)
+	prepare()
 	if search.sweep {
 		l.divideSharedFolder(d)
 	}
@@ -63,7 +65,7 @@ func (l *Ledger) update(d *db, thorough bool) {
 	d.commit()
 }
 
-// takeRequests scans the sources. It calls begun once the scan is under way, for
+// takeRequests scans the sources. It calls begun before it stores anything, for
 // work that would otherwise leave the other cores idle.
 func (l *Ledger) takeRequests(d *db, sources []source, begun func()) {
 	if d.err != nil || len(sources) == 0 {
