@@ -15,6 +15,7 @@ const (
 	maxReaders      = 4 // more would only wait for whoever stores the requests
 	readSize        = 128 << 10
 	batchSize       = 128     // requests
+	backlog         = 512     // batches, so that the readers go on while the taker commits
 	bytesPerRequest = 8 << 10 // a guess at the least
 	checkSize       = 1024    // bytes
 )
@@ -50,7 +51,7 @@ type Batch struct {
 func Scan(files []File) iter.Seq[Batch] {
 	return func(yield func(Batch) bool) {
 		var (
-			batches = make(chan Batch, 128)
+			batches = make(chan Batch, backlog)
 			taken   atomic.Int64
 			stopped atomic.Bool
 			readers sync.WaitGroup
