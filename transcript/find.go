@@ -35,10 +35,12 @@ func FindUnder(path string) ([]File, error) {
 		f.look(path, isTranscript(filepath.Base(path)))
 	}
 	followed := map[string]bool{} // the targets of links, which can form a loop
-	for i := 0; i < len(f.links); i++ {
-		if target, err := filepath.EvalSymlinks(f.links[i]); err == nil && !followed[target] {
+	for len(f.links) > 0 {
+		link := f.links[0]
+		f.links = f.links[1:]
+		if target, err := filepath.EvalSymlinks(link); err == nil && !followed[target] {
 			followed[target] = true
-			f.walk(f.links[i])
+			f.walk(link)
 		}
 	}
 	return f.files, errors.Join(f.errs...)

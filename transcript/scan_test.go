@@ -147,7 +147,11 @@ func TestFind(t *testing.T) {
 	}
 	// Windows allows links only to some users.
 	if os.Symlink(filepath.Join(dir, "moved"), filepath.Join(dir, "projects", "q")) == nil && os.Symlink(filepath.Join(dir, "moved"), filepath.Join(dir, "moved", "loop")) == nil {
-		want = append(want, "projects/q/t.jsonl")
+		write(t, filepath.Join(dir, "further", "u.jsonl"), "{}")
+		if err := os.Symlink(filepath.Join(dir, "further"), filepath.Join(dir, "moved", "on")); err != nil {
+			t.Fatal(err)
+		}
+		want = append(want, "projects/q/t.jsonl", "projects/q/on/u.jsonl")
 	}
 	files, err := Find(dir)
 	var got []string

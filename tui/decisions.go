@@ -6,6 +6,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -66,7 +67,7 @@ func (l decisionList) entry(d Decision, width, clockWidth, verdictWidth int) str
 		subject = strconv.Itoa(d.Agents) + l.glyph("× ", "x ") + subject
 	}
 	if d.Model != "" {
-		model = l.dim(" on " + l.clip(modelName(d.Model, 12), 12))
+		model = l.dim(" on " + l.clip(models.Name(d.Model, 12), 12))
 	}
 	subject = l.clip(subject, min(room, subjectWidth))
 	if width >= 84 {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -83,7 +84,7 @@ func (p gatePage) facts(width int) string {
 		if fit.Model == "" {
 			add("room for", count+p.dim(" before the gate steps in"), count)
 		} else {
-			add("", count+p.dim(" on ")+p.clip(modelName(fit.Model, 12), 12), count)
+			add("", count+p.dim(" on ")+p.clip(models.Name(fit.Model, 12), 12), count)
 		}
 	}
 	label := "reserved"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -51,7 +52,7 @@ func (t sessionTable) view(width int) string {
 		if i := slices.IndexFunc(t.shares, func(share Share) bool { return share.ID == session.ID }); i >= 0 {
 			took = t.points(t.shares[i].Points, t.shares[i].Guessed)
 		}
-		rows = append(rows, []string{mark, name, t.clip(modelName(session.Model, model), model), t.context(session.Context, context-1), running, took})
+		rows = append(rows, []string{mark, name, t.clip(models.Name(session.Model, model), model), t.context(session.Context, context-1), running, took})
 	}
 	return lines(t.heading(width, "Sessions", t.dim(strconv.Itoa(len(t.sessions))+" live")), drawTable(rows,
 		leftColumn(2), leftColumn(project+1), leftColumn(model), rightColumn(context), rightColumn(agents), rightColumn(points)))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -115,18 +116,18 @@ func (p *spendPage) windowHead(l usage.Limit, other string, width int) string {
 // lists says who took one limit's points, in a panel for each way to group them.
 func (p *spendPage) lists(l usage.Limit, width, rows int) []string {
 	b := p.shown().breakdown(l.Key)
-	models := slices.Clone(b.Models)
-	for i := range models {
-		if !models[i].Elsewhere {
-			models[i].Name = modelName(models[i].Name, 24)
+	byModel := slices.Clone(b.Models)
+	for i := range byModel {
+		if !byModel[i].Elsewhere {
+			byModel[i].Name = models.Name(byModel[i].Name, 24)
 		}
 	}
 	// The pointer takes two cells before a project's name.
-	nameWidth := max(widestName(b.Projects)+2, widestName(b.Sessions, models, b.Agents, b.Machines))
+	nameWidth := max(widestName(b.Projects)+2, widestName(b.Sessions, byModel, b.Agents, b.Machines))
 	draw := func(title string, shares []Share, selected string) string {
 		return shareList{p.styles, title, shares, b.ByPrice, nameWidth, selected}.view(width, rows)
 	}
-	rest := []string{draw("Sessions", b.Sessions, ""), draw("Agents", b.Agents, ""), draw("Models", models, ""), draw("Machines", b.Machines, "")}
+	rest := []string{draw("Sessions", b.Sessions, ""), draw("Agents", b.Agents, ""), draw("Models", byModel, ""), draw("Machines", b.Machines, "")}
 	if p.opened != nil {
 		return rest
 	}

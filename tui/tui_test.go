@@ -247,14 +247,3 @@ func TestColoursFollowTheBackground(t *testing.T) {
 		shows(t, m, "38;5;"+c.want.Color(theme.Accent)+"mNow")
 	}
 }
-
-func TestModelName(t *testing.T) {
-	for id, want := range map[string]string{
-		"claude-opus-5-6": "Opus 5.6", "claude-sonnet-4-5-20250929[1m]": "Sonnet 4.5", "claude-3-5-haiku-20241022": "Haiku 3.5",
-		"fable": "Fable", "us.anthropic.claude-opus": "us.anthropic.claude-opus", "": "",
-	} {
-		if got := modelName(id, 12); got != want {
-			t.Errorf("%q gives %q, want %q", id, got, want)
-		}
-	}
-}

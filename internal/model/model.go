@@ -58,3 +58,24 @@ func rank(id string) int {
 	}
 	return len(Families())
 }
+
+// Name turns "claude-opus-5-6" into "Opus 5.6" or, where that is too wide, "Opus".
+// An id that is not of that form stays as it is.
+func Name(id string, width int) string {
+	var family string
+	var version []string
+	for word := range strings.SplitSeq(Bare(id), "-") {
+		switch {
+		case strings.Trim(word, "0123456789") == "":
+			version = append(version, word)
+		case family == "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "":
+			family = strings.ToUpper(word[:1]) + word[1:]
+		default:
+			return id
+		}
+	}
+	if name := strings.TrimSpace(family + " " + strings.Join(version, ".")); len(name) <= width {
+		return name
+	}
+	return family
+}

@@ -27,3 +27,15 @@ func TestCheaper(t *testing.T) {
 		t.Error("the families are out of order")
 	}
 }
+
+func TestNameFitsItsRoom(t *testing.T) {
+	for id, want := range map[string]string{
+		"claude-opus-5-6": "Opus 5.6", "claude-sonnet-4-5-20250929[1m]": "Sonnet 4.5", "claude-3-5-haiku-20241022": "Haiku 3.5",
+		"us.anthropic.claude-opus-4-1-20250805-v1:0": "Opus 4.1", "claude-sonnet-10-10-1": "Sonnet",
+		"fable": "Fable", "gpt-4o": "gpt-4o", "": "",
+	} {
+		if got := Name(id, 12); got != want {
+			t.Errorf("%q gives %q, want %q", id, got, want)
+		}
+	}
+}

@@ -94,12 +94,13 @@ export const figuresOf = (usage) => usage.rateLimits.map((limit) => Math.floor(l
 async function exchange() {
   const [id, usage] = await Promise.all([engine.sessionId(), engine.usage()])
   const entries = [...pending.values()]
+  /** @type {import("glidepath").Message} */
   const message = {
     usage,
     inFlight: news.inFlight,
     replies: news.replies,
     replyAgeMs: news.replies > 0 ? Date.now() - news.repliedAt : 0,
-    events: [...news.events.splice(0), ...(id === session ? [] : ["start"])],
+    events: id === session ? news.events.splice(0) : [...news.events.splice(0), "start"],
     unused: news.unused.splice(0),
     unseen: news.unseen(),
     steps: entries.map((entry) => ({ ...entry.step, id: entry.id })),
@@ -160,7 +161,7 @@ async function watch() {
 }
 
 /**
- * @param {object} message
+ * @param {import("glidepath").Message | import("glidepath").Watch} message
  * @param {number} timeoutMs
  * @returns {Promise<Reply | undefined>} nothing after a fault
  */

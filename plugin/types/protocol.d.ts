@@ -20,6 +20,28 @@ declare module "glidepath" {
     memo?: Memo
   }
 
+  /** All that is pending in one client, and what has happened since its last message. */
+  export interface Message {
+    /** The session's figures, as the client gives them. */
+    usage: object
+    /** The requests that were let go and have not ended. */
+    inFlight: number
+    replies: number
+    /** How long ago the latest of those replies ended. */
+    replyAgeMs: number
+    events: ("start" | "release" | "end")[]
+    /** The ids of calls that were let go and did not run. */
+    unused: string[]
+    /** How many more agents the replies under question ask for. */
+    unseen: number
+    steps: (Step & { id: string })[]
+  }
+
+  /** Asks for a reply once an order would change. `said` is that of the last watch's reply. */
+  export interface Watch {
+    watch: { said?: string }
+  }
+
   export interface Memo {
     verdict?: string
   }
