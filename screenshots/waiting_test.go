@@ -67,8 +67,7 @@ func TestWaiting(t *testing.T) {
 			saveOn(t, scheme, "waiting", s.Colored())
 			film.add(s.Colored(), 4*time.Second)
 
-			l.API.ResetNow()
-			l.Print("another session, which brings the new window's first reading")
+			l.EarlyReset()
 			playUntil("3 of the 3 handlers")
 			s.AwaitIdle()
 			film.add(s.Colored(), 3*time.Second)

@@ -154,24 +154,6 @@ func TestANewSessionsNewWindowFreesOneThatWaits(t *testing.T) {
 	w.wantHook("new", "5h 2")
 }
 
-// The status line is drawn up to a second after the mod has reported the same reply.
-func TestALateRedrawDoesNotUndoAnEarlyReset(t *testing.T) {
-	w := newWorld(t)
-	w.redraw("waits", 1, 98)
-	w.later(time.Minute)
-	w.redraw("waits", 1, 98, func(s *client.Status) { s.APIMillis, s.Replied = nil, true })
-	w.later(300 * time.Millisecond)
-	w.redraw("new", 1, 1, shifted(w.Now.Add(5*time.Hour).Sub(w.resetsAt)))
-	w.later(300 * time.Millisecond)
-	w.redraw("waits", 2, 98)
-	w.wantHook("waits", "5h 1")
-
-	// A later reply, which only the status line sees, still counts.
-	w.later(time.Minute)
-	w.redraw("waits", 3, 98)
-	w.wantHook("waits", "5h 98")
-}
-
 func TestAnEarlyResetIntoANewWindowFreesIdleSessions(t *testing.T) {
 	for name, reset := range map[string]func(*world){
 		"by the endpoint": func(w *world) { w.poll(1) },

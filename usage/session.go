@@ -13,9 +13,6 @@ import (
 	"github.com/glidepath/glidepath/transcript"
 )
 
-// redrawLag is how long after a reply the client may take to redraw its status line.
-const redrawLag = 10 * time.Second
-
 // SessionFile returns the path of a file about one session, which is pruned
 // with the session. kind keeps the files of different writers apart.
 //
@@ -40,11 +37,6 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 	after.Window, after.Size = impliedWindow(s, p)
 	after.Cache = s.Cache.Update(p.CacheExpires, p.CacheShort, p.CacheTokens, now)
 	after.Figures = slices.Clone(s.Figures)
-	if p.Replied {
-		after.ModReplied = now.UTC()
-	}
-	// A reply that the mod has just reported is not a second one when the status line shows it.
-	replied := p.Replied || !reflect.DeepEqual(s.APIMillis, after.APIMillis) && now.Sub(s.ModReplied).Abs() > redrawLag
 
 	news := batch{Second: s.Account == account+secondAccount, Received: now}
 	for _, figure := range p.Limits {
@@ -55,7 +47,7 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 		}
 		last := readingOf(after.Figures[i])
 		changed := next.Used != last.Used || !next.SameWindow(last)
-		if !changed && !replied {
+		if !changed && reflect.DeepEqual(s.APIMillis, after.APIMillis) && !p.Replied {
 			continue
 		}
 		next.At = figureTime(s, p, changed && last.Key != "", now, lastReply)

@@ -43,8 +43,6 @@ type Record struct {
 	Figures []Figure `json:"figures,omitempty"`
 	// APIMillis is the time spent on requests, which grows with each reply.
 	APIMillis *float64 `json:"api_millis,omitempty"`
-	// ModReplied is when the plugin's mod last reported a reply.
-	ModReplied time.Time `json:"mod_replied,omitzero"`
 	// Resumed is set from /resume until the next reply.
 	Resumed time.Time `json:"resumed,omitzero"`
 	Cache   Cache     `json:"cache,omitzero"`

@@ -29,6 +29,28 @@ func (a *API) ResetNow() {
 	a.limits[0].Resets = time.Now()
 }
 
+// EarlyReset begins a new window, lets glidepath hear of it from another session,
+// and returns when it began. The work comes to rest first: a reply that is still
+// under way, or not yet in the status line, would bring the old figure back.
+func (l *Lab) EarlyReset() time.Time {
+	l.t.Helper()
+	l.AwaitStandstill()
+	l.API.ResetNow()
+	began := time.Now()
+	l.Print("another session")
+	return began
+}
+
+// AwaitStandstill waits until no request has come for some seconds.
+func (l *Lab) AwaitStandstill() {
+	const quiet = 4 * time.Second
+	l.t.Helper()
+	l.Eventually("the work to stand still", func() bool {
+		requests := l.API.Requests("")
+		return len(requests) > 0 && time.Since(requests[len(requests)-1].At) > quiet
+	})
+}
+
 // advance begins a new window for each metered limit whose reset has come.
 func (a *API) advance() {
 	for i, l := range a.limits {

@@ -65,7 +65,7 @@ func (s *Stage) interactive(work lab.Reply, ask bool) Outcome {
 	session.Say("BEGIN")
 	var answered bool
 	if ask {
-		s.awaitStandstill()
+		s.AwaitStandstill()
 		s.API.On("QUESTION", lab.Reply{Text: "THE-ANSWER"})
 		session.Say("QUESTION")
 		answered = lab.Within(time.Until(s.resets), func() bool { return strings.Contains(session.Screen(), "THE-ANSWER") })
@@ -118,7 +118,7 @@ func (s *Stage) unanswered() Outcome {
 	s.Eventually("a dialog or an agent", func() bool {
 		return strings.Contains(session.Screen(), "Ask · Budget") || len(s.API.Agents()) > 0
 	})
-	s.EarlyReset()
+	s.resets = s.EarlyReset()
 	s.awaitEnd()
 	return s.outcome()
 }

@@ -13,12 +13,8 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 )
 
-const (
-	// The client's own continuing comes up to a minute and a half after the reset.
-	afterReset = 2 * time.Minute
-	// Work stands still once no request has come for this long.
-	quiet = 4 * time.Second
-)
+// The client's own continuing comes up to a minute and a half after the reset.
+const afterReset = 2 * time.Minute
 
 // Stage is a lab in which scripted agents work through tasks.
 type Stage struct {
@@ -88,22 +84,6 @@ func (s *Stage) Progress() (done, repeated int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.done, s.repeated
-}
-
-// EarlyReset begins a new window now, and lets glidepath hear of it from another session.
-// It first lets the work come to rest, since a reply that is under way would bring the old figure back.
-func (s *Stage) EarlyReset() {
-	s.awaitStandstill()
-	s.API.ResetNow()
-	s.resets = time.Now()
-	s.Print("another session")
-}
-
-func (s *Stage) awaitStandstill() {
-	s.Eventually("the work to stand still", func() bool {
-		requests := s.API.Requests("")
-		return len(requests) > 0 && time.Since(requests[len(requests)-1].At) > quiet
-	})
 }
 
 func (s *Stage) awaitEnd() {
