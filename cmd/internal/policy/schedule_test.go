@@ -302,6 +302,29 @@ func TestACrowdStopsAtTheLine(t *testing.T) {
 	})
 }
 
+// One message reports many replies, with the figure of whichever ended last.
+func TestACrowdStopsAtTheLineThoughItsFigureLags(t *testing.T) {
+	const each = 2
+	for lag := range 4 { // requests
+		w := newWorld().read(usage.FiveHour, 0, time.Hour)
+		w.schedule()
+		w.Replied(0)
+		used, shown := float64(each), float64(each)
+		for replies := 1; replies > 0; {
+			w.readings, w.InFlight = nil, 0
+			w.read(usage.FiveHour, shown, time.Hour).schedule()
+			w.Replied(replies)
+			for replies = 0; w.schedule(request("a"))[0].Verdict == Pass; replies++ {
+				used += each
+			}
+			shown = used - each*float64(min(lag, replies-1))
+		}
+		if used > 97 || used < 97-2*each {
+			t.Errorf("with a lag of %d the agents stopped at %g", lag, used)
+		}
+	}
+}
+
 func TestThePersonNeverWaitsAndEveryWaitEnds(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		w := newWorld()
