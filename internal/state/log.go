@@ -13,7 +13,7 @@ import (
 	"github.com/glidepath/glidepath/internal/leanjson"
 )
 
-// Append adds records to a log in one write, so that writers need no lock.
+// Append adds records to a log in one write, so that its callers need no lock.
 func Append[T any](log File, records ...T) error {
 	marshal := leanjson.Marshal
 	if len(records) > 10 {
@@ -41,7 +41,7 @@ func Append[T any](log File, records ...T) error {
 		if len(end) > 0 && end[len(end)-1] != '\n' { // half a line would spoil the next
 			lines = append([]byte{'\n'}, lines...)
 		}
-		_, err = file.Write(lines)
+		err = appendTo(file, lines)
 	}
 	return errors.Join(err, file.Close())
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -58,6 +59,25 @@ func TestAHalfWrittenLineCostsOnlyItself(t *testing.T) {
 	err = errors.Join(err, again)
 	if err != nil || !slices.Equal(got, []note{{1}, {3}, {4}}) {
 		t.Errorf("read %v, %v", got, err)
+	}
+}
+
+func TestAppendsAtOnceAreAllKept(t *testing.T) {
+	const writers, each = 8, 250
+	file := File{filepath.Join(t.TempDir(), "log.jsonl"), 1}
+	var all sync.WaitGroup
+	for range writers {
+		all.Go(func() {
+			for n := range each {
+				if err := Append(file, note{n}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	all.Wait()
+	if got, err := Records[note](file); err != nil || len(got) != writers*each {
+		t.Errorf("%d of %d records are there, with error %v", len(got), writers*each, err)
 	}
 }
 
