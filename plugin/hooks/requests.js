@@ -25,6 +25,7 @@ export const turns = new Map()
 const permits = new Map()
 /** After a fault, glidepath is left alone until this time. */
 let unguardedUntil = 0
+let allReplies = 0
 
 /**
  * @param {Engine} $
@@ -62,6 +63,22 @@ async function* hold($, step, signal) {
     order = collect(entry)
   }
   return order
+}
+
+/**
+ * Passes a reply on, and counts it for the next message.
+ * @param {AsyncGenerator<Chunk, Result>} stream
+ * @returns {AsyncGenerator<Chunk, Result>}
+ */
+async function* counted(stream) {
+  const before = allReplies
+  const result = yield* stream
+  if (result.usage) {
+    news.replies++
+    news.repliedAt = Date.now()
+    news.overlap = allReplies++ - before
+  }
+  return result
 }
 
 /**
@@ -138,12 +155,9 @@ export function registerRequests(on) {
     const turn = { model: e.model, isStreaming: true, ended: new Promise((resolve) => (end = resolve)), unseen: 0 }
     turns.set(e.agentId, turn)
     const isGuarded = e.agentId !== undefined || session.isJob
+    const send = () => counted(next(e))
     try {
-      const result = yield* isGuarded ? guard($, e, () => next(e), next.signal) : next(e)
-      if (result.usage) {
-        news.replies++
-        news.repliedAt = Date.now()
-      }
+      const result = yield* isGuarded ? guard($, e, send, next.signal) : send()
       turn.unseen += result.toolUses.filter((use) => use.name === "Agent" || use.name === "Task").length
       return result
     } finally {

@@ -30,6 +30,8 @@ export const news = {
   replies: 0,
   /** When the latest of them ended. */
   repliedAt: 0,
+  /** How many others ended while it was under way. */
+  overlap: 0,
   /** @type {("release" | "end")[]} */
   events: [],
   /** @type {string[]} the ids of calls that were let go and did not run */
@@ -92,14 +94,20 @@ export function sync() {
 export const figuresOf = (usage) => usage.rateLimits.map((limit) => Math.floor(limit.percentUsed)).join()
 
 async function exchange() {
-  const [id, usage] = await Promise.all([engine.sessionId(), engine.usage()])
+  const id = await engine.sessionId()
+  let usage, replies
+  do {
+    replies = news.replies
+    usage = await engine.usage()
+  } while (replies !== news.replies) // the figures must not be older than the replies that are reported
   const entries = [...pending.values()]
   /** @type {import("glidepath").Message} */
   const message = {
     usage,
     inFlight: news.inFlight,
-    replies: news.replies,
-    replyAgeMs: news.replies > 0 ? Date.now() - news.repliedAt : 0,
+    replies,
+    replyAgeMs: replies > 0 ? Date.now() - news.repliedAt : 0,
+    overlap: news.overlap,
     events: id === session ? news.events.splice(0) : [...news.events.splice(0), "start"],
     unused: news.unused.splice(0),
     unseen: news.unseen(),

@@ -29,6 +29,8 @@ declare module "glidepath" {
     replies: number
     /** How long ago the latest of those replies ended. */
     replyAgeMs: number
+    /** How many others ended while it was under way. The figures may leave those out. */
+    overlap: number
     events: ("start" | "release" | "end")[]
     /** The ids of calls that were let go and did not run. */
     unused: string[]

@@ -62,12 +62,9 @@ func (s State) reached(l line) bool {
 }
 
 // crowded reports whether the requests in flight may take the room that is left.
-// Replies end in any order, so the latest figure can leave out some that have
-// ended. With room kept for those, a crowd nears the line in ever smaller waves.
+// They leave room for one more, as only a request that goes alone shows where a crowd has ended.
 func (s State) crowded(l line, model string) bool {
-	const mostUnseen = 10 // requests
-	requests := s.InFlight + 1 + min(3*s.InFlight, mostUnseen)
-	return s.InFlight > 0 && l.limit.Used+float64(requests)*s.requestCost(l.limit.Key, model) > l.at+noise
+	return s.InFlight > 0 && float64(s.InFlight+2) > s.fits(l, model)
 }
 
 func (s *State) scheduleRequest(session string, step Step) Outcome {

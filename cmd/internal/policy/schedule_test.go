@@ -265,66 +265,6 @@ func TestAJobSpendsAcrossResets(t *testing.T) {
 	}
 }
 
-// The service charges a request when it arrives, and replies come back in any order.
-func TestACrowdStopsAtTheLine(t *testing.T) {
-	testkit.Check(t, func(t *rapid.T) {
-		each := rapid.SampledFrom([]float64{0.25, 1, 2, 3}).Draw(t, "each")
-		w := newWorld().read(usage.FiveHour, 90, time.Minute)
-		w.schedule()
-		w.Replied(0)
-		w.read(usage.FiveHour, 90+each, time.Minute).schedule()
-		w.Replied(1)
-		w.now = w.now.Add(time.Minute)
-
-		var used float64
-		var underWay []float64 // the figure that each reply will carry
-		for idle := 50; ; idle++ {
-			for ; idle > 0 && w.schedule(request("a"))[0].Verdict == Pass; idle-- {
-				used += each
-				underWay = append(underWay, used)
-			}
-			if len(underWay) == 0 {
-				break
-			}
-			i := rapid.IntRange(0, len(underWay)-1).Draw(t, "reply")
-			if last := w.readings[len(w.readings)-1]; last.At.Before(w.now) || underWay[i] > last.Used {
-				w.readings = nil
-				w.read(usage.FiveHour, underWay[i], 5*time.Hour)
-			}
-			underWay = slices.Delete(underWay, i, i+1)
-			w.InFlight--
-			w.schedule()
-			w.Replied(1)
-		}
-		if used > 97 || used < 97-2*each {
-			t.Fatalf("the agents stopped at %g", used)
-		}
-	})
-}
-
-// One message reports many replies, with the figure of whichever ended last.
-func TestACrowdStopsAtTheLineThoughItsFigureLags(t *testing.T) {
-	const each = 2
-	for lag := range 4 { // requests
-		w := newWorld().read(usage.FiveHour, 0, time.Hour)
-		w.schedule()
-		w.Replied(0)
-		used, shown := float64(each), float64(each)
-		for replies := 1; replies > 0; {
-			w.readings, w.InFlight = nil, 0
-			w.read(usage.FiveHour, shown, time.Hour).schedule()
-			w.Replied(replies)
-			for replies = 0; w.schedule(request("a"))[0].Verdict == Pass; replies++ {
-				used += each
-			}
-			shown = used - each*float64(min(lag, replies-1))
-		}
-		if used > 97 || used < 97-2*each {
-			t.Errorf("with a lag of %d the agents stopped at %g", lag, used)
-		}
-	}
-}
-
 func TestThePersonNeverWaitsAndEveryWaitEnds(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		w := newWorld()

@@ -145,7 +145,7 @@ func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (m
 	err := gatestate.Update(h.Env, h.store, s, func(s *policy.State) []policy.Record {
 		others := gatestate.OthersInFlight(h.store, h.process())
 		s.InFlight = own + others
-		s.Replied(int(h.Payload.Get("replies").Int()))
+		s.Replied(int(h.Payload.Get("replies").Int()), int(h.Payload.Get("overlap").Int()))
 		for _, call := range h.Payload.Get("unused").Array() {
 			s.Failed(call.Str)
 		}

@@ -98,6 +98,15 @@ func TestAReplyThatIsReportedLateKeepsItsTime(t *testing.T) {
 	}
 }
 
+func TestRepliesThatTheFigureMayLeaveOutCountAsInFlight(t *testing.T) {
+	for overlap, want := range map[int]string{0: doGo, 19: doHold} {
+		reply := newRig(t, 80).message("p", object{"replies": 20, "overlap": overlap, "steps": []object{requestStep("1"), requestStep("2")}})
+		if reply.Get("orders.1.do").Str != doGo || reply.Get("orders.2.do").Str != want {
+			t.Errorf("with an overlap of %d: %s", overlap, reply)
+		}
+	}
+}
+
 func TestRequestsInFlightCountAcrossClients(t *testing.T) {
 	r := newRig(t, 95)
 	r.message("p", object{"inFlight": 1, "steps": []object{requestStep("1")}})
