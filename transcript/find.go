@@ -3,12 +3,10 @@ package transcript
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -63,18 +61,11 @@ func (f *finder) walkAtOnce(dir string) {
 	entries, err := os.ReadDir(dir)
 	f.note(err)
 	parts := make([]finder, len(entries))
-	var (
-		taken   atomic.Int64
-		walkers sync.WaitGroup
-	)
-	for range min(runtime.GOMAXPROCS(0), maxReaders, len(entries)) {
-		walkers.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < len(entries); i = int(taken.Add(1)) - 1 {
-				parts[i].enter(dir, entries[i])
-			}
-		})
-	}
-	walkers.Wait()
+	share(len(entries), func(jobs iter.Seq[int]) {
+		for i := range jobs {
+			parts[i].enter(dir, entries[i])
+		}
+	})
 	for _, part := range parts {
 		f.files, f.links, f.errs = append(f.files, part.files...), append(f.links, part.links...), append(f.errs, part.errs...)
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -52,29 +51,27 @@ func Scan(files []File) iter.Seq[Batch] {
 	return func(yield func(Batch) bool) {
 		var (
 			batches = make(chan Batch, backlog)
-			taken   atomic.Int64
 			stopped atomic.Bool
-			readers sync.WaitGroup
 		)
 		send := func(batch Batch) bool {
 			batches <- batch
 			runtime.Gosched() // with every core reading, the taker would wait for a time slice to end
 			return !stopped.Load()
 		}
-		for range min(runtime.GOMAXPROCS(0), maxReaders, len(files)) {
-			readers.Go(func() {
+		go func() {
+			defer close(batches)
+			share(len(files), func(jobs iter.Seq[int]) {
 				lines := bufio.NewReaderSize(nil, readSize)
-				for i := int(taken.Add(1)) - 1; i < len(files) && !stopped.Load(); i = int(taken.Add(1)) - 1 {
+				for i := range jobs {
+					if stopped.Load() {
+						return
+					}
 					batch := Batch{File: i, Cursor: files[i].Cursor}
 					batch.Err = scanFile(files[i], lines, &batch, send)
 					batch.Last = true
 					send(batch)
 				}
 			})
-		}
-		go func() {
-			readers.Wait()
-			close(batches)
 		}()
 		for batch := range batches {
 			if !stopped.Load() && !yield(batch) {
