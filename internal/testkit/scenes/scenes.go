@@ -68,7 +68,9 @@ func (s *Stage) interactive(work lab.Reply, ask bool) Outcome {
 		s.AwaitStandstill()
 		s.API.On("QUESTION", lab.Reply{Text: "THE-ANSWER"})
 		session.Say("QUESTION")
-		answered = lab.Within(time.Until(s.resets), func() bool { return strings.Contains(session.Screen(), "THE-ANSWER") })
+		answered = lab.Within(time.Until(s.resets), func() bool {
+			return strings.Contains(session.Screen(), "THE-ANSWER") && time.Now().Before(s.resets)
+		})
 	}
 	s.awaitEnd()
 	o := s.outcome()
