@@ -24,7 +24,7 @@ func TestWaiting(t *testing.T) {
 		t.Run(scheme.Name, func(t *testing.T) {
 			l := clientLab(t, scheme)
 			l.Columns, l.Rows = 106, 33
-			l.API.SetLimits(lab.FiveHour(46, 80*time.Minute).Metered(3), lab.Week(41, 91*time.Hour))
+			l.API.SetLimits(lab.FiveHour(47, 80*time.Minute).Metered(3), lab.Week(41, 91*time.Hour))
 			var agents []lab.Tool
 			for _, handler := range []string{"login", "logout", "refresh"} {
 				agents = append(agents, lab.Agent("Migrate the "+handler+" handler"))
@@ -62,7 +62,7 @@ func TestWaiting(t *testing.T) {
 			s.Await("Three agents are on it", "5h")
 			playUntil("3 agents wait until")
 			s.Say(question)
-			s.Await(`Two do`, `3 agents wait until`, `waits until \S+ · Migrate the refresh`, `97%`)
+			s.Await(`Two do`, `3 agents wait until`, `waits until \S+ · Migrate the refresh`, `98%`) // the agents stop at 95, and the question takes 3
 			s.AwaitIdle()
 			saveOn(t, scheme, "waiting", s.Colored())
 			film.add(s.Colored(), 4*time.Second)
