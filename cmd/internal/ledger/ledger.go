@@ -76,12 +76,7 @@ func (l *Ledger) Read(read func(*View)) error {
 		if d.conn.TotalChanges() > largeUpdate {
 			defer checkpoint(l.path())()
 		}
-		v := l.view(d)
-		// The answer does not need the profile, and an error of the database is returned anyway.
-		if err := v.learnIfDue(); err != nil && d.err == nil {
-			l.Warn(err)
-		}
-		read(v)
+		read(l.view(d))
 		return nil
 	}
 	err := l.write(0, work)
