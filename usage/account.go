@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
@@ -32,7 +32,7 @@ type Account struct {
 
 // A knownLogin spares reading .claude.json again until that changes.
 type knownLogin struct {
-	client.Login
+	claudecode.Login
 	Size     int64 `json:"size"`
 	Modified int64 `json:"modified"`
 	// Switched dates the usage that the client had cached when the organisation
@@ -44,7 +44,7 @@ type knownLogin struct {
 // writes nothing. A zero cfg acts as the default one.
 func Open(env host.Env, cfg config.Config) *Store {
 	login, remember := currentLogin(env)
-	dir := client.Dir(env)
+	dir := claudecode.Dir(env)
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
@@ -120,7 +120,7 @@ func (s *Store) Others() []*Store {
 }
 
 // Plan returns the account's plan, or "" if nothing names it.
-func (s *Store) Plan() client.Plan {
+func (s *Store) Plan() claudecode.Plan {
 	if s.login != nil && s.login.Plan != "" {
 		return s.login.Plan
 	}
@@ -128,22 +128,22 @@ func (s *Store) Plan() client.Plan {
 	if polled := s.read().Poll.Plan; polled != "" || s.login == nil {
 		return polled
 	}
-	return client.CredentialsPlan(s.env)
+	return claudecode.CredentialsPlan(s.env)
 }
 
 // currentLogin returns who the client is logged in as, and a function that
 // stores that for the next process.
-func currentLogin(env host.Env) (_ client.Login, remember func()) {
+func currentLogin(env host.Env) (_ claudecode.Login, remember func()) {
 	remember = func() {}
-	path, info, err := client.LoginFile(env)
+	path, info, err := claudecode.LoginFile(env)
 	if err != nil {
-		return client.Login{}, remember
+		return claudecode.Login{}, remember
 	}
 	cache := state.In(env).Login(path)
 	known, _ := state.Read[knownLogin](cache)
 	if known.Size != info.Size() || known.Modified != info.ModTime().UnixNano() {
 		// A file that cannot be read is most likely still the same account's.
-		if login, err := client.ReadLogin(path); err == nil {
+		if login, err := claudecode.ReadLogin(path); err == nil {
 			if known.Account == login.Account && known.Organization != login.Organization {
 				known.Switched = known.UsageAt
 			}

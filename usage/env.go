@@ -3,7 +3,7 @@ package usage
 import (
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -13,16 +13,16 @@ import (
 type Env = host.Env
 
 // Status is what Claude Code hands a status line.
-type Status = client.Status
+type Status = claudecode.Status
 
 // Figure is one limit in a Status.
-type Figure = client.Figure
+type Figure = claudecode.Figure
 
 // Event is what Claude Code hands a hook.
-type Event = client.Event
+type Event = claudecode.Event
 
 // Plan is a subscription's name as people say it, or "" if it is unknown.
-type Plan = client.Plan
+type Plan = claudecode.Plan
 
 // System returns the real machine, for a program other than glidepath. Nothing
 // that is given this Env starts the calling program in place of glidepath. The
@@ -48,7 +48,7 @@ func Current() (Snapshot, error) {
 }
 
 // ParseStatus reads a status line's payload. A field that is missing or of the wrong type stays zero.
-func ParseStatus(payload []byte) Status { return client.ParseStatus(gjson.ParseBytes(payload)) }
+func ParseStatus(payload []byte) Status { return claudecode.ParseStatus(gjson.ParseBytes(payload)) }
 
 // ParseEvent reads a hook's payload. A field that is missing or of the wrong type stays zero.
-func ParseEvent(payload []byte) Event { return client.ParseEvent(gjson.ParseBytes(payload)) }
+func ParseEvent(payload []byte) Event { return claudecode.ParseEvent(gjson.ParseBytes(payload)) }

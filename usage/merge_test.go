@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -126,14 +126,14 @@ func TestMergeOfManySessions(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		type process struct {
 			record          session.Record
-			shown, inFlight *client.Figure
+			shown, inFlight *claudecode.Figure
 			sent            time.Time
 			replies         float64
 		}
 		var (
 			m         merged
 			now       = testkit.Noon()
-			truth     = client.Figure{Key: "five_hour", ResetsAt: now.Add(40 * time.Minute)}
+			truth     = claudecode.Figure{Key: "five_hour", ResetsAt: now.Add(40 * time.Minute)}
 			highest   = -1.0
 			heardAt   time.Time
 			processes [4]process
@@ -141,7 +141,7 @@ func TestMergeOfManySessions(t *testing.T) {
 		for range rapid.IntRange(1, 150).Draw(t, "steps") {
 			now = now.Add(time.Duration(rapid.IntRange(1, 200).Draw(t, "seconds")) * time.Second)
 			if !now.Before(truth.ResetsAt) {
-				truth, highest = client.Figure{Key: "five_hour", ResetsAt: now.Add(5 * time.Hour)}, -1
+				truth, highest = claudecode.Figure{Key: "five_hour", ResetsAt: now.Add(5 * time.Hour)}, -1
 			}
 			p := &processes[rapid.IntRange(0, len(processes)-1).Draw(t, "session")]
 			replied := false
@@ -161,7 +161,7 @@ func TestMergeOfManySessions(t *testing.T) {
 				continue
 			}
 			var news batch
-			p.record, news = observe(p.record, &client.Status{APIMillis: new(p.replies), Limits: []client.Figure{*p.shown}}, "account", now,
+			p.record, news = observe(p.record, &claudecode.Status{APIMillis: new(p.replies), Limits: []claudecode.Figure{*p.shown}}, "account", now,
 				func() transcript.Reply { return transcript.Reply{} })
 			m.merge(news)
 			if replied && p.shown.ResetsAt.Equal(truth.ResetsAt) && p.shown.Used >= highest {
@@ -191,7 +191,7 @@ func TestMergeOfTwoAccountsBehindOneLogin(t *testing.T) {
 			held    stored
 			records [4]session.Record // the even ones are on the login's account
 			replies [4]float64
-			truth   = [2][]client.Figure{
+			truth   = [2][]claudecode.Figure{
 				{{Key: "five_hour", ResetsAt: now.Add(40 * time.Minute)}, {Key: "seven_day", ResetsAt: now.Add(50 * time.Hour)}},
 				{{Key: "five_hour", ResetsAt: now.Add(100 * time.Minute)}, {Key: "seven_day", ResetsAt: now.Add(90 * time.Hour)}},
 			}
@@ -210,7 +210,7 @@ func TestMergeOfTwoAccountsBehindOneLogin(t *testing.T) {
 			account := who % 2
 			own := truth[account]
 			if !now.Before(own[0].ResetsAt) {
-				own[0] = client.Figure{Key: "five_hour", ResetsAt: now.Add(5*time.Hour - time.Duration(account)*10*time.Minute)}
+				own[0] = claudecode.Figure{Key: "five_hour", ResetsAt: now.Add(5*time.Hour - time.Duration(account)*10*time.Minute)}
 				if own[0].ResetsAt.Sub(truth[1-account][0].ResetsAt).Abs() <= resetJitter {
 					return // nothing tells two such windows apart
 				}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/session"
 )
@@ -29,7 +29,7 @@ func (v *view) findBilling(before session.Record) {
 		return
 	}
 	env := v.store.env
-	auth := client.ReadAuth(env, cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), v.status.Project, v.event.Dir))
+	auth := claudecode.ReadAuth(env, cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), v.status.Project, v.event.Dir))
 	record.OwnToken = record.OwnToken || auth.OwnToken
 	// Some plans' payloads never carry limits, so this needs a session that did.
 	repliedWithout := grew(before.APIMillis, record.APIMillis) && v.status.Tokens != nil && *v.status.Tokens > 0 &&

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/session"
 )
 
@@ -23,11 +23,11 @@ func (w *world) wantHook(id, want string) {
 }
 
 // shifted puts a redraw into a window that resets so much later than the world's.
-func shifted(d time.Duration) func(*client.Status) {
-	return func(s *client.Status) { s.Limits[0].ResetsAt = s.Limits[0].ResetsAt.Add(d) }
+func shifted(d time.Duration) func(*claudecode.Status) {
+	return func(s *claudecode.Status) { s.Limits[0].ResetsAt = s.Limits[0].ResetsAt.Add(d) }
 }
 
-func withoutLimits(s *client.Status) { s.Limits = nil }
+func withoutLimits(s *claudecode.Status) { s.Limits = nil }
 
 func TestEveryWayToBillElsewhere(t *testing.T) {
 	const user, project, local = ".claude/settings.json", "api/.claude/settings.json", "api/.claude/settings.local.json"
@@ -74,7 +74,7 @@ func TestBillingThatOnlyPayloadsShow(t *testing.T) {
 	w.redraw("flag", 1, 0, withoutLimits)
 	w.redraw("flag", 2, 0, withoutLimits)
 	w.wantHook("flag", "")
-	w.redraw("glm", 0, 0, withoutLimits, func(s *client.Status) { s.Model = "glm-5" })
+	w.redraw("glm", 0, 0, withoutLimits, func(s *claudecode.Status) { s.Model = "glm-5" })
 	w.wantHook("glm", "")
 
 	// A session that is resumed with an API key is no longer on its subscription.

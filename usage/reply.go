@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
@@ -36,8 +36,8 @@ func parseReply(body []byte, source Source, at time.Time, held []Reading) (r bat
 			return
 		}
 		found[key] = nil
-		resetsAt, valid := client.ResetTime(window.Get("resets_at"))
-		if used := client.Number(window.Get(figure)); used != nil && valid {
+		resetsAt, valid := claudecode.ResetTime(window.Get("resets_at"))
+		if used := claudecode.Number(window.Get(figure)); used != nil && valid {
 			found[key] = &Reading{Key: key, Used: denoise(*used), ResetsAt: resetsAt, At: at, Source: source}
 		}
 	}
@@ -86,7 +86,7 @@ func rowKey(row gjson.Result) Key {
 func parseProducts(rows gjson.Result) []Product {
 	products := []Product{}
 	rows.ForEach(func(_, row gjson.Result) bool {
-		name, percent := text.Name(cmp.Or(row.Get("display_name").Str, row.Get("key").Str)), client.Number(row.Get("percent"))
+		name, percent := text.Name(cmp.Or(row.Get("display_name").Str, row.Get("key").Str)), claudecode.Number(row.Get("percent"))
 		if name != "" && percent != nil && *percent >= 0 && *percent <= 100 {
 			products = append(products, Product{name, *percent})
 		}
@@ -112,17 +112,17 @@ func parseCredits(reply gjson.Result, at time.Time) *Credits {
 	if code := strings.ToUpper(either("currency", "used.currency").Str); len(code) == 3 && strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" {
 		c.Currency = code
 	}
-	if places := client.Number(either("decimal_places", "used.exponent")); places != nil && *places >= 0 && *places <= 8 {
+	if places := claudecode.Number(either("decimal_places", "used.exponent")); places != nil && *places >= 0 && *places <= 8 {
 		c.Decimals = int(*places)
 	} else if slices.Contains([]string{"JPY", "KRW", "VND"}, c.Currency) {
 		c.Decimals = 0
 	}
-	used := client.Number(either("used_credits", "used.amount_minor"))
+	used := claudecode.Number(either("used_credits", "used.amount_minor"))
 	if used == nil || *used < 0 {
 		return c
 	}
 	c.Used = *used / math.Pow10(c.Decimals)
-	if limit := client.Number(either("monthly_limit", "limit.amount_minor")); limit != nil {
+	if limit := claudecode.Number(either("monthly_limit", "limit.amount_minor")); limit != nil {
 		c.Limit = new(*limit / math.Pow10(c.Decimals))
 	}
 	c.CanPay = either("is_enabled", "enabled").Type == gjson.True && !extra.Get("spend_limit_reached").Bool() &&

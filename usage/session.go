@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/transcript"
@@ -28,7 +28,7 @@ func readingOf(f session.Figure) Reading {
 // observe returns a session's record after a payload, and the figures that are
 // news. Payloads carry no time, so a figure is dated by comparing each payload
 // with the one before.
-func observe(s session.Record, p *client.Status, account string, now time.Time, lastReply func() transcript.Reply) (session.Record, batch) {
+func observe(s session.Record, p *claudecode.Status, account string, now time.Time, lastReply func() transcript.Reply) (session.Record, batch) {
 	after := s
 	after.Transcript, after.Model = cmp.Or(p.Transcript, s.Transcript), cmp.Or(p.Model, s.Model)
 	after.APIMillis = cmp.Or(p.APIMillis, s.APIMillis)
@@ -75,7 +75,7 @@ func observe(s session.Record, p *client.Status, account string, now time.Time, 
 
 // figureTime returns when a figure that differs from the session's last payload was
 // true, or zero if it was carried over from before /clear or /resume.
-func figureTime(s session.Record, p *client.Status, moved bool, now time.Time, lastReply func() transcript.Reply) time.Time {
+func figureTime(s session.Record, p *claudecode.Status, moved bool, now time.Time, lastReply func() transcript.Reply) time.Time {
 	// The client's totals start again, or are another conversation's.
 	restarted := grew(p.APIMillis, s.APIMillis)
 	switch {
@@ -102,7 +102,7 @@ func grew(from, to *float64) bool { return from != nil && to != nil && *to > *fr
 
 // impliedWindow returns the roundest window in which the payload's tokens come
 // to its percentage.
-func impliedWindow(s session.Record, p *client.Status) (window, size float64) {
+func impliedWindow(s session.Record, p *claudecode.Status) (window, size float64) {
 	size = s.Size
 	if p.WindowSize != nil {
 		size = *p.WindowSize
@@ -135,7 +135,7 @@ type Context struct {
 
 // contextOf prefers the payload's own figures, so that glidepath and the client
 // never disagree on screen.
-func contextOf(s session.Record, p *client.Status, lastReply func() transcript.Reply) Context {
+func contextOf(s session.Record, p *claudecode.Status, lastReply func() transcript.Reply) Context {
 	var c Context
 	if p != nil {
 		c = Context{p.Tokens, p.Percent}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/testkit"
 )
 
@@ -25,7 +25,7 @@ func TestClearCarriesNoReading(t *testing.T) {
 	w := newWorld(t)
 	w.poll(5)
 	w.later(time.Minute)
-	cleared := func(s *client.Status) { s.NoReply, s.Tokens, s.Percent = true, nil, nil }
+	cleared := func(s *claudecode.Status) { s.NoReply, s.Tokens, s.Percent = true, nil, nil }
 	if snap := w.redraw("new", 0, 90, cleared); snap.Context != (Context{}) {
 		t.Errorf("context is %s", snap.Context)
 	}
@@ -42,7 +42,7 @@ func TestResumeCarriesNoReading(t *testing.T) {
 	w.later(time.Hour)
 	w.poll(5)
 	w.later(time.Minute)
-	w.store().Snapshot(Query{Event: &client.Event{SessionID: "a"}, Resumed: true, Passive: true})
+	w.store().Snapshot(Query{Event: &claudecode.Event{SessionID: "a"}, Resumed: true, Passive: true})
 	w.redraw("a", 4, 90)
 	w.redraw("a", 4, 90)
 	w.want("5h 5")
@@ -91,7 +91,7 @@ func TestOffTheSubscription(t *testing.T) {
 	w := newWorld(t)
 	w.poll(99)
 	w.Vars["CLAUDE_CODE_USE_BEDROCK"] = "1"
-	noLimits := func(s *client.Status) { s.Limits = nil }
+	noLimits := func(s *claudecode.Status) { s.Limits = nil }
 	if snap := w.redraw("a", 1, 0, noLimits); !snap.OffSubscription || figures(snap) != "" || snap.Context.String() != "31%, 124k tokens" {
 		t.Errorf("got %+v", snap)
 	}
@@ -128,7 +128,7 @@ func TestContextIsOfTheWindowThatTheStatusLineImplied(t *testing.T) {
 		if got := fill(); got != "300k tokens" {
 			t.Errorf("before any status line: %s", got)
 		}
-		w.redraw("another-id", 1, 10, func(s *client.Status) {
+		w.redraw("another-id", 1, 10, func(s *claudecode.Status) {
 			s.Transcript, s.Tokens, s.Percent = w.transcripts["some-session"], &c.tokens, &c.percent
 		})
 		if got, want := fill(), fmt.Sprintf("%s, 300k tokens", c.want); got != want {
@@ -142,7 +142,7 @@ func TestACapBindsWhereOnlyTheTranscriptNamesTheModel(t *testing.T) {
 	w.reply(string(testkit.Sample(t, "usage/01-legacy-opus.json")))
 	w.transcript("s1", w.Now)
 	for model, want := range map[string]Key{"": "seven_day_opus", "claude-sonnet-5-6": SevenDay} {
-		event := client.Event{SessionID: "session" + model, Transcript: w.transcripts["s1"], Model: model}
+		event := claudecode.Event{SessionID: "session" + model, Transcript: w.transcripts["s1"], Model: model}
 		if binding, _ := w.store().Snapshot(Query{Event: &event, Passive: true}).Binding(); binding.Key != want {
 			t.Errorf("with model %q in the hook, %s binds, want %s", model, binding.Key, want)
 		}

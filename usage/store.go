@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage/config"
@@ -29,7 +29,7 @@ type Store struct {
 
 	env   host.Env
 	cfg   config.Config
-	login *client.Login // nil unless the client is logged in to this account
+	login *claudecode.Login // nil unless the client is logged in to this account
 	// rememberLogin stores what Open took from the client's files, if that was new.
 	rememberLogin func()
 }

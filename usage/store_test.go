@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/config"
@@ -172,7 +172,7 @@ func TestAnotherMachinesReadingsCountLikeAnyOther(t *testing.T) {
 
 func TestContextInMidStreamIsNotZero(t *testing.T) {
 	w := newWorld(t)
-	midStream := func(s *client.Status) { s.Percent, s.Tokens, s.NoReply = new(0.0), nil, true }
+	midStream := func(s *claudecode.Status) { s.Percent, s.Tokens, s.NoReply = new(0.0), nil, true }
 	w.redraw("a", 1, 10)
 	if got := w.redraw("a", 1, 10, midStream).Context.String(); got != "unknown" {
 		t.Errorf("without a transcript the context is %s", got)

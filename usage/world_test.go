@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -46,8 +46,8 @@ func (w *world) poll(used float64) {
 }
 
 // redraw is a status line of a session that has had so many replies.
-func (w *world) redraw(session string, replies int, used float64, edits ...func(*client.Status)) Snapshot {
-	status := client.ParseStatus(gjson.Parse(testkit.Payload(session, replies, testkit.Figure{Key: "five_hour", Used: used, ResetsAt: w.resetsAt})))
+func (w *world) redraw(session string, replies int, used float64, edits ...func(*claudecode.Status)) Snapshot {
+	status := claudecode.ParseStatus(gjson.Parse(testkit.Payload(session, replies, testkit.Figure{Key: "five_hour", Used: used, ResetsAt: w.resetsAt})))
 	status.Transcript = w.transcripts[session]
 	for _, edit := range edits {
 		edit(&status)

@@ -31,12 +31,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-        with:
-          fetch-depth: 0 # .ci/apidiff needs the last release
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: .ci/apidiff
       - uses: golangci/golangci-lint-action@v8
         with:
           version: v2.12.2

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/explain"
 	"github.com/glidepath/glidepath/internal/host"
@@ -32,8 +32,8 @@ more agents fit before it asks. It reserves nothing.`,
 			}
 			cfg := loadConfig(env)
 			store := usage.Open(env, cfg)
-			state := gatestate.Load(env, cfg, store, store.Snapshot(usage.Query{Wait: true}))
-			recent, _ := gatestate.Recent(store) // the answer stands without them
+			state := gatestore.Load(env, cfg, store, store.Snapshot(usage.Query{Wait: true}))
+			recent, _ := gatestore.Recent(store) // the answer stands without them
 			_, err := io.WriteString(env.Out, explain.Text(state, call, recent, terminal.Look(env, cfg, env.Out)))
 			return err
 		},
@@ -78,10 +78,10 @@ is open. A budget that was given to ` + "`glidepath run`" + ` still holds.`,
 
 func opening(args []string) (time.Duration, error) {
 	if len(args) == 0 {
-		return gatestate.DefaultOpening, nil
+		return gatestore.DefaultOpening, nil
 	}
 	d, ok := text.ParseSpan(args[0])
-	if !ok || d == 0 || d > gatestate.MaxOpening {
+	if !ok || d == 0 || d > gatestore.MaxOpening {
 		return 0, host.Hint(host.Usagef("the duration is %q, want one like 45m or 2h, up to 7d", args[0]),
 			`to open the gate for good, set mode = "off" under [gate] in the config`)
 	}
@@ -91,9 +91,9 @@ func opening(args []string) (time.Duration, error) {
 func openGate(env host.Env, store *usage.Store, d time.Duration, all bool) error {
 	gate, off, err := "The gate", "--off", error(nil)
 	if all {
-		gate, off, err = "The gate of every account", "--all --off", gatestate.AllowAll(env, d)
+		gate, off, err = "The gate of every account", "--all --off", gatestore.AllowAll(env, d)
 	} else {
-		err = gatestate.Allow(env, store, d)
+		err = gatestore.Allow(env, store, d)
 	}
 	if err == nil {
 		_, err = fmt.Fprintf(env.Out, "%s is open for %s, until %s. `glidepath allow %s` closes it.\n",
@@ -104,12 +104,12 @@ func openGate(env host.Env, store *usage.Store, d time.Duration, all bool) error
 
 func closeGate(env host.Env, store *usage.Store, all bool) error {
 	message := "The gate is closed again."
-	if gatestate.ReadOpening(env, store).Until.IsZero() {
+	if gatestore.ReadOpening(env, store).Until.IsZero() {
 		message = "The gate was not open."
 	}
-	err := gatestate.Close(env, store)
+	err := gatestore.Close(env, store)
 	if all {
-		message, err = "The gate of every account is closed.", gatestate.CloseAll(env)
+		message, err = "The gate of every account is closed.", gatestore.CloseAll(env)
 	}
 	if err == nil {
 		_, err = fmt.Fprintln(env.Out, message)

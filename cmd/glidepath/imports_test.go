@@ -16,9 +16,9 @@ import (
 func floors() []string {
 	return []string{
 		"cmd/glidepath", "cmd/glidepath-hook",
-		"cmd/internal/hook", "cmd/internal/view", "cmd/internal/setup", "cmd/internal/job",
-		"cmd/internal/refresh", "cmd/internal/notify", "cmd/internal/machines", "cmd/internal/gatestate",
-		"cmd/internal/policy", "cmd/internal/ledger", "cmd/internal/profile", "cmd/internal/terminal", "plugin",
+		"cmd/internal/hook", "cmd/internal/view", "cmd/internal/setup", "cmd/internal/gate/job",
+		"cmd/internal/refresh", "cmd/internal/notify", "cmd/internal/machines", "cmd/internal/gate/store",
+		"cmd/internal/gate/policy", "cmd/internal/ledger", "cmd/internal/profile", "cmd/internal/terminal", "plugin",
 		"tui", "statusline", "usage", "transcript", "internal",
 	}
 }

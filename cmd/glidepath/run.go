@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/cmd/internal/job"
+	"github.com/glidepath/glidepath/cmd/internal/gate/job"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/setup/install"
 	"github.com/glidepath/glidepath/internal/host"
 )
@@ -73,7 +73,7 @@ was refused or cut off. Otherwise it is the command's own.`,
 
 // canGuard returns why the plugin would not hold a job to its budget, if it would not.
 func canGuard(env host.Env, o job.RunOptions) error {
-	if env.Getenv(gatestate.JobVariable) != "" {
+	if env.Getenv(gatestore.JobVariable) != "" {
 		return host.Hint(errors.New("this is already under `glidepath run`, and a second job would replace its budget"),
 			"run the command by itself, and the outer job's budget holds for it")
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/keychain"
 	"github.com/glidepath/glidepath/internal/text"
 )
@@ -32,7 +32,7 @@ type Login struct {
 	// Where is "Keychain", or the path of the credentials file.
 	Where string
 	// Plan, Scopes and ExpiresAt are zero where the credential does not give them.
-	Plan      client.Plan
+	Plan      claudecode.Plan
 	Scopes    []string
 	ExpiresAt time.Time
 }
@@ -83,7 +83,7 @@ func (p *Poller) credential() (credential, error) {
 	if inKeychain.token != "" && !inKeychain.Expired(p.env.Now()) {
 		return inKeychain, nil
 	}
-	path := client.CredentialsFile(p.env)
+	path := claudecode.CredentialsFile(p.env)
 	data, fileErr := os.ReadFile(path)
 	switch inFile := parseCredential(data, path); {
 	case inFile.token != "":
@@ -106,7 +106,7 @@ func parseCredential(data []byte, where string) credential {
 	oauth := gjson.GetBytes(data, "claudeAiOauth")
 	found := credential{token: strings.TrimSpace(oauth.Get("accessToken").Str), Login: Login{
 		Where: where,
-		Plan:  client.PlanOf(oauth.Get("subscriptionType").Str, oauth.Get("rateLimitTier").Str),
+		Plan:  claudecode.PlanOf(oauth.Get("subscriptionType").Str, oauth.Get("rateLimitTier").Str),
 	}}
 	for _, scope := range oauth.Get("scopes").Array() {
 		found.Scopes = append(found.Scopes, strings.Fields(text.Clean(scope.Str))...)

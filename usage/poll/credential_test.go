@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -92,7 +92,7 @@ func TestLoginIsDescribedWithoutTheToken(t *testing.T) {
 	r := newRig(t)
 	got, err := r.poller().Login()
 	want := Login{
-		Where: filepath.Join(r.Home, credentialsFile), Plan: client.Max5x,
+		Where: filepath.Join(r.Home, credentialsFile), Plan: claudecode.Max5x,
 		Scopes: []string{"user:inference", "user:profile"}, ExpiresAt: testkit.Noon().AddDate(1, 0, 0),
 	}
 	if err != nil || !reflect.DeepEqual(got, want) || strings.Contains(fmt.Sprintf("%#v", got), "first-token") {

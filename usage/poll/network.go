@@ -16,13 +16,13 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
 // webClient returns a client that takes the same way out as Claude Code does.
 func webClient(env host.Env, timeout time.Duration) (*http.Client, error) {
-	getenv := client.Variables(env)
+	getenv := claudecode.Variables(env)
 	proxy, err := proxyFor(getenv)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
@@ -24,7 +24,7 @@ func TestSuccess(t *testing.T) {
 	if request.Method != http.MethodGet || request.UserAgent() != "glidepath/"+host.Version() {
 		t.Errorf("the request is a %s by %q", request.Method, request.UserAgent())
 	}
-	if plan := r.store().Schedule().Plan; plan != client.Max5x {
+	if plan := r.store().Schedule().Plan; plan != claudecode.Max5x {
 		t.Errorf("the plan is %q", plan)
 	}
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -67,7 +67,7 @@ func TestAResetPromisesNoBudgetThatIsNotThere(t *testing.T) {
 
 func TestManyWatchersShowOneNotification(t *testing.T) {
 	m, cfg := testkit.NewMachine(t), config.Default()
-	status := client.ParseStatus(gjson.Parse(testkit.Payload("s", 1, testkit.Figure{Key: "five_hour", Used: 80, ResetsAt: m.Now.Add(2 * time.Hour)})))
+	status := claudecode.ParseStatus(gjson.Parse(testkit.Payload("s", 1, testkit.Figure{Key: "five_hour", Used: 80, ResetsAt: m.Now.Add(2 * time.Hour)})))
 	usage.Open(m.Env(), cfg).Snapshot(usage.Query{Status: &status, Passive: true})
 	for want, desktop := range []bool{false, true} {
 		cfg.Alerts.Desktop = desktop

@@ -6,7 +6,7 @@ package profile
 import (
 	"strings"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
@@ -26,8 +26,8 @@ type Estimate struct {
 
 // Profile is what has been learned about one account.
 type Profile struct {
-	Plan    client.Plan `json:"-"`
-	Learned []Estimate  `json:"learned"`
+	Plan    claudecode.Plan `json:"-"`
+	Learned []Estimate      `json:"learned"`
 	// Rates has the rate of each model by its bare id, such as "opus-5-5", and of
 	// each family by its name. It is empty until a rate has been learned.
 	Rates map[string]Rate `json:"rates,omitempty"`
@@ -77,11 +77,11 @@ func (p Profile) closest(limit usage.Key, agentType, modelID string) (best Estim
 func (p Profile) standard(limit usage.Key) float64 {
 	points := 1.0
 	switch p.Plan {
-	case client.Pro:
+	case claudecode.Pro:
 		points = 1.5
-	case client.Max5x:
+	case claudecode.Max5x:
 		points = 0.4
-	case client.Max20x:
+	case claudecode.Max20x:
 		points = 0.1
 	}
 	if limit != usage.FiveHour {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 )
 
 // Run answers Stop, StopFailure and Notification.
 func Run(call hook.Invocation) error {
-	event := client.ParseEvent(call.Payload)
+	event := claudecode.ParseEvent(call.Payload)
 	if err := call.NoArgs(); err != nil || event.Name == "" {
 		return err
 	}
@@ -30,7 +30,7 @@ func Run(call hook.Invocation) error {
 }
 
 // waitsForUser reports whether nothing more will happen until the user acts.
-func waitsForUser(call hook.Invocation, event client.Event) bool {
+func waitsForUser(call hook.Invocation, event claudecode.Event) bool {
 	switch event.Name {
 	case "Notification":
 		return !slices.Contains([]string{"quota_auto_resume_fired", "auth_success"}, call.Payload.Get("notification_type").Str)

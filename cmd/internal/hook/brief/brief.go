@@ -14,10 +14,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -35,7 +35,7 @@ const (
 // around a tool call in the middle of a turn. An event inside an agent reaches
 // that agent alone.
 func Run(call hook.Invocation) error {
-	event := client.ParseEvent(call.Payload)
+	event := claudecode.ParseEvent(call.Payload)
 	if err := call.NoArgs(); err != nil || guardColdCache(call, event) || !heard(event, call.Config.Brief.Prompts) {
 		return err
 	}
@@ -52,8 +52,8 @@ func Run(call hook.Invocation) error {
 	}
 	// While new readings cannot be stored, an old one says only how much is used at least.
 	snap.Limits = slices.DeleteFunc(snap.Limits, func(l usage.Limit) bool { return l.MayLag && l.Zone < pace.Orange })
-	b := briefing{State: gatestate.Settings(call.Env, call.Config, store, snap), event: event, prompts: call.Config.Brief.Prompts}
-	if call.Env.Getenv(gatestate.JobVariable) != "" {
+	b := briefing{State: gatestore.Settings(call.Env, call.Config, store, snap), event: event, prompts: call.Config.Brief.Prompts}
+	if call.Env.Getenv(gatestore.JobVariable) != "" {
 		b.Job = new(policy.Job) // its budget changes nothing in what the model is told
 	}
 
@@ -81,19 +81,19 @@ func Run(call hook.Invocation) error {
 		return nil
 	})
 	if goesOn && event.Name != "SubagentStart" {
-		err = errors.Join(err, gatestate.Update(call.Env, store, b.State, func(s *policy.State) []policy.Record {
+		err = errors.Join(err, gatestore.Update(call.Env, store, b.State, func(s *policy.State) []policy.Record {
 			s.Resumed(event.SessionID, text.Name(event.AgentID))
 			return nil
 		}))
 	}
 	if said := strings.TrimSpace(strings.Join(words, "\n")); said != "" {
-		err = errors.Join(err, client.Reply{Event: event.Name, Context: said}.Write(call.Env.Out))
+		err = errors.Join(err, claudecode.Reply{Event: event.Name, Context: said}.Write(call.Env.Out))
 	}
 	return err
 }
 
 // heard reports whether an event can carry a brief.
-func heard(event client.Event, prompts string) bool {
+func heard(event claudecode.Event, prompts string) bool {
 	switch event.Name {
 	case "SessionStart", "SubagentStart", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch":
 		return true
@@ -106,7 +106,7 @@ func heard(event client.Event, prompts string) bool {
 // A briefing is the budget at one event.
 type briefing struct {
 	policy.State
-	event   client.Event
+	event   claudecode.Event
 	prompts string
 }
 

@@ -3,10 +3,10 @@ package brief
 import (
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/state"
@@ -19,7 +19,7 @@ const cacheTimeout = time.Second
 
 // guardColdCache notes the cache of a resumed session, and stops a typed prompt
 // that a cold cache makes dear. It reports whether it has answered the hook.
-func guardColdCache(call hook.Invocation, event client.Event) (answered bool) {
+func guardColdCache(call hook.Invocation, event claudecode.Event) (answered bool) {
 	var err error
 	switch event.Name {
 	case "SessionStart":
@@ -33,7 +33,7 @@ func guardColdCache(call hook.Invocation, event client.Event) (answered bool) {
 
 // noteResumedCache stores what a resume says of the cache, because the status
 // line's payloads say nothing of it until the first reply.
-func noteResumedCache(call hook.Invocation, event client.Event) error {
+func noteResumedCache(call hook.Invocation, event claudecode.Event) error {
 	tokens := call.Payload.Get("context_tokens").Int()
 	if tokens <= 0 {
 		return nil
@@ -59,9 +59,9 @@ func noteResumedCache(call hook.Invocation, event client.Event) error {
 	})
 }
 
-func stopColdPrompt(call hook.Invocation, event client.Event) (stopped bool, err error) {
+func stopColdPrompt(call hook.Invocation, event claudecode.Event) (stopped bool, err error) {
 	env, gate, now := call.Env, call.Config.Gate, call.Env.Now()
-	if event.AgentID != "" || !client.Attended(env) || !policy.MayStopPrompt(gate, call.Payload.Get("prompt").Str) {
+	if event.AgentID != "" || !claudecode.Attended(env) || !policy.MayStopPrompt(gate, call.Payload.Get("prompt").Str) {
 		return false, nil
 	}
 	record, _ := session.Read(env, event.SessionID) // an unreadable record stops nothing
@@ -71,7 +71,7 @@ func stopColdPrompt(call hook.Invocation, event client.Event) (stopped bool, err
 	store := usage.Open(env, call.Config)
 	snap := store.Read(usage.Query{Event: &event})
 	reply, _ := transcript.LastReply(event.Transcript) // without one, the record stands
-	cold := gatestate.ColdCache(store, record, reply, now)
+	cold := gatestore.ColdCache(store, record, reply, now)
 	if snap.OffSubscription || !cold.Stops(gate) || !justTyped(env, event.SessionID, reply.At) {
 		return false, nil
 	}
@@ -83,7 +83,7 @@ func stopColdPrompt(call hook.Invocation, event client.Event) (stopped bool, err
 	if err != nil {
 		return false, err
 	}
-	return true, client.StopPrompt(env.Out, cold.Reason(snap))
+	return true, claudecode.StopPrompt(env.Out, cold.Reason(snap))
 }
 
 // justTyped reports whether the person has sent a prompt in the last moments
@@ -97,7 +97,7 @@ func justTyped(env host.Env, sessionID string, lastReply time.Time) bool {
 		pause   = 30 * time.Millisecond
 	)
 	for range looks {
-		at, listed := client.LastTyped(env, sessionID)
+		at, listed := claudecode.LastTyped(env, sessionID)
 		if !listed || time.Since(at).Abs() < moments && at.After(lastReply) {
 			return true
 		}

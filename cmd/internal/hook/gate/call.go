@@ -9,9 +9,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
@@ -23,28 +23,28 @@ type call struct {
 }
 
 // readCall reads the call of an event's tool. starts is false for one that starts no agent.
-func (h *handler) readCall(event client.Event, input gjson.Result) (c call, starts bool) {
+func (h *handler) readCall(event claudecode.Event, input gjson.Result) (c call, starts bool) {
 	// A call with no id still needs a name of its own in the book.
 	id := cmp.Or(event.ToolUseID, "call-"+strconv.Itoa(os.Getpid())+"-"+strconv.FormatInt(time.Now().UnixNano(), 36))
 	c.Reservation = policy.Agent{Session: event.SessionID, Call: id}
-	c.Pinned, c.Unattended, c.Nested = true, !client.Attended(h.Env), event.AgentID != ""
+	c.Pinned, c.Unattended, c.Nested = true, !claudecode.Attended(h.Env), event.AgentID != ""
 	switch event.Tool {
 	case "Agent", "Task":
 		c.Type, c.Reservation.Name = input.Get("subagent_type").Str, text.Name(input.Get("name").Str)
-		c.Model, c.Pinned = client.AgentModel(h.Env, event.Dir, c.Type, input.Get("model").Str)
+		c.Model, c.Pinned = claudecode.AgentModel(h.Env, event.Dir, c.Type, input.Get("model").Str)
 		c.Pinned, starts = c.Pinned || !input.IsObject(), true
 	case "Workflow":
 		c.Type, c.Agents, c.Workflow, starts = policy.WorkflowType, policy.WorkflowAgents, true, true
-		c.Model, _ = client.AgentModel(h.Env, event.Dir, c.Type, "")
+		c.Model, _ = claudecode.AgentModel(h.Env, event.Dir, c.Type, "")
 	case "Skill":
-		matter := client.Skill(h.Env, event.Dir, input.Get("skill").Str)
+		matter := claudecode.Skill(h.Env, event.Dir, input.Get("skill").Str)
 		if strings.EqualFold(matter["context"], "fork") {
 			c.Type, starts = matter["agent"], true
-			c.Model, _ = client.AgentModel(h.Env, event.Dir, c.Type, matter["model"])
+			c.Model, _ = claudecode.AgentModel(h.Env, event.Dir, c.Type, matter["model"])
 		}
 	case "SendMessage":
 		// A message to an agent that may be running is never held up: it can be the order to stop.
-		to := gatestate.FindAgent(h.Env, h.account(), event.SessionID, text.Name(cmp.Or(input.Get("to").Str, input.Get("recipient").Str)))
+		to := gatestore.FindAgent(h.Env, h.account(), event.SessionID, text.Name(cmp.Or(input.Get("to").Str, input.Get("recipient").Str)))
 		c.Type, c.Model, c.Reservation.Name, c.wakes, starts = to.Type, to.Model, to.Name, to.ID, !to.End.IsZero()
 	}
 	c.Type, c.Model = text.Name(c.Type), text.Name(c.Model)
@@ -54,11 +54,11 @@ func (h *handler) readCall(event client.Event, input gjson.Result) (c call, star
 // readSpawn reads the client's agent.spawn event, which a mod is given.
 func (h *handler) readSpawn(event gjson.Result) policy.Launch {
 	agentType := event.Get("subagentType").Str
-	model, pinned := client.AgentModel(h.Env, h.event.Dir, agentType, event.Get("model").Str)
+	model, pinned := claudecode.AgentModel(h.Env, h.event.Dir, agentType, event.Get("model").Str)
 	return policy.Launch{
 		Spawn: policy.Spawn{
 			Type: text.Name(agentType), Model: text.Name(cmp.Or(model, event.Get("parentModel").Str)),
-			Pinned: pinned, Unattended: !client.Attended(h.Env), Nested: event.Get("parentAgentId").Exists(),
+			Pinned: pinned, Unattended: !claudecode.Attended(h.Env), Nested: event.Get("parentAgentId").Exists(),
 		},
 		Reservation: policy.Agent{
 			Session: h.event.SessionID, Name: text.Name(event.Get("name").Str),

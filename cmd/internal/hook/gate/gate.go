@@ -11,10 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -22,7 +22,7 @@ import (
 // A handler answers one event.
 type handler struct {
 	hook.Invocation
-	event client.Event
+	event claudecode.Event
 	store *usage.Store
 }
 
@@ -32,7 +32,7 @@ func Run(call hook.Invocation) error {
 	if err := call.NoArgs(); err != nil {
 		return err
 	}
-	h := &handler{Invocation: call, event: client.ParseEvent(call.Payload)}
+	h := &handler{Invocation: call, event: claudecode.ParseEvent(call.Payload)}
 	switch h.event.Name {
 	case modEvent:
 		return h.mod()
@@ -68,15 +68,15 @@ func (h *handler) snapshot(query usage.Query) usage.Snapshot {
 }
 
 // update changes the book, unless no limit applies to the session.
-func (h *handler) update(snap usage.Snapshot, change gatestate.Change, launches ...policy.Launch) error {
+func (h *handler) update(snap usage.Snapshot, change gatestore.Change, launches ...policy.Launch) error {
 	if snap.OffSubscription {
 		return nil
 	}
-	s := gatestate.Settings(h.Env, h.Config, h.account(), snap)
-	if h.Env.Getenv(gatestate.JobVariable) != "" {
+	s := gatestore.Settings(h.Env, h.Config, h.account(), snap)
+	if h.Env.Getenv(gatestore.JobVariable) != "" {
 		s.Job = new(policy.Job) // the mod holds a job to its budget, and a hook only needs its words
 	}
-	return gatestate.Update(h.Env, h.store, s, change, launches...)
+	return gatestore.Update(h.Env, h.store, s, change, launches...)
 }
 
 // record is update for a change that decides nothing.
@@ -92,7 +92,7 @@ func (h *handler) before() error {
 	if !starts {
 		return nil
 	}
-	reply := client.Reply{Event: h.event.Name}
+	reply := claudecode.Reply{Event: h.event.Name}
 	d := policy.Decision{Verdict: policy.Pass}
 	var judged policy.State
 	cleared := false
@@ -120,7 +120,7 @@ func (h *handler) before() error {
 		reply.Decision, reply.Reason = string(d.Verdict), d.Question()
 	case policy.Deny:
 		reply.Decision, reply.Reason, reply.Context = string(d.Verdict), reply.Context, ""
-		err = errors.Join(err, gatestate.CountLost(h.Env, h.event.SessionID))
+		err = errors.Join(err, gatestore.CountLost(h.Env, h.event.SessionID))
 	case policy.Downgrade:
 		var inputErr error
 		if reply.Input, inputErr = withModel(h.Payload.Get("tool_input"), d.Model); inputErr != nil {
@@ -166,7 +166,7 @@ func (h *handler) after() error {
 
 // failed frees what a call reserved and will not use.
 func (h *handler) failed() error {
-	if book := gatestate.ReadBook(h.account()); !book.HasCall(h.event.ToolUseID) {
+	if book := gatestore.ReadBook(h.account()); !book.HasCall(h.event.ToolUseID) {
 		return nil
 	}
 	return h.record(func(s *policy.State) { s.Failed(h.event.ToolUseID) })

@@ -13,10 +13,10 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
@@ -43,7 +43,7 @@ func newRig(t testing.TB, used float64) *rig {
 
 func (r *rig) read(used float64) {
 	r.replies++
-	status := client.ParseStatus(gjson.Parse(testkit.Payload("s", r.replies,
+	status := claudecode.ParseStatus(gjson.Parse(testkit.Payload("s", r.replies,
 		testkit.Figure{Key: "five_hour", Used: used, ResetsAt: testkit.Noon().Add(2 * time.Hour)})))
 	usage.Open(r.Env(), r.cfg).Snapshot(usage.Query{Status: &status})
 }
@@ -52,7 +52,7 @@ func (r *rig) later(d time.Duration) { r.Now = r.Now.Add(d) }
 
 func (r *rig) state() policy.State {
 	store := usage.Open(r.Env(), r.cfg)
-	return gatestate.Load(r.Env(), r.cfg, store, store.Snapshot(usage.Query{}))
+	return gatestore.Load(r.Env(), r.cfg, store, store.Snapshot(usage.Query{}))
 }
 
 func (r *rig) send(event string, payload object) gjson.Result {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -25,7 +25,7 @@ func (h *handler) lifecycle() error {
 	var err error
 	switch {
 	case h.event.Name == "StopFailure" && h.Payload.Get("error").Str == "rate_limit":
-		err = errors.Join(h.noteCutOff(agent, fullest(h.snapshot(usage.Query{}))), gatestate.CountLost(h.Env, h.event.SessionID))
+		err = errors.Join(h.noteCutOff(agent, fullest(h.snapshot(usage.Query{}))), gatestore.CountLost(h.Env, h.event.SessionID))
 	case !starting:
 		err = h.forget(agent.ID)
 	}
@@ -33,7 +33,7 @@ func (h *handler) lifecycle() error {
 		return err
 	}
 	if !starting && agent.Type == "" {
-		if book := gatestate.ReadBook(h.account()); !book.HasAgent(agent.ID) {
+		if book := gatestore.ReadBook(h.account()); !book.HasAgent(agent.ID) {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (h *handler) forget(id string) error {
 	if record, _ := session.Read(h.Env, h.event.SessionID); len(record.Agents) == 0 {
 		return nil
 	}
-	inJob := h.Env.Getenv(gatestate.JobVariable) != ""
+	inJob := h.Env.Getenv(gatestore.JobVariable) != ""
 	return session.Update(h.Env, h.event.SessionID, sessionTimeout, func(record *session.Record) error {
 		record.ChangeAgent(id, func(agent *session.Agent) { agent.Told, agent.CutOff = session.Told{}, agent.CutOff && inJob })
 		return nil

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -32,7 +32,7 @@ func (h *handler) mod() error {
 	var reply modReply
 	var err error
 	if h.removed() { // with no orders, all work goes on
-		err = gatestate.WriteClient(h.account(), h.process(), gatestate.Client{})
+		err = gatestore.WriteClient(h.account(), h.process(), gatestore.Client{})
 	} else {
 		reply, err = h.modMessage()
 	}
@@ -41,7 +41,7 @@ func (h *handler) mod() error {
 
 // modSnapshot stores the figures that the mod has sent. replied says that they are those of a new reply.
 func (h *handler) modSnapshot(replied bool) usage.Snapshot {
-	status := client.ParseModUsage(h.event.SessionID, h.Payload.Get("usage"))
+	status := claudecode.ParseModUsage(h.event.SessionID, h.Payload.Get("usage"))
 	status.Replied, status.ReplyAge = replied, time.Duration(max(h.Payload.Get("replyAgeMs").Int(), 0))*time.Millisecond
 	return h.snapshot(usage.Query{Status: &status})
 }
@@ -60,20 +60,20 @@ func (h *handler) modMessage() (reply modReply, err error) {
 	}
 	released := ""
 	if happened("release") {
-		err = errors.Join(err, gatestate.Allow(h.Env, h.store, gatestate.DefaultOpening))
-		released = policy.Released(snap.Now.Add(gatestate.DefaultOpening), snap.Now)
+		err = errors.Join(err, gatestore.Allow(h.Env, h.store, gatestore.DefaultOpening))
+		released = policy.Released(snap.Now.Add(gatestore.DefaultOpening), snap.Now)
 	}
 
 	id := h.jobID()
 	var scheduleErr error
 	scheduled := false
 	if id != "" {
-		err = errors.Join(err, gatestate.UpdateJob(h.Env, id, func(job *gatestate.Job) {
+		err = errors.Join(err, gatestore.UpdateJob(h.Env, id, func(job *gatestore.Job) {
 			job.Heard, scheduled = true, true
 			job.Join(policy.JobSession{Process: h.process(), ID: h.event.SessionID, Dir: h.event.Dir})
 			job.CatchUp(h.store, snap)
 			reply, scheduleErr = h.schedule(snap, &job.Job, happened("end"))
-			if !client.Attended(h.Env) { // otherwise the client has the terminal
+			if !claudecode.Attended(h.Env) { // otherwise the client has the terminal
 				job.Lines = append(job.Lines, reply.Notices...)
 			}
 		}))
@@ -139,11 +139,11 @@ func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (m
 
 	var r round
 	var storeErr error
-	before := gatestate.ReadClient(h.store, h.process())
-	s := gatestate.Settings(h.Env, h.Config, h.store, snap)
+	before := gatestore.ReadClient(h.store, h.process())
+	s := gatestore.Settings(h.Env, h.Config, h.store, snap)
 	s.Job, s.Process = job, h.process()
-	err := gatestate.Update(h.Env, h.store, s, func(s *policy.State) []policy.Record {
-		others := gatestate.OthersInFlight(h.store, h.process())
+	err := gatestore.Update(h.Env, h.store, s, func(s *policy.State) []policy.Record {
+		others := gatestore.OthersInFlight(h.store, h.process())
 		s.InFlight = own + others
 		s.Replied(int(h.Payload.Get("replies").Int()), int(h.Payload.Get("overlap").Int()))
 		for _, call := range h.Payload.Get("unused").Array() {
@@ -154,7 +154,7 @@ func (h *handler) schedule(snap usage.Snapshot, job *policy.Job, ending bool) (m
 		if len(r.reply.Permits) == 0 {
 			r.client.InFlight = s.InFlight - others
 		}
-		storeErr = gatestate.WriteClient(h.store, h.process(), r.client) // under the lock, for the next client to count
+		storeErr = gatestore.WriteClient(h.store, h.process(), r.client) // under the lock, for the next client to count
 		return r.records
 	}, launches...)
 
@@ -194,9 +194,9 @@ func (h *handler) hasStatusLine() bool {
 // jobID returns the id of the job that the session runs under, or "". A terminal
 // that a job has left open, such as a tmux pane, is the person's again once it has ended.
 func (h *handler) jobID() string {
-	id := h.Env.Getenv(gatestate.JobVariable)
-	if id != "" && client.Attended(h.Env) {
-		if job, _ := gatestate.ReadJob(h.Env, id); job.Ended {
+	id := h.Env.Getenv(gatestore.JobVariable)
+	if id != "" && claudecode.Attended(h.Env) {
+		if job, _ := gatestore.ReadJob(h.Env, id); job.Ended {
 			return ""
 		}
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/usage"
 )
 

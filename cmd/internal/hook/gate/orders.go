@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -59,7 +59,7 @@ type choice struct {
 // A round is all that follows from one message of the mod's.
 type round struct {
 	reply   modReply
-	client  gatestate.Client
+	client  gatestore.Client
 	records []policy.Record
 	// refused counts the spawns that were refused, and cutOff has the agents that a job's stop has ended.
 	refused int
@@ -140,7 +140,7 @@ func questionFor(dialog policy.Dialog, now time.Time) *question {
 
 // waitingLine says who waits and why, and names the command that lets them go,
 // unless it cannot lift the line. It is "" if nobody waits.
-func waitingLine(c gatestate.Client, now time.Time, command string, firm bool) string {
+func waitingLine(c gatestore.Client, now time.Time, command string, firm bool) string {
 	if c.Waiting.Agents == 0 {
 		return ""
 	}

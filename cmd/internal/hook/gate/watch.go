@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/internal/client"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -39,7 +39,7 @@ func (h *handler) watch() error {
 		time.Sleep(watchTick)
 		// Nobody reads this once the client has been killed.
 		if _, err := io.WriteString(h.Env.Out, " "); err != nil {
-			return gatestate.WriteClient(h.account(), h.process(), gatestate.Client{})
+			return gatestore.WriteClient(h.account(), h.process(), gatestore.Client{})
 		}
 		if h.removed() {
 			break
@@ -73,17 +73,17 @@ func (h *handler) removed() bool {
 }
 
 // look returns the client's pending steps, and whether any of them would now have another outcome.
-func (h *handler) look() (pending gatestate.Client, changed bool) {
+func (h *handler) look() (pending gatestore.Client, changed bool) {
 	snap := h.snapshot(usage.Query{}) // this also keeps the polls going
-	pending = gatestate.ReadClient(h.store, h.process())
-	if len(pending.Steps) == 0 || gatestate.TouchClient(h.store, h.process()) != nil {
+	pending = gatestore.ReadClient(h.store, h.process())
+	if len(pending.Steps) == 0 || gatestore.TouchClient(h.store, h.process()) != nil {
 		return pending, true
 	}
-	s := gatestate.Load(h.Env, h.Config, h.store, snap)
+	s := gatestore.Load(h.Env, h.Config, h.store, snap)
 	s.Book.Prune(snap.Now)
-	s.InFlight, s.Process = pending.InFlight+gatestate.OthersInFlight(h.store, h.process()), h.process()
+	s.InFlight, s.Process = pending.InFlight+gatestore.OthersInFlight(h.store, h.process()), h.process()
 	if id := h.jobID(); id != "" {
-		if job, err := gatestate.ReadJob(h.Env, id); err == nil {
+		if job, err := gatestore.ReadJob(h.Env, id); err == nil {
 			job.CatchUp(h.store, snap)
 			s.Job = &job.Job
 		}
@@ -97,11 +97,11 @@ func (h *handler) look() (pending gatestate.Client, changed bool) {
 }
 
 // sayWaiting tells a user who has no screen who waits, unless that is what was said last.
-func (h *handler) sayWaiting(pending gatestate.Client, said *string) {
+func (h *handler) sayWaiting(pending gatestore.Client, said *string) {
 	id := h.jobID()
-	job, err := gatestate.ReadJob(h.Env, id)
+	job, err := gatestore.ReadJob(h.Env, id)
 	line := waitingLine(pending, h.Env.Now(), "glidepath allow", job.HasOwnLine())
-	if line == "" || line == *said || client.Attended(h.Env) {
+	if line == "" || line == *said || claudecode.Attended(h.Env) {
 		return
 	}
 	*said = line
@@ -109,16 +109,16 @@ func (h *handler) sayWaiting(pending gatestate.Client, said *string) {
 		h.tellUnattended(line)
 		return
 	}
-	state.LogFault(h.Env, "gate", gatestate.UpdateJob(h.Env, id, func(job *gatestate.Job) { job.Lines = append(job.Lines, line) }))
+	state.LogFault(h.Env, "gate", gatestore.UpdateJob(h.Env, id, func(job *gatestore.Job) { job.Lines = append(job.Lines, line) }))
 }
 
 // tellUnattended puts a line on the client's stderr, if it has no screen to show it on.
 func (h *handler) tellUnattended(line string) {
-	if client.Attended(h.Env) {
+	if claudecode.Attended(h.Env) {
 		return
 	}
 	// The line is also in the client's own stream of events, and in `glidepath status`.
-	if stderr, err := client.Stderr(h.Env); err == nil {
+	if stderr, err := claudecode.Stderr(h.Env); err == nil {
 		_, _ = io.WriteString(stderr, "glidepath: "+line+"\n")
 		_ = stderr.Close()
 	}

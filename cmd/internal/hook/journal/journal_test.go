@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -225,7 +225,7 @@ func FuzzAnyPayloadPrintsAsText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, second string) {
 		entries := []entry{{Kind: kindPrompt}}
 		for _, payload := range []gjson.Result{gjson.Parse(first), gjson.Parse(second)} {
-			event := client.ParseEvent(payload)
+			event := claudecode.ParseEvent(payload)
 			event.Name = text.Clean(event.Name)
 			if e, wanted := parse(payload, event, event.Dir); wanted {
 				entries = append(entries, e)

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -26,7 +26,7 @@ func Record(call hook.Invocation) error {
 	// `claude -p` ends its hooks as it exits, just when the last one has its answer to record.
 	signal.Ignore(syscall.SIGTERM)
 
-	event := client.ParseEvent(call.Payload)
+	event := claudecode.ParseEvent(call.Payload)
 	project := cmp.Or(call.Env.Getenv("CLAUDE_PROJECT_DIR"), event.Dir)
 	e, wanted := parse(call.Payload, event, project)
 	if err := call.NoArgs(); err != nil || !wanted {
@@ -64,7 +64,7 @@ func Record(call hook.Invocation) error {
 }
 
 // parse returns what a payload adds to the journal, if anything.
-func parse(payload gjson.Result, event client.Event, project string) (e entry, wanted bool) {
+func parse(payload gjson.Result, event claudecode.Event, project string) (e entry, wanted bool) {
 	get := func(path string) string { return payload.Get(path).Str }
 	e = entry{Turn: get("prompt_id"), Agent: event.AgentID, Model: event.Model, Effort: get("effort.level")}
 	switch event.Name {
@@ -129,7 +129,7 @@ func relative(project, path string) string {
 }
 
 // figures returns the fresh readings, and the model that the session's status line last named.
-func figures(call hook.Invocation, event client.Event) (readings []usage.Reading, model string) {
+func figures(call hook.Invocation, event claudecode.Event) (readings []usage.Reading, model string) {
 	snap := usage.Open(call.Env, call.Config).Snapshot(usage.Query{Event: &event, Passive: true})
 	for _, l := range snap.Limits {
 		if !l.Stale {
@@ -140,7 +140,7 @@ func figures(call hook.Invocation, event client.Event) (readings []usage.Reading
 }
 
 // awaitFigures returns the readings that follow a stop, or at the deadline those there are.
-func awaitFigures(call hook.Invocation, event client.Event, stop entry, deadline time.Time) entry {
+func awaitFigures(call hook.Invocation, event claudecode.Event, stop entry, deadline time.Time) entry {
 	after := entry{At: stop.At, Kind: kindLimits, Turn: stop.Turn}
 	for {
 		after.Limits, after.Model = figures(call, event)

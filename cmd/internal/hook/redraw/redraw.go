@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/statusline"
@@ -28,10 +28,10 @@ func Run(call hook.Invocation) error {
 	if opts.embedded {
 		cfg.Segments = opts.segments
 	}
-	status := client.ParseStatus(call.Payload)
+	status := claudecode.ParseStatus(call.Payload)
 	view := load(call, &status, cfg.Segments)
 	// The client shows colours although it reads through a pipe.
-	look, width := cfg.Look(env, true), client.StatusWidth(env, status.Project)
+	look, width := cfg.Look(env, true), claudecode.StatusWidth(env, status.Project)
 
 	rows := above()
 	if rows != "" {
@@ -52,14 +52,14 @@ func Run(call hook.Invocation) error {
 }
 
 // load gathers the view, and reads nothing for a segment that is not shown.
-func load(call hook.Invocation, status *client.Status, segments []string) statusline.View {
+func load(call hook.Invocation, status *claudecode.Status, segments []string) statusline.View {
 	env := call.Env
 	query := usage.Query{Context: true}
 	if call.Payload.Exists() {
 		query.Status = status
 	} else if id := env.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" {
 		// The user's own line has kept the payload, but the figures must still be this session's.
-		query.Event, status.SessionID = &client.Event{SessionID: id}, id
+		query.Event, status.SessionID = &claudecode.Event{SessionID: id}, id
 	}
 	store := usage.Open(env, call.Config)
 	view := statusline.View{
@@ -70,13 +70,13 @@ func load(call hook.Invocation, status *client.Status, segments []string) status
 		Dir:           status.Dir,
 		CostUSD:       status.CostUSD,
 		CacheExpires:  status.CacheExpires,
-		GateOpenUntil: gatestate.ReadOpening(env, store).Until,
+		GateOpenUntil: gatestore.ReadOpening(env, store).Until,
 	}
 	if slices.Contains(segments, "branch") {
 		view.Branch = branch(status.Dir)
 	}
 	if slices.Contains(segments, "agents") && status.SessionID != "" {
-		view.Agents = gatestate.Running(env, store, status.SessionID)
+		view.Agents = gatestore.Running(env, store, status.SessionID)
 	}
 	if !view.Snapshot.OffSubscription {
 		view.ColdPoints = coldPoints(env, store, status)
@@ -86,7 +86,7 @@ func load(call hook.Invocation, status *client.Status, segments []string) status
 }
 
 // coldPoints returns what a cold cache adds to the next prompt, or 0.
-func coldPoints(env host.Env, store *usage.Store, status *client.Status) float64 {
+func coldPoints(env host.Env, store *usage.Store, status *claudecode.Status) float64 {
 	now := env.Now()
 	if status.SessionID == "" || status.NoReply || status.CacheExpires.After(now) {
 		return 0
@@ -97,5 +97,5 @@ func coldPoints(env host.Env, store *usage.Store, status *client.Status) float64
 		return 0
 	}
 	reply, _ := transcript.LastReply(status.Transcript) // without one, the record stands
-	return gatestate.ColdCache(store, record, reply, now).Points
+	return gatestore.ColdCache(store, record, reply, now).Points
 }

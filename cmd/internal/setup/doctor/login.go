@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/poll"
@@ -16,7 +16,7 @@ var errNotNeeded = errors.New("this set-up works without a stored login")
 // checkLogin returns what keeps a poll from being made with the login, if anything.
 func (c *checker) checkLogin(dir string, recent []recentSession) error {
 	const orNot = ", or do without polling: `glidepath install --no-poll`"
-	auth := client.ReadAuth(c.env, dir)
+	auth := claudecode.ReadAuth(c.env, dir)
 	if auth.Billing != "" {
 		c.note("login", "not needed: "+auth.Billing+" selects an API key or a cloud provider, which has no usage limits")
 		return errNotNeeded

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/shell"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
@@ -45,8 +45,8 @@ func (c *checker) tryOut(line string, payload object) (output string, faults []s
 	var input []byte
 	if payload != nil {
 		input, _ = json.Marshal(payload) // plain maps always marshal
-		store.Snapshot(usage.Query{Passive: true, Status: &client.Status{
-			SessionID: madeUpID, Limits: []client.Figure{{Key: string(usage.FiveHour), Used: 100, ResetsAt: later}},
+		store.Snapshot(usage.Query{Passive: true, Status: &claudecode.Status{
+			SessionID: madeUpID, Limits: []claudecode.Figure{{Key: string(usage.FiveHour), Used: 100, ResetsAt: later}},
 		}})
 	}
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/setup/install"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
@@ -83,7 +83,7 @@ func (c *checker) checkGateIsOn() {
 	case "advise", "off":
 		c.warn("gate", fmt.Sprintf("gate.mode is %q, so no agent is stopped and none waits for a reset", mode), "run `glidepath config set gate.mode enforce`")
 	}
-	if until := gatestate.ReadOpening(c.env, c.store).Until; until.After(c.env.Now()) {
+	if until := gatestore.ReadOpening(c.env, c.store).Until; until.After(c.env.Now()) {
 		c.warn("gate", "`glidepath allow` has opened it until "+text.Clock(until, c.env.Now()), "wait, or run `glidepath allow --off`")
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -101,7 +101,7 @@ func (f pluginFolder) check(env host.Env, installer string) error {
 // trusted reports whether the user has told the client to trust dir or a folder
 // above it. If the client's file cannot be read, it assumes so.
 func trusted(env host.Env, dir string) bool {
-	path, _, _ := client.LoginFile(env)
+	path, _, _ := claudecode.LoginFile(env)
 	data, err := host.ReadFile(path, 64<<20)
 	if err != nil {
 		return true

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/mod/semver"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
 )
@@ -25,7 +25,7 @@ func clientVersion(env host.Env) string {
 			return version
 		}
 	}
-	for _, f := range newest(client.Dir(env), 5, "projects/*/*.jsonl", "sessions/*.json") {
+	for _, f := range newest(claudecode.Dir(env), 5, "projects/*/*.jsonl", "sessions/*.json") {
 		version := readSession(f).Client
 		if filepath.Ext(f.path) == ".json" { // a running session describes itself
 			data, _ := host.ReadFile(f.path, maxFile)

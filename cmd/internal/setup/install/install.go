@@ -13,7 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
@@ -81,7 +81,7 @@ func settingsFiles(env host.Env, project string) []string {
 	if resolved, err := filepath.EvalSymlinks(project); project != "" && err == nil {
 		project = resolved
 	}
-	return client.SettingsFiles(env, project)
+	return claudecode.SettingsFiles(env, project)
 }
 
 // Install adds the status line, the hooks and the plugin, or brings them up to date.

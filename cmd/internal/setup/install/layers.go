@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -38,7 +38,7 @@ func readLayers(env host.Env, dir string) (all layers, broken []error) {
 		}
 		return err
 	}
-	for _, path := range client.ManagedFiles(env) {
+	for _, path := range claudecode.ManagedFiles(env) {
 		_ = read(path, layer{name: env.Tilde(path), managed: true}) // the user cannot mend such a file
 	}
 	user := settingsFiles(env, "")[0]

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -29,7 +29,7 @@ type Session struct {
 
 // RecentSessions returns the n sessions that were active last, the latest first.
 func RecentSessions(env host.Env, n int) (sessions []Session) {
-	for _, f := range newest(client.Dir(env), n, "projects/*/*.jsonl") {
+	for _, f := range newest(claudecode.Dir(env), n, "projects/*/*.jsonl") {
 		sessions = append(sessions, readSession(f))
 	}
 	return sessions

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/tui"
@@ -82,7 +82,7 @@ func (l *decisionLog) load(store *usage.Store) []tui.Decision {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if now := stampOf(store.Dir().Decisions().Path); now != l.stamp {
-		log, _ := gatestate.Recent(store) // What could be read is shown.
+		log, _ := gatestore.Recent(store) // What could be read is shown.
 		l.stamp, l.list = now, decisions(log)
 	}
 	return l.list
@@ -93,8 +93,8 @@ func (s *source) Allow(live tui.Live) (string, error) {
 		return s.demo().Allow(live)
 	}
 	_, _, store := s.open(live.Account.Key)
-	if !gatestate.ReadOpening(s.env, store).Until.IsZero() {
-		return "the gate is closed again", gatestate.Close(s.env, store)
+	if !gatestore.ReadOpening(s.env, store).Until.IsZero() {
+		return "the gate is closed again", gatestore.Close(s.env, store)
 	}
-	return "open for " + text.Span(gatestate.DefaultOpening) + "; press a to close", gatestate.Allow(s.env, store, gatestate.DefaultOpening)
+	return "open for " + text.Span(gatestore.DefaultOpening) + "; press a to close", gatestore.Allow(s.env, store, gatestore.DefaultOpening)
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/refresh"
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/tui"
@@ -63,7 +63,7 @@ func (s *source) Live(account string) tui.Live {
 	cfg, stores, store := s.open(account)
 	s.watch.set(watched(s.env, stores, store), s.sessions.window.changes.Load())
 	// A login in a Keychain shows only as the account that the client names, whose key is not the folder's.
-	loggedIn := stores[0].Account.Key != state.Hash(stores[0].Account.ConfigDir) || stampOf(client.CredentialsFile(s.env)) != stamp{}
+	loggedIn := stores[0].Account.Key != state.Hash(stores[0].Account.ConfigDir) || stampOf(claudecode.CredentialsFile(s.env)) != stamp{}
 	snap := store.Snapshot(usage.Query{Passive: !loggedIn})
 	if !loggedIn && store == stores[0] {
 		if len(stores) == 1 && len(snap.Limits) == 0 && snap.Credits == nil && stampOf(store.Dir().History().Path) == (stamp{}) {
@@ -93,7 +93,7 @@ func (s *source) Live(account string) tui.Live {
 		snap = snap.For(live.Sessions[0].Model)
 	}
 	live.Snapshot = snap
-	addGate(&live, gatestate.Load(s.env, cfg, store, snap), s.log.load(store))
+	addGate(&live, gatestore.Load(s.env, cfg, store, snap), s.log.load(store))
 	return live
 }
 

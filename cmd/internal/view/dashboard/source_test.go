@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -320,7 +320,7 @@ func TestGate(t *testing.T) {
 	for _, open := range []bool{true, false} {
 		_, err := m.Allow(m.Live(""))
 		m.check(err)
-		if gatestate.ReadOpening(m.Env(), m.store()).Until.IsZero() == open || m.Live("").Gate.OpenUntil.IsZero() == open {
+		if gatestore.ReadOpening(m.Env(), m.store()).Until.IsZero() == open || m.Live("").Gate.OpenUntil.IsZero() == open {
 			t.Errorf("the gate's being open is not %v", open)
 		}
 	}

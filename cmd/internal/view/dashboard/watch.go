@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/glidepath/glidepath/internal/client"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
@@ -27,7 +27,7 @@ func stampOf(path string) stamp {
 // shows with the next periodic load.
 func watched(env host.Env, all []*usage.Store, shown *usage.Store) []string {
 	root := state.In(env)
-	login, _, _ := client.LoginFile(env)
+	login, _, _ := claudecode.LoginFile(env)
 	paths := []string{
 		env.ConfigFile(), login, filepath.Join(shown.Account.ConfigDir, "sessions"),
 		string(root), root.Sessions(), root.Ledger().Path, shown.Dir().Decisions().Path, shown.Dir().Clients(),

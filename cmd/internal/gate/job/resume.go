@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/shell"
 	"github.com/glidepath/glidepath/usage"
 )

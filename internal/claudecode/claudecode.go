@@ -1,8 +1,8 @@
-// Package client knows Claude Code: where it keeps its files, what it hands a
+// Package claudecode knows Claude Code: where it keeps its files, what it hands a
 // status line and a hook, and what it takes back. It only reads.
 //
 // Every field of a payload is optional, and one of the wrong type counts as missing.
-package client
+package claudecode
 
 import (
 	"path/filepath"

@@ -1,6 +1,6 @@
-// Package gatestate loads and stores what package policy decides on: the book,
+// Package store loads and stores what package policy decides on: the book,
 // the log of decisions, `allow`, the steps that the plugin holds, and jobs.
-package gatestate
+package store
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/profile"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"

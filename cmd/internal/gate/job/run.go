@@ -18,9 +18,9 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/glidepath/glidepath/cmd/internal/gatestate"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
-	"github.com/glidepath/glidepath/cmd/internal/policy"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
@@ -59,12 +59,12 @@ func Run(env host.Env, cfg config.Config, o RunOptions) error {
 	if store.Read(usage.Query{Event: &usage.Event{Dir: o.Dir}}).OffSubscription && len(o.Budget.Keep)+len(o.Budget.Spend) > 0 {
 		say(env, "sessions here seem not to use your subscription, and then no limit applies to them")
 	}
-	if err := gatestate.NewJob(env, id, o.Budget, store, store.Snapshot(usage.Query{Wait: true})); err != nil {
+	if err := gatestore.NewJob(env, id, o.Budget, store, store.Snapshot(usage.Query{Wait: true})); err != nil {
 		return host.Hint(fmt.Errorf("cannot store the job's budget: %w", err), "`glidepath doctor` checks the state folder")
 	}
 
 	cmd := exec.Command(o.Command[0], o.Command[1:]...)
-	cmd.Env = append(env.Environ(), gatestate.JobVariable+"="+id)
+	cmd.Env = append(env.Environ(), gatestore.JobVariable+"="+id)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = env.In, env.Out, env.Err
 	signals := make(chan os.Signal, 8)
 	catchSignals(signals)
@@ -74,8 +74,8 @@ func Run(env host.Env, cfg config.Config, o RunOptions) error {
 	}
 	interrupted := supervise(env, id, cmd, signals)
 
-	var job gatestate.Job
-	err := gatestate.UpdateJob(env, id, func(stored *gatestate.Job) {
+	var job gatestore.Job
+	err := gatestore.UpdateJob(env, id, func(stored *gatestore.Job) {
 		stored.Ended, job = true, *stored
 	})
 	say(env, job.Lines...)
@@ -114,10 +114,10 @@ func supervise(env host.Env, id string, cmd *exec.Cmd, signals <-chan os.Signal)
 		case <-kill:
 			_ = cmd.Process.Kill() // it may just have ended
 		case <-tick:
-			job, _ := gatestate.ReadJob(env, id) // the end reports a job that is lost
+			job, _ := gatestore.ReadJob(env, id) // the end reports a job that is lost
 			if len(job.Lines) > 0 {
 				var lines []string
-				if gatestate.UpdateJob(env, id, func(job *gatestate.Job) { lines, job.Lines = job.Lines, nil }) == nil {
+				if gatestore.UpdateJob(env, id, func(job *gatestore.Job) { lines, job.Lines = job.Lines, nil }) == nil {
 					say(env, lines...)
 				}
 			}

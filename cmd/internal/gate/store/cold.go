@@ -1,10 +1,10 @@
-package gatestate
+package store
 
 import (
 	"cmp"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/profile"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/transcript"

@@ -1,4 +1,4 @@
-package client
+package claudecode
 
 import (
 	"encoding/json"
