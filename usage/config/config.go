@@ -11,6 +11,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"time"
 )
 
@@ -90,11 +91,21 @@ type Gate struct {
 // Hold is the [hold] table.
 type Hold struct {
 	Enabled bool
-	// Keep is the points of each limit that agents leave to the person.
+	// Keep is the reserve: the points of each limit that unattended work leaves to the person.
 	Keep float64
-	// Max is the longest that work waits for a reset.
+	// Max is the longest that work waits for a reset, or Unset.
 	Max time.Duration
+	// Daily keeps unattended work to today's allowance.
+	Daily bool
+	// Credits lets unattended work go on to paid credits.
+	Credits bool
+	// Spare lists the folders whose sessions use only what would otherwise expire.
+	Spare []string
 }
+
+// Unset is Hold.Max where the user gave none. A job then waits for up to six
+// hours, and other work for as long as it takes.
+const Unset time.Duration = -1
 
 // Brief is the [brief] table.
 type Brief struct{ Prompts string }
@@ -141,7 +152,7 @@ func Default() Config {
 			FixedFiveHour: [3]float64{50, 80, 90}, FixedWeekly: [3]float64{80, 90, 95},
 		},
 		Gate:   Gate{Mode: "enforce", ColdPrompt: 5},
-		Hold:   Hold{Enabled: true, Keep: 3, Max: 6 * time.Hour},
+		Hold:   Hold{Enabled: true, Keep: 3, Max: Unset},
 		Brief:  Brief{Prompts: "changes"},
 		Alerts: Alerts{Events: alertEvents(), Desktop: true},
 
@@ -158,7 +169,10 @@ func (c Config) OrDefault() Config {
 	}
 	d := Default()
 	c.Layout, c.Theme = cmp.Or(c.Layout, d.Layout), cmp.Or(c.Theme, d.Theme)
-	c.Poll, c.Hold, c.Brief = cmp.Or(c.Poll, d.Poll), cmp.Or(c.Hold, d.Hold), cmp.Or(c.Brief, d.Brief)
+	c.Poll, c.Brief = cmp.Or(c.Poll, d.Poll), cmp.Or(c.Brief, d.Brief)
+	if reflect.ValueOf(c.Hold).IsZero() {
+		c.Hold = d.Hold
+	}
 	c.Clock, c.Resets = cmp.Or(c.Clock, d.Clock), cmp.Or(c.Resets, d.Resets)
 	c.Gate.Mode, c.Gate.ColdPrompt = cmp.Or(c.Gate.Mode, d.Gate.Mode), cmp.Or(c.Gate.ColdPrompt, d.Gate.ColdPrompt)
 	z := &c.Zones

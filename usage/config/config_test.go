@@ -144,7 +144,7 @@ func TestAZeroPartTakesItsDefaultUnlessItWasChosen(t *testing.T) {
 	if got := (Config{Layout: "compact", Zones: Zones{Policy: "fixed"}}).OrDefault(); got.Layout != "compact" || got.Zones.Policy != "fixed" || got.Zones.FixedWeekly[2] != 95 {
 		t.Errorf("a partial Config gave %+v", got)
 	}
-	if got := Parse([]byte(`hold = { enabled = false, keep = 0, max = "0" }`)).OrDefault(); got.Hold != (Hold{}) {
+	if got := Parse([]byte(`hold = { enabled = false, keep = 0, max = "0" }`)).OrDefault(); !reflect.ValueOf(got.Hold).IsZero() {
 		t.Errorf("a hold of zeros from the file became %+v", got.Hold)
 	}
 }

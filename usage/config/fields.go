@@ -141,6 +141,22 @@ func duration(p *time.Duration, least, most time.Duration) field {
 	return f
 }
 
+// durationOrUnset is a duration from 0 on, or "" for Unset.
+func durationOrUnset(p *time.Duration, most time.Duration) field {
+	f := duration(p, 0, most)
+	return field{f.want + `, or ""`, func(value any) bool {
+		if value == "" {
+			*p = Unset
+		}
+		return value == "" || f.set(value)
+	}, func() any {
+		if *p == Unset {
+			return ""
+		}
+		return f.get()
+	}}
+}
+
 // spell writes a duration as people do: "5m" rather than "5m0s".
 func spell(d time.Duration) string {
 	return strings.Replace(strings.Replace(d.String(), "m0s", "m", 1), "h0m", "h", 1)

@@ -127,5 +127,8 @@ func (s State) resetsInTime(l usage.Limit) bool {
 	if s.Job != nil && !s.Job.Until.IsZero() {
 		return l.Started() && l.ResetsAt.Before(s.Job.Until)
 	}
+	if s.Hold.Max < 0 {
+		return l.Started() && l.Left() <= 6*time.Hour
+	}
 	return l.Started() && l.Left() <= s.Hold.Max
 }
