@@ -36,9 +36,10 @@ type merged struct {
 	Limits   []Reading `json:"limits,omitempty"`
 	Credits  *Credits  `json:"credits,omitempty"`
 	Products []Product `json:"products,omitempty"`
-	// Trail and Finals are what forecasts need of the history.
+	// Trail, Finals and Week are what forecasts and today's allowance need of the history.
 	Trail  pace.Trail        `json:"trail,omitempty"`
 	Finals map[Key][]float64 `json:"finals,omitempty"`
+	Week   weekTrail         `json:"week,omitzero"`
 	// Heard dates each source's newest reading, whether or not that won.
 	Heard map[Source]time.Time `json:"heard,omitempty"`
 	// Skew is set while the newest readings are dropped because the clock is behind.
@@ -84,6 +85,9 @@ func (m *merged) merge(b batch) (changes []Reading) {
 		case !same && m.keepsApart(b, held, next):
 			changes = append(changes, m.mergeRival(b, next)...)
 		case b.replaces(held, next):
+			if next.Key == SevenDay {
+				m.Week = m.Week.follow(held, next, m.rivalOf(next) != nil)
+			}
 			if !same {
 				changes = append(changes, m.changeWindow(b, held, next)...)
 			}
@@ -91,6 +95,8 @@ func (m *merged) merge(b batch) (changes []Reading) {
 			if !same || next.Used != held.Used {
 				changes = append(changes, next)
 			}
+		case next.Key == SevenDay:
+			m.Week = m.Week.fillIn(held, next)
 		}
 		if now, _ := m.reading(next.Key); next.Source != FromSession && now.SameWindow(next) && next.At.After(m.Polled[next.Key]) {
 			m.Polled = with(m.Polled, next.Key, next.At)

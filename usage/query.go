@@ -55,6 +55,9 @@ func (s *Store) Snapshot(q Query) Snapshot {
 	if q.Wait {
 		v.awaitPoll()
 	}
+	if !q.inSession() && v.err == nil {
+		s.completeWeek(&v.held.merged)
+	}
 	return v.snapshot()
 }
 

@@ -132,7 +132,12 @@ func (v *view) startRefresh() {
 }
 
 // EndRefresh tells waiting readers that the poll is over, however it went.
-func (s *Store) EndRefresh() error { return s.endRefresh(lockTimeout) }
+func (s *Store) EndRefresh() error {
+	err := s.endRefresh(lockTimeout)
+	held, _, _ := s.loadAll(s.env.Now())
+	s.completeWeek(&held.merged)
+	return err
+}
 
 func (s *Store) endRefresh(timeout time.Duration) error {
 	_, err := s.update(timeout, func(held *stored) []Reading {

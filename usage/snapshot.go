@@ -17,6 +17,8 @@ type Snapshot struct {
 	// NotStarted lists the limits whose window has reset with no reading since. A
 	// window starts on first use, but its use is unknown, so it is not in Limits.
 	NotStarted []Key
+	// Today is the day's part of the weekly limit, or nil if that is unknown.
+	Today *Today
 	// Model is the one whose cap can bind, or "" for none.
 	Model string
 	// Credits is nil unless they are on or some were spent. With no Limits
@@ -77,8 +79,11 @@ func (m *merged) snapshot(cfg config.Config, now time.Time) Snapshot {
 			snap.NotStarted = append(snap.NotStarted, r.Key)
 		}
 	}
-	if week, known := snap.Limit(SevenDay); known && m.Polled[SevenDay].After(week.Start()) {
-		snap.Products = m.Products
+	if week, known := snap.Limit(SevenDay); known {
+		snap.Today = m.today(week, cfg.Hold.Keep)
+		if m.Polled[SevenDay].After(week.Start()) {
+			snap.Products = m.Products
+		}
 	}
 	// Credits have no reset to end them, and alone they would pass for a plan with no limit.
 	lapsed := limited && len(snap.Limits) == 0
