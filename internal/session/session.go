@@ -7,7 +7,6 @@ package session
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,18 +97,7 @@ type Told struct {
 // Read returns a session's record. That of a new session is zero, and so is a
 // damaged one. An error means that the record is unreadable or of a newer version.
 func Read(env host.Env, id string) (Record, error) {
-	root := state.In(env)
-	record, err := state.Read[Record](root.Session(id))
-	if errors.Is(err, fs.ErrNotExist) {
-		// The first release kept a session in two files.
-		record, _ = state.Read[Record](root.SessionFile(id, "status"))
-		record.Told, _ = state.Read[Told](root.SessionFile(id, "told"))
-		return record, nil
-	}
-	if errors.Is(err, state.ErrDamaged) {
-		err = nil
-	}
-	return record, err
+	return state.Load[Record](state.In(env).Session(id))
 }
 
 // Update calls change with a session's record, under the session's lock, and
@@ -157,18 +145,20 @@ func ByTranscript(env host.Env, path string) Record {
 	return found
 }
 
-// Changed calls each for every session whose record was written after a time,
+// Changed calls each for every session with a file that was written after a time,
 // by the real clock. name is the session's id, as state.Name gives it.
 func Changed(env host.Env, since time.Time, each func(name string, record Record)) {
 	entries, _ := os.ReadDir(state.In(env).Sessions())
-	for _, entry := range entries {
-		name, extension, _ := strings.Cut(entry.Name(), ".")
-		if extension != "json" && extension != "status.json" {
+	last := ""
+	for _, entry := range entries { // They are sorted, so a session's files are adjacent.
+		name, _, _ := strings.Cut(entry.Name(), ".")
+		if name == last || filepath.Ext(entry.Name()) != ".json" {
 			continue
 		}
 		if info, err := entry.Info(); err == nil && info.ModTime().After(since) {
+			last = name
 			file := state.In(env).Session(name)
-			file.Path = filepath.Join(state.In(env).Sessions(), entry.Name())
+			file.Path = filepath.Join(state.In(env).Sessions(), name+".json") // A hashed name must not be hashed again.
 			if record, err := state.Read[Record](file); err == nil {
 				each(name, record)
 			}

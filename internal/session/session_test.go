@@ -71,3 +71,13 @@ func TestWhatCannotBeStoredIsStillWorkedOut(t *testing.T) {
 		t.Errorf("with the lock held: %v, after %d calls", err, called)
 	}
 }
+
+func TestTheFirstReleasesGatewaySessionPaysElsewhere(t *testing.T) {
+	m := testkit.NewMachine(t)
+	m.Write(".local/state/glidepath/sessions/"+id+".status.json", `{"v":1,"gateway":true}`)
+	billing := map[string]string{}
+	Changed(m.Env(), time.Time{}, func(name string, record Record) { billing[name] = record.Billing })
+	if len(billing) != 1 || billing[id] != "a gateway" {
+		t.Errorf("got %v", billing)
+	}
+}

@@ -4,11 +4,12 @@
 // with "v", the format's version. Files are replaced by rename and logs are only
 // appended to, so a reader needs no lock and a killed writer costs one record at
 // most. Nothing is synced to disk: a file that a power cut empties reads as
-// missing. A file of a newer version is never changed or removed. Everything is
-// private to the user.
+// missing. An object of an older version is migrated as it is read, and a file of
+// a newer version is never changed or removed. Everything is private to the user.
 package state
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -53,6 +54,12 @@ var ErrDamaged = errors.New("the file is damaged")
 // Read returns the value in a file. With any error, the value is zero.
 func Read[T any](file File) (T, error) {
 	data, err := host.ReadFile(file.Path, maxFile)
+	if errors.Is(err, fs.ErrNotExist) && file.format.Gather != nil {
+		if object := file.format.Gather(file.Path); object != nil {
+			object["v"] = 1
+			data, err = json.Marshal(object)
+		}
+	}
 	if err != nil {
 		return *new(T), err
 	}
@@ -93,7 +100,8 @@ func decode[T any](file File, data []byte, unmarshal func([]byte, any) error) (T
 	if found.Type == gjson.Number && found.Num > float64(file.Version) {
 		return value, NewerError{file, int(found.Int())}
 	}
-	if found.Int() != int64(file.Version) || unmarshal(data, &value) != nil {
+	data, err := file.format.Migrate(data, int(found.Int()))
+	if err != nil || unmarshal(data, &value) != nil {
 		return *new(T), fmt.Errorf("%s: %w", file.Path, ErrDamaged)
 	}
 	return value, nil

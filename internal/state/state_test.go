@@ -30,14 +30,14 @@ func TestAnyIDNamesOneFileInItsFolder(t *testing.T) {
 func TestADamagedFileReadsAsZero(t *testing.T) {
 	m := testkit.NewMachine(t)
 	for _, contents := range []string{"", `{"v":1,"n":5`, `{"n":5}`, `{"v":2,"n":5}`, `{"v":1,"n":"5"}`, `{"v":1,"n":5}}`} {
-		if got, err := Read[note](File{m.Write("note.json", contents), 1}); err == nil || got != (note{}) {
+		if got, err := Read[note](original.At(m.Write("note.json", contents))); err == nil || got != (note{}) {
 			t.Errorf("%q read as %v, %v", contents, got, err)
 		}
 	}
 }
 
 func TestWriteLeavesOnlyTheNewFile(t *testing.T) {
-	file := File{filepath.Join(t.TempDir(), "new", "note.json"), 1}
+	file := original.At(filepath.Join(t.TempDir(), "new", "note.json"))
 	if err := errors.Join(Write(file, note{1}), Write(file, note{2})); err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +50,7 @@ func TestWriteLeavesOnlyTheNewFile(t *testing.T) {
 }
 
 func TestAHalfWrittenLineCostsOnlyItself(t *testing.T) {
-	file := File{testkit.NewMachine(t).Write("log.jsonl", `{"v":1,"n":1}`+"\n"+`{"v":1,"n`), 1}
+	file := original.At(testkit.NewMachine(t).Write("log.jsonl", `{"v":1,"n":1}`+"\n"+`{"v":1,"n`))
 	var got []note
 	keep := func(n note) { got = append(got, n) }
 	offset, err := Scan(file, 0, keep)
@@ -64,7 +64,7 @@ func TestAHalfWrittenLineCostsOnlyItself(t *testing.T) {
 
 func TestAppendsAtOnceAreAllKept(t *testing.T) {
 	const writers, each = 8, 250
-	file := File{filepath.Join(t.TempDir(), "log.jsonl"), 1}
+	file := original.At(filepath.Join(t.TempDir(), "log.jsonl"))
 	var all sync.WaitGroup
 	for range writers {
 		all.Go(func() {
@@ -82,7 +82,7 @@ func TestAppendsAtOnceAreAllKept(t *testing.T) {
 }
 
 func TestTrimKeepsTheNewestWholeRecords(t *testing.T) {
-	file := File{filepath.Join(t.TempDir(), "log.jsonl"), 1}
+	file := original.At(filepath.Join(t.TempDir(), "log.jsonl"))
 	for n := 10; n < 100; n++ {
 		if err := errors.Join(Append(file, note{n}), Trim(file, 200)); err != nil {
 			t.Fatal(err)

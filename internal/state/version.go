@@ -57,11 +57,11 @@ func mayChange(file File) error {
 func (r Root) fileAt(path string) File {
 	relative, _ := filepath.Rel(string(r), path)
 	for _, format := range formats() {
-		if matched, _ := filepath.Match(filepath.FromSlash(format.Path), relative); matched {
-			return File{path, format.Version}
+		if matched, _ := filepath.Match(filepath.FromSlash(format.Pattern), relative); matched {
+			return format.At(path)
 		}
 	}
-	return File{path, 1}
+	return original.At(path)
 }
 
 // Newer lists the JSON files and logs in the state folder that a newer

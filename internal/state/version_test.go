@@ -20,7 +20,7 @@ func TestNothingChangesANewerFile(t *testing.T) {
 		"a log that ends":  strings.Repeat(old, 1000) + newer,
 	} {
 		m := testkit.NewMachine(t)
-		root, file := Root(m.Home), File{m.Write("sessions/note.json", contents), 1}
+		root, file := Root(m.Home), original.At(m.Write("logins/note.json", contents))
 		for change, err := range map[string]error{
 			"Write": Write(file, note{1}), "Append": Append(file, note{1}), "Trim": Trim(file, 4), "Remove": Remove(file),
 		} {
@@ -28,7 +28,7 @@ func TestNothingChangesANewerFile(t *testing.T) {
 				t.Errorf("%s: %s gave %v", name, change, err)
 			}
 		}
-		err := root.Prune(root.Sessions(), time.Now().Add(time.Hour))
+		err := root.Prune(root.Logins(), time.Now().Add(time.Hour))
 		if data, _ := os.ReadFile(file.Path); err != nil || string(data) != contents {
 			t.Errorf("%s: it has changed, and Prune gave %v", name, err)
 		}
@@ -44,7 +44,7 @@ func TestOnlyAMissingOrDamagedFileLoadsAsEmpty(t *testing.T) {
 		filepath.Join(m.Home, "missing"): true, m.Write("damaged", `{"v":1,`): true,
 		m.Write("newer", `{"v":2}`): false, m.Home: false,
 	} {
-		if _, err := Load[note](File{path, 1}); (err == nil) != empty {
+		if _, err := Load[note](original.At(path)); (err == nil) != empty {
 			t.Errorf("%s gave %v", path, err)
 		}
 	}
@@ -65,7 +65,7 @@ func TestEveryFormatsVersionIsKnownByItsPath(t *testing.T) {
 			}
 			file := method.Call(args)[0].Interface().(File)
 			checked++
-			if strings.Contains(filepath.Ext(file.Path), ".json") && root.fileAt(file.Path) != file {
+			if strings.Contains(filepath.Ext(file.Path), ".json") && root.fileAt(file.Path).Version != file.Version {
 				t.Errorf("formats lacks %v", file)
 			}
 		}

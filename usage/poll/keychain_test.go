@@ -39,7 +39,7 @@ func fakeSecurity(args []string) int {
 	} else {
 		name = "beside another child"
 	}
-	if state.Append(state.File{Path: filepath.Join(dir, "asked")}, question{name}) != nil {
+	if state.Append(new(state.Format).At(filepath.Join(dir, "asked")), question{name}) != nil {
 		return 1
 	}
 	item, err := os.ReadFile(filepath.Join(dir, name))
@@ -90,7 +90,7 @@ func (r *rig) withKeychain() {
 }
 
 func (r *rig) asked() (items []string) {
-	questions, _ := state.Records[question](state.File{Path: filepath.Join(r.Home, "keychain", "asked")})
+	questions, _ := state.Records[question](new(state.Format).At(filepath.Join(r.Home, "keychain", "asked")))
 	for _, q := range questions {
 		items = append(items, q.Item)
 	}

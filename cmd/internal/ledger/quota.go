@@ -27,7 +27,7 @@ func (l *Ledger) quotaOf(id, account string) quota {
 }
 
 func quotaIn(record session.Record, account string) quota {
-	elsewhere := record.Billing != "" || record.Gateway && !record.Subscribed // the first release stored no Billing
+	elsewhere := record.Billing != ""
 	return quota{cmp.Or(record.Account, account), elsewhere, !elsewhere && (!record.Subscribed || record.Account == "")}
 }
 

@@ -1,0 +1,43 @@
+package state
+
+import (
+	"strings"
+
+	"github.com/glidepath/glidepath/internal/host"
+)
+
+// This file lists every format that has changed since it was first released,
+// with its migrations. To change a format, append a migration to it. A key that
+// is merely added, and whose absence means its zero value, needs none.
+
+// original is the format of every file that has never changed.
+var original = &Format{}
+
+// formats is for code that meets a file by its path.
+func formats() []*Format {
+	return []*Format{
+		sessionFormat,
+	}
+}
+
+var sessionFormat = &Format{Pattern: "sessions/*.json", Gather: gatherSession}
+
+// gatherSession joins the two files in which the first release kept a session.
+func gatherSession(path string) Object {
+	read := func(kind string) Object {
+		data, _ := host.ReadFile(strings.TrimSuffix(path, "json")+kind+".json", maxFile)
+		return parseObject(data)
+	}
+	record, told := read("status"), read("told")
+	if told != nil {
+		if record == nil {
+			record = Object{}
+		}
+		record["told"] = told
+	}
+	// That release did not store how a session pays.
+	if record["gateway"] == true && record["subscribed"] != true {
+		record["billing"] = "a gateway"
+	}
+	return record
+}
