@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/glidepath/glidepath/internal/model"
+	"github.com/glidepath/glidepath/internal/rise"
 )
 
 // Key names a limit: FiveHour, SevenDay, or "seven_day_" and a model for that model's cap.
@@ -103,8 +104,7 @@ type Reading struct {
 }
 
 const (
-	// resetJitter is how far two reports of one reset time can be apart.
-	resetJitter = 2 * time.Minute
+	resetJitter = rise.ResetJitter
 	// clockSlack is how far ahead a time can be before the clock must have been set back.
 	clockSlack = time.Minute
 	// resetSlack is how much more than a whole window a reset can be away.
@@ -112,9 +112,16 @@ const (
 	staleAfter = 30 * time.Minute
 )
 
-// SameWindow reports whether two readings are of one window of one limit.
+// SameWindow reports whether two readings are of one limit and give the same reset time.
 func (r Reading) SameWindow(other Reading) bool {
-	return r.Key == other.Key && r.Absent == other.Absent && r.ResetsAt.Sub(other.ResetsAt).Abs() <= resetJitter
+	return r.Key == other.Key && r.Absent == other.Absent && rise.SameReset(r.ResetsAt, other.ResetsAt)
+}
+
+// Continues is SameWindow for an earlier reading of the same account. It also
+// holds if the window's reset has moved since, and the figure has not fallen.
+func (r Reading) Continues(earlier Reading) bool {
+	return r.SameWindow(earlier) || r.Key == earlier.Key && !r.Absent && !earlier.Absent &&
+		rise.Moved(r.Key.Length(), rise.Peak{Used: earlier.Used, ResetsAt: earlier.ResetsAt}, rise.Peak{Used: r.Used, ResetsAt: r.ResetsAt}, r.At)
 }
 
 // plausible reports whether a reading can be true at a time.
