@@ -46,15 +46,15 @@ func TestOutlook(t *testing.T) {
 	almostSpent := reading(FiveHour, 99.6, 2*time.Minute)
 	almostSpent.At = almostSpent.At.Add(-2 * time.Hour)
 	for want, readings := range map[string][]Reading{
-		"runs out about 13:02":          {reading(FiveHour, 80, 2*time.Hour)},
-		"runs out about Saturday":       {reading(SevenDay, 70, 96*time.Hour)},
-		"runs out about Friday (today)": {reading(SevenDay, 97, 96*time.Hour)},
-		"has 1% left":                   {almostSpent},
-		"has not started":               {{Key: FiveHour, At: testkit.Noon()}},
-		"is spent":                      {reading(FiveHour, 100, 2*time.Hour)},
-		"is on pace":                    {reading(FiveHour, 45, 150*time.Minute)},
-		"is ahead of pace":              {reading(FiveHour, 60, 150*time.Minute)},
-		"has 22% left":                  {idle, reading(FiveHour, 78, 70*time.Minute)},
+		"runs out about 13:02":    {reading(FiveHour, 80, 2*time.Hour)},
+		"runs out about Saturday": {reading(SevenDay, 70, 96*time.Hour)},
+		"runs out later today":    {reading(SevenDay, 97, 96*time.Hour)},
+		"has 1% left":             {almostSpent},
+		"has not started":         {{Key: FiveHour, At: testkit.Noon()}},
+		"is spent":                {reading(FiveHour, 100, 2*time.Hour)},
+		"is on pace":              {reading(FiveHour, 45, 150*time.Minute)},
+		"is being used too fast":  {reading(FiveHour, 60, 150*time.Minute)},
+		"has 22% left":            {idle, reading(FiveHour, 78, 70*time.Minute)},
 	} {
 		if got := NewSnapshot(config.Default(), testkit.Noon(), readings...).Limits[0].Outlook(); got != want {
 			t.Errorf("got %q, want %q", got, want)

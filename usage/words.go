@@ -27,8 +27,8 @@ func (l Limit) String() string {
 }
 
 // Warning says when the limit is expected to run out: "runs out about 13:22", or
-// for a week "runs out about Tuesday". It is "" outside orange and red, where
-// such a forecast is wrong about as often as it is right.
+// for a week "runs out about Tuesday" or "runs out later today". It is "" outside
+// orange and red, where such a forecast is wrong about as often as it is right.
 func (l Limit) Warning() string {
 	if l.Zone < pace.Orange {
 		return ""
@@ -40,13 +40,13 @@ func (l Limit) Warning() string {
 	case l.Key == FiveHour:
 		return "runs out about " + text.Clock(at, l.now)
 	case at.YearDay() == l.now.YearDay():
-		return "runs out about " + at.Weekday().String() + " (today)"
+		return "runs out later today"
 	}
 	return "runs out about " + at.Weekday().String()
 }
 
 // Outlook says in a few words where the limit is heading: its Warning,
-// "is spent", "has 20% left", "is ahead of pace" or "is on pace".
+// "is spent", "has 20% left", "is being used too fast" or "is on pace".
 func (l Limit) Outlook() string {
 	// Bars this close look level, and an even pace is not too fast.
 	const level = 5
@@ -60,7 +60,7 @@ func (l Limit) Outlook() string {
 	case l.Zone == pace.Green:
 		return "is on pace"
 	case l.Used > l.Elapsed+level:
-		return "is ahead of pace"
+		return "is being used too fast"
 	}
 	return "has " + text.Percent(float64(100-text.Whole(l.Used))) + " left"
 }

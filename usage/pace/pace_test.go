@@ -24,7 +24,11 @@ func TestZones(t *testing.T) {
 		{cushions, 35, 270, Yellow},
 		{cushions, 92, 4, Yellow},
 		{cushions, 75, 75, Yellow}, // exactly 50
-		{cushions, 76, 72, Orange}, // an even pace
+		{cushions, 76, 72, Yellow}, // an even pace
+		{cushions, 76.1, 72, Orange},
+		{cushions, 78, 60, Yellow},
+		{cushions, 99.4, 1.5, Red}, // slower than the clock, but red stays red
+		{fixed, 80, 30, Orange},
 		{cushions, 60, 240, Orange},
 		{cushions, 80, 120, Orange},
 		{cushions, 95, 75, Orange}, // exactly 10
@@ -50,6 +54,17 @@ func TestMoreUseOrMoreTimeLeftIsNeverCalmer(t *testing.T) {
 		left, longer := rapid.Float64Range(0, 1).Draw(t, "left"), rapid.Float64Range(0, 1).Draw(t, "longer")
 		if before, after := lines.Zone(used, left), lines.Zone(used+more, min(left+longer, 1)); after < before {
 			t.Fatalf("%s became %s", before, after)
+		}
+	})
+}
+
+func TestAZoneStartsWhereItsFiguresDo(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		lines := Lines{Yellow: 70, Orange: 50, Red: 10}
+		left, zone := rapid.Float64Range(1e-4, 1).Draw(t, "left"), Zone(rapid.IntRange(int(Yellow), int(Red)).Draw(t, "zone"))
+		start := lines.Start(zone, left)
+		if below, above := lines.Zone(start, left), lines.Zone(start+1e-6, left); below >= zone || above < zone {
+			t.Fatalf("%s starts at %g, between %s and %s", zone, start, below, above)
 		}
 	})
 }

@@ -51,7 +51,8 @@ func Cushion(used, left float64) float64 {
 }
 
 // Lines are where the zones of one limit begin: below these cushions or, if
-// Fixed, from these shares of use whatever the time.
+// Fixed, from these shares of use whatever the time. By cushions, use that is
+// no faster than the clock is yellow where it would be orange.
 type Lines struct {
 	Fixed               bool
 	Yellow, Orange, Red float64
@@ -81,5 +82,10 @@ func (l Lines) Start(zone Zone, left float64) float64 {
 	if l.Fixed {
 		return line
 	}
-	return 100 - line*math.Sqrt(left)
+	start := 100 - line*math.Sqrt(left)
+	if zone == Orange {
+		// By the cushion alone, an even pace would be orange for the last quarter of every window.
+		return min(max(start, 100*(1-left)), l.Start(Red, left))
+	}
+	return start
 }

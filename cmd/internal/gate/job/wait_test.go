@@ -60,7 +60,7 @@ func TestTimeAloneEndsTheWait(t *testing.T) {
 		fiveHour, fable   int
 		model, first, end string
 	}{
-		{80, 0, "", "1:12:00  ORANGE 5h 80%, waiting for yellow until 13:12", "13:12"},
+		{80, 0, "", "1:00:00  ORANGE 5h 80%, waiting for yellow until 13:00", "13:00"},
 		{100, 0, "", "2:00:00  RED 5h 100%", "14:00"},
 		{10, 100, "claude-fable-5", "2:00:00  RED Fable 100%", "14:00"},
 		{10, 100, "opus", "", "12:00"},
