@@ -45,7 +45,10 @@ func (r Root) LastSound() File { return original.At(r.path("sound.json")) }
 func (r Root) Chime() string { return r.path("chime.wav") }
 
 // Ledger is the SQLite database of requests. Its version is its user_version.
-func (r Root) Ledger() File { return File{Path: r.path("ledger.db"), Version: 2} }
+func (r Root) Ledger() File { return File{Path: r.path("ledger.db"), Version: 3} }
+
+// LedgerCounts says how many requests the ledger holds of each day, so that a loss can be told.
+func (r Root) LedgerCounts() File { return original.At(r.path("ledger.json")) }
 
 // Sync says how the last exchange with the other machines went.
 func (r Root) Sync() File { return original.At(r.path("sync.json")) }

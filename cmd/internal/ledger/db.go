@@ -55,7 +55,7 @@ func checkpoint(path string) (wait func()) {
 }
 
 func damaged(err error) bool {
-	return errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB)
+	return errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB) || errors.Is(err, sqlite3.IOERR_DATA)
 }
 
 func (d *db) fail(err error) { d.err = cmp.Or(d.err, err) }

@@ -248,13 +248,13 @@ func TestANewerDatabaseIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	l := r.ledger()
 	r.must(l.Update())
-	r.must(use(l.path(), func(d *db) error { d.exec("PRAGMA user_version = 3"); return nil }))
+	r.must(use(l.path(), func(d *db) error { d.exec("PRAGMA user_version = 4"); return nil }))
 	if err := CheckVersion(r.Env()); !state.IsNewer(err) {
 		t.Errorf("doctor is told %v", err)
 	}
 	_, readErr := l.Stored(Query{})
 	for _, err := range []error{l.Update(), readErr} {
-		if err == nil || !strings.Contains(err.Error(), "format version is 3") || r.warnings != nil {
+		if err == nil || !strings.Contains(err.Error(), "format version is 4") || r.warnings != nil {
 			t.Errorf("got %v, and warnings %q", err, r.warnings)
 		}
 	}

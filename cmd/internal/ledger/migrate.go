@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,17 +10,37 @@ import (
 	"github.com/glidepath/glidepath/internal/project"
 )
 
+// migrate brings a database from a version to the current one, within the caller's
+// transaction. Version 0 is an empty database.
+func (d *db) migrate(version int64) {
+	if version == 0 {
+		d.script(schema)
+	} else {
+		for _, next := range formats()[version:] {
+			next.migrate(d)
+		}
+	}
+	d.script(fmt.Sprintf("PRAGMA user_version = %d", schemaVersion()))
+}
+
+// migrateTo3 has all transcripts read again, for what format 2 did not take from them.
+func (d *db) migrateTo3() {
+	d.script(`
+		CREATE TABLE losses (
+			day INTEGER, others INTEGER, until INTEGER, requests INTEGER, PRIMARY KEY (day, others, until, requests)) WITHOUT ROWID;
+		UPDATE files SET size = -1, position = 0, checksum = 0, project = '';`)
+}
+
 // Format 1 knew a request by a hash of its ID and a salt, and the ID cannot be
 // had back from that. So the migration keeps every request under its old key, and
 // has all transcripts read again. A request that they still hold then takes its
 // new key, and what format 1 left out is added.
 
-// migrate turns format 1 into the current one, within the caller's transaction.
-func (d *db) migrate() {
+func (d *db) migrateTo2() {
 	d.script(`
 		ALTER TABLE sessions RENAME TO sessions_1;
 		ALTER TABLE threads RENAME TO threads_1;
-		ALTER TABLE pages RENAME TO pages_1;` + schema + `
+		ALTER TABLE pages RENAME TO pages_1;` + schema2 + `
 		INSERT INTO logins SELECT folder, account FROM sources;
 		INSERT INTO old_salts SELECT DISTINCT salt FROM sources;
 		INSERT INTO sessions SELECT sessions_1.id, 0, name, account, FALSE, TRUE, project, doubt

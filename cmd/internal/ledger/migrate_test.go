@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -82,7 +84,7 @@ func TestAKillInMidMigrationLosesNothing(t *testing.T) {
 		r.Vars = testkit.HomeVars(home)
 		r.must(use(r.ledger().path(), func(d *db) error {
 			d.begin()
-			d.migrate()
+			d.migrate(1)
 			r.must(d.conn.CacheFlush()) // all of it is on disk, except the commit
 			r.die()
 			return nil
@@ -112,4 +114,35 @@ func (r *rig) die() {
 	self, _ := os.FindProcess(os.Getpid())
 	r.must(self.Kill())
 	select {}
+}
+
+func TestEveryFormatMigratesToTheTablesOfANewLedger(t *testing.T) {
+	shape := func(version int64) (columns []string) {
+		r := newRig(t)
+		r.must(use(r.Write("ledger.db", ""), func(d *db) error {
+			if version > 0 {
+				d.script(fmt.Sprintf("PRAGMA journal_mode = WAL; %s; PRAGMA user_version = %d", formats()[version-1].schema, version))
+			}
+			d.prepareToWrite()
+			columns = d.texts(`SELECT s.type || ' ' || s.name || ' ' || ifnull(c.name || ' ' || c.type || ' ' || c.pk, '')
+				FROM sqlite_schema s LEFT JOIN pragma_table_info(s.name) c ORDER BY s.name, c.cid`)
+			return nil
+		}))
+		r.must(use(filepath.Join(r.Home, "ledger.db"), func(d *db) error {
+			if d.version() != schemaVersion() || d.number("PRAGMA checksum_verification") != 1 {
+				t.Errorf("from version %d: got version %d, or no checksums", version, d.version())
+			}
+			return nil
+		}))
+		return columns
+	}
+	if int64(len(formats())) != schemaVersion() {
+		t.Fatalf("%d formats are listed, and the version is %d", len(formats()), schemaVersion())
+	}
+	want := shape(0)
+	for version := int64(1); version < schemaVersion(); version++ {
+		if got := shape(version); !slices.Equal(got, want) {
+			t.Errorf("from version %d:\ngot  %q\nwant %q", version, got, want)
+		}
+	}
 }

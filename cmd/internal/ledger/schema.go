@@ -3,17 +3,23 @@ package ledger
 import (
 	"fmt"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
+// checksumSize is how many bytes at the end of a block hold its checksum.
+const checksumSize = 8
+
+// A change to the schema goes with a step in migrate.go.
 // Times are Unix milliseconds. Machine 0 is this one.
 const schema = `
 -- The accounts that have been logged in to each config folder.
 CREATE TABLE logins (folder TEXT, account TEXT, PRIMARY KEY (folder, account)) WITHOUT ROWID;
 
 -- The transcripts on disk, by config folder. An older file has a lower id.
-CREATE TABLE IF NOT EXISTS files (
+CREATE TABLE files (
 	id INTEGER PRIMARY KEY AUTOINCREMENT, folder TEXT NOT NULL, path TEXT NOT NULL,
 	size INTEGER NOT NULL DEFAULT -1, modified INTEGER NOT NULL DEFAULT 0, -- in microseconds, when last read to its end
 	position INTEGER NOT NULL DEFAULT 0, checksum INTEGER NOT NULL DEFAULT 0, project TEXT NOT NULL DEFAULT '');
@@ -62,9 +68,14 @@ CREATE TABLE pages (id INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 -- When this machine's requests of each day last changed. Days count from 1970, in UTC.
 CREATE TABLE days (id INTEGER PRIMARY KEY, changed INTEGER NOT NULL);
 
-CREATE TABLE IF NOT EXISTS readings (
+CREATE TABLE readings (
 	account TEXT, key TEXT, at INTEGER, resets_at INTEGER, used REAL,
 	PRIMARY KEY (account, key, at, resets_at, used)) WITHOUT ROWID;
+
+-- What the ledger held of a day before it was damaged. See losses.go.
+CREATE TABLE losses (
+	day INTEGER, others INTEGER, -- whether the requests are other machines'
+	until INTEGER, requests INTEGER, PRIMARY KEY (day, others, until, requests)) WITHOUT ROWID;
 
 -- How far each of the ledger's inputs has been read.
 CREATE TABLE cursors (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
@@ -87,19 +98,27 @@ func (d *db) version() int64 {
 // prepareToWrite creates or migrates the tables, in one transaction.
 func (d *db) prepareToWrite() {
 	if version := d.version(); version < schemaVersion() {
-		if version == 0 {
-			d.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL") // there is nothing to lose yet
-			d.begin()
-			d.script(schema)
-		} else {
-			d.begin()
-			d.migrate()
-		}
-		d.script(fmt.Sprintf("PRAGMA user_version = %d", schemaVersion()))
+		d.enableChecksums(version == 0)
+		d.begin()
+		d.migrate(version)
 		d.commit()
 	}
 	d.exec("PRAGMA synchronous = NORMAL")       // a power cut costs the last commits, which are then read again
 	d.exec("PRAGMA wal_autocheckpoint = 16000") // pages: a long scan waits for the disk every 64 MB, not every 4
+}
+
+// enableChecksums has SQLite end every block with a checksum, and check it on every read.
+func (d *db) enableChecksums(empty bool) {
+	if d.err != nil {
+		return
+	}
+	if empty {
+		// EnableChecksums would write the file twice, and wait for the disk.
+		_, d.err = d.conn.FileControl("main", sqlite3.FCNTL_RESERVE_BYTES, checksumSize)
+		d.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL") // there is nothing to lose yet
+		return
+	}
+	d.fail(d.conn.EnableChecksums("main"))
 }
 
 func (d *db) cursor(name string) int64 {
