@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -110,34 +109,6 @@ func redate(stored []Reading) {
 		}
 		next[r.Key] = stored[i]
 	}
-}
-
-// Import adds another machine's readings to the history, and merges those that
-// are newer than what is held like any other reading. They can be of any age and
-// in any order, and each names its Machine. With none, it stores only the
-// name of an account that is new here.
-func (s *Store) Import(readings []Reading) error {
-	if len(readings) == 0 && s.read().Account.Name != "" {
-		return nil
-	}
-	readings = slices.SortedStableFunc(slices.Values(readings), func(a, b Reading) int { return a.At.Compare(b.At) })
-	var historyErr error
-	_, err := s.update(lockTimeout, func(held *stored) []Reading {
-		historyErr = state.Append(s.Dir().History(), readings...)
-		now := s.env.Now()
-		for _, r := range readings {
-			// A fall within that machine's own readings has passed its merge, and so is real.
-			b := batch{Second: r.SecondAccount, Received: now}
-			if last, _ := held.reading(r.Key); last.Machine == r.Machine {
-				b.Fell, b.Left = []Key{r.Key}, []Reading{last}
-			}
-			r.SecondAccount = false
-			b.Readings = []Reading{r}
-			held.merge(b)
-		}
-		return nil
-	})
-	return cmp.Or(err, historyErr)
 }
 
 // Window is one window of one limit, as the history has it.

@@ -102,6 +102,7 @@ func (m *merged) merge(b batch) (changes []Reading) {
 			m.Polled = with(m.Polled, next.Key, next.At)
 		}
 	}
+	m.trimLimits()
 	if b.Credits != nil && (m.Credits == nil || newer(b.Credits.At, m.Credits.At, b.Received)) {
 		m.Credits = b.Credits
 	}

@@ -73,7 +73,7 @@ func (m *merged) snapshot(cfg config.Config, now time.Time) Snapshot {
 	limited := false
 	for _, r := range m.Limits {
 		limited = limited || !r.Absent && !r.Key.IsCap()
-		if !r.Absent && r.plausible(now) {
+		if !r.Absent && r.plausible(now) && !r.expired(now) {
 			snap.Limits = append(snap.Limits, m.judge(cfg, now, r))
 		} else if since := now.Sub(r.ResetsAt); r.Key == FiveHour && since >= 0 && since <= SevenDay.Length() {
 			snap.NotStarted = append(snap.NotStarted, r.Key)

@@ -95,6 +95,7 @@ func (s *Store) loadAll(now time.Time) (stored, pending, error) {
 		}
 	}
 	held, err := state.Load[stored](s.Dir().Readings())
+	held.trimLimits()
 	s.startWeek(&held.merged)
 	if login := s.login; login != nil && login.Usage != nil && !login.UsageAt.Equal(held.ClientAt) && login.UsageAt.Sub(now) <= clockSlack {
 		cached, _ := parseReply(login.Usage, FromClient, login.UsageAt, held.Limits)

@@ -53,6 +53,9 @@ func (r Root) LedgerCounts() File { return original.At(r.path("ledger.json")) }
 // Sync says how the last exchange with the other machines went.
 func (r Root) Sync() File { return original.At(r.path("sync.json")) }
 
+// SyncWriter holds this machine's id in the shared folder, and what it has written there.
+func (r Root) SyncWriter() File { return original.At(r.path("sync-writer.json")) }
+
 // Logins returns the folder of the Login files.
 func (r Root) Logins() string { return r.path("logins") }
 

@@ -108,6 +108,8 @@ var keys = [...]struct {
 		func(c *Config) field { return word(&c.Sync.Dir) }},
 	{"sync.machine", "This machine's name in reports. Empty is the host's name.",
 		func(c *Config) field { return word(&c.Sync.Machine) }},
+	{"sync.accounts", "The accounts to share, by name or e-mail address. Empty is those already in the folder, or at first the one logged in.",
+		func(c *Config) field { return words(&c.Sync.Accounts) }},
 }
 
 // settings ties every key to c's fields.

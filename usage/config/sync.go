@@ -9,7 +9,11 @@ import (
 )
 
 // Sync is the [sync] table. With an empty Dir, nothing is shared.
-type Sync struct{ Dir, Machine string }
+type Sync struct {
+	Dir, Machine string
+	// Accounts are those to share, each by its name, e-mail address, config folder or key.
+	Accounts []string
+}
 
 // MachineName returns this machine's name in reports: sync.machine, or else the
 // host's name without its domain.

@@ -47,6 +47,8 @@ type (
 		ObservedAt *time.Time   `json:"observed_at"`
 		Stale      bool         `json:"stale"`
 		Forecast   *forecast    `json:"forecast"`
+		// Machine is left out for a reading that this machine took.
+		Machine string `json:"machine,omitempty"`
 	}
 	forecast struct {
 		AtReset   float64    `json:"at_reset"`
@@ -75,7 +77,7 @@ func documentOf(snap usage.Snapshot) document {
 		Poll:    poll{orNull(snap.Poll.State), instant(snap.Poll.NextAt)},
 	}
 	for _, l := range snap.Limits {
-		row := limit{l.Key, l.Used, elapsed(l), instant(l.ResetsAt.Round(time.Minute)), l.Zone, l.Source, instant(l.At), l.Stale, nil}
+		row := limit{l.Key, l.Used, elapsed(l), instant(l.ResetsAt.Round(time.Minute)), l.Zone, l.Source, instant(l.At), l.Stale, nil, l.Machine}
 		if l.Started() {
 			row.Forecast = &forecast{AtReset: tenths(l.Forecast(l.ResetsAt))}
 			if at, runsOut := l.RunsOut(); runsOut {

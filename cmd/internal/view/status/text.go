@@ -98,6 +98,9 @@ func notes(l usage.Limit) []string {
 	} else if l.Started() && l.Forecast(l.ResetsAt) < 100 {
 		notes = append(notes, "about "+text.Percent(l.Forecast(l.ResetsAt))+" at the reset")
 	}
+	if l.Machine != "" {
+		notes = append(notes, "read on "+text.Name(l.Machine))
+	}
 	if l.Stale {
 		notes = append(notes, text.Span(l.Age())+" old")
 	}
