@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheAlertCommandHearsOfAWaitOnce(t *testing.T) {
+	t.Parallel()
 	s := atTheLine(t, 3, 4)
 	s.Write("tell", "#!/bin/sh\ncat >>~/events\n")
 	s.Config("poll.enabled = false\nalerts.command = \"~/tell\"\n")
@@ -17,7 +18,7 @@ func TestTheAlertCommandHearsOfAWaitOnce(t *testing.T) {
 		return gjson.Get(s.Read("events"), `..#(event%"waiting_*")#.event`).Raw
 	}
 	s.Start().Say("BEGIN")
-	awaitWaiting(s.Lab, 3)
+	s.AwaitWaiting(3)
 	s.Eventually("the alert", func() bool { return strings.Contains(waits(), "waiting_began") })
 	s.Glidepath("allow")
 	awaitDone(t, s, 3)

@@ -12,6 +12,7 @@ import (
 
 // A session on an API key shares its machine with a login that is nearly spent.
 func TestAPIKeyHelperIsNotGatedOnTheLogin(t *testing.T) {
+	t.Parallel()
 	a := newAccount(t)
 	subscriber := a.Start()
 	a.reply(subscriber, 97, 10)
@@ -40,6 +41,7 @@ func TestAPIKeyHelperIsNotGatedOnTheLogin(t *testing.T) {
 }
 
 func TestAnotherAccountsTokenHasItsOwnFigures(t *testing.T) {
+	t.Parallel()
 	home := newAccount(t)
 	work := account{home.Lab, t, lab.FiveHour(0, 3*time.Hour)}
 	first := home.Start()

@@ -30,6 +30,7 @@ func recipe(t *testing.T, holding string) string {
 }
 
 func TestAlertsSoundAndNotify(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.Write("desk/pw-play", "#!/bin/sh\necho \"$@\" >>~/played\n")
 	l.Write("desk/notify-send", "#!/bin/sh\necho \"$@\" >>~/shown\n")
@@ -49,15 +50,19 @@ func TestAlertsSoundAndNotify(t *testing.T) {
 }
 
 func TestWaitCountsDownToAReset(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
-	l.API.SetLimits(lab.FiveHour(100, 15*time.Second))
+	l.API.SetLimits(lab.FiveHour(100, 30*time.Minute))
 	l.Glidepath("refresh")
 	screen := l.Open("sh", "-c", "glidepath wait && echo GO-ON && sleep 600")
-	screen.Await(`\A0:00:\d\d  RED 5h 100%, waiting for yellow until`)
-	screen.Await(`\AThe limit has reset\.\nGO-ON`)
+	screen.Await(`\A0:\d\d:\d\d  RED 5h 100%, waiting for yellow until`)
+	l.API.ResetNow()
+	l.Poll()
+	screen.Await(`\AThe zone is green now\.\nGO-ON`)
 }
 
 func TestTmuxStatusBar(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(80, 2*time.Hour), lab.Week(41, 90*time.Hour), lab.ModelWeek("#(touch ran) #[bg=red]", 14, 90*time.Hour))
 	l.Glidepath("refresh")
@@ -73,6 +78,7 @@ func TestTmuxStatusBar(t *testing.T) {
 }
 
 func TestPrometheusRecipe(t *testing.T) {
+	t.Parallel()
 	promtool, err := exec.LookPath("promtool")
 	if err != nil {
 		t.Fatal("promtool is missing; .ci/run shows how to get it")

@@ -13,6 +13,7 @@ import (
 )
 
 func TestDashboardKeysAndResize(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.Columns, l.Rows = 36, 24
 	d := l.Open("glidepath", "--demo")
@@ -34,6 +35,7 @@ func TestDashboardKeysAndResize(t *testing.T) {
 }
 
 func TestDashboardIsLive(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	five := lab.FiveHour(20, 2*time.Hour)
 	l.API.SetLimits(five)
@@ -55,8 +57,10 @@ func TestDashboardIsLive(t *testing.T) {
 }
 
 func TestDashboardRestoresTheTerminal(t *testing.T) {
+	t.Parallel()
 	for _, way := range []string{"q", "C-c", "TERM", "INT", "HUP", "QUIT"} {
 		t.Run(way, func(t *testing.T) {
+			t.Parallel()
 			l := lab.New(t)
 			d := l.Open("sh", "-c", `was=$(stty -g); sh -c 'echo $$ >~/pid; exec glidepath --demo'
 				echo "status $?"; [ "$was" = "$(stty -g)" ] && echo as it was; read -r line`)
@@ -75,12 +79,14 @@ func TestDashboardRestoresTheTerminal(t *testing.T) {
 }
 
 func TestDashboardKeepsToTheTerminalsColours(t *testing.T) {
+	t.Parallel()
 	for setting, c := range map[string]struct{ want, never string }{
 		"TERM=xterm-256color": {`\[38;5;166m`, `38;2;`},
 		"TERM=xterm":          {`\[35m`, `38;5;`},
 		"NO_COLOR=1":          {`ORANGE`, `\[(3|9)[0-8]`},
 	} {
 		t.Run(setting, func(t *testing.T) {
+			t.Parallel()
 			d := lab.New(t).Open("env", "-u", "TMUX", setting, "glidepath", "--demo")
 			d.Await("Sessions", "43.6")
 			if screen := d.Colored(); !regexp.MustCompile(c.want).MatchString(screen) || regexp.MustCompile(c.never).MatchString(screen) {
@@ -91,6 +97,7 @@ func TestDashboardKeepsToTheTerminalsColours(t *testing.T) {
 }
 
 func TestDashboardAsksForTheBackground(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	for background, accent := range map[string]string{"#101010": "141", "#ffffff": "56"} {
 		d := l.Open("sh", "-c", "read -r line; exec glidepath --demo")
@@ -101,6 +108,7 @@ func TestDashboardAsksForTheBackground(t *testing.T) {
 }
 
 func TestPaneOpensAndCloses(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.Write("other dir;/.claude.json", `{"oauthAccount": {"accountUuid": "other", "organizationType": "claude_pro"}}`)
 	l.Setenv("XDG_STATE_HOME", "/dev/null/only-the-server-has-this")
@@ -127,6 +135,7 @@ func TestPaneOpensAndCloses(t *testing.T) {
 }
 
 func TestPaneMarksTheClientBesideIt(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(30, 2*time.Hour))
 	l.Glidepath("install")

@@ -72,6 +72,7 @@ func wantAgents(t *testing.T, l *lab.Lab, want int) {
 }
 
 func TestOrangeAsksOnce(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 80, "")
 	hooksOnly(l)
 	l.API.On("FAN-OUT", fanOut(1), fanOut(3))
@@ -88,6 +89,7 @@ func TestOrangeAsksOnce(t *testing.T) {
 }
 
 func TestRedRefuses(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 95, "")
 	hooksOnly(l)
 	l.API.On("FAN-OUT", fanOut(1))
@@ -107,6 +109,7 @@ func TestRedRefuses(t *testing.T) {
 
 // The meter never moves in these tests: only reservations stop the swarm.
 func TestParallelAgentsAreStopped(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 55, "")
 	pointEach(l)
 	holdAgents(l)
@@ -120,6 +123,7 @@ func TestParallelAgentsAreStopped(t *testing.T) {
 }
 
 func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 55, "")
 	pointEach(l)
 	l.API.On("FAN-OUT", workflow(40))
@@ -140,6 +144,7 @@ func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {
 }
 
 func TestWorkflowIsStoppedUnattendedWithAFarReset(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 55, `hold.max = "1h"`)
 	pointEach(l)
 	keepReserved(l)
@@ -152,6 +157,7 @@ func TestWorkflowIsStoppedUnattendedWithAFarReset(t *testing.T) {
 }
 
 func TestFaultyModLetsAgentsStart(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 95, "")
 	l.Write(pluginDir+"/hooks/program.js", `export const program = "/no/such/program"`)
 	l.API.On("FAN-OUT", workflow(2))
@@ -161,6 +167,7 @@ func TestFaultyModLetsAgentsStart(t *testing.T) {
 
 // Neither way in is an Agent call.
 func TestMessagesAndForkedSkills(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 10, "")
 	l.Write("api/.claude/skills/audit/SKILL.md", "---\ndescription: Audit\ncontext: fork\n---\nCHORE\n")
 	l.API.On("FAN-OUT", lab.Call(lab.Agent("CHORE").With("name", "worker")))
@@ -182,8 +189,10 @@ func TestMessagesAndForkedSkills(t *testing.T) {
 }
 
 func TestUnattended(t *testing.T) {
+	t.Parallel()
 	for used, agents := range map[float64]int{80: 1, 95: 0} {
 		t.Run(fmt.Sprint(used), func(t *testing.T) {
+			t.Parallel()
 			l := gated(t, used, "")
 			l.API.On("FAN-OUT", fanOut(1))
 			l.Print("FAN-OUT")
@@ -201,6 +210,7 @@ func TestUnattended(t *testing.T) {
 
 // It is the plugin that makes TestUnattended work.
 func TestHooksAloneHaveNoReadingUnattended(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 95, "")
 	hooksOnly(l)
 	l.API.On("FAN-OUT", fanOut(1))
@@ -209,6 +219,7 @@ func TestHooksAloneHaveNoReadingUnattended(t *testing.T) {
 }
 
 func TestDowngradeReachesTheAPI(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 80, "[gate]\ndowngrade = \"haiku\"\n")
 	l.API.On("FAN-OUT", lab.Call(lab.Agent("CHORE").With("model", "opus")))
 	s := warm(l, "80%")
@@ -222,6 +233,7 @@ func TestDowngradeReachesTheAPI(t *testing.T) {
 }
 
 func TestPluginIsValid(t *testing.T) {
+	t.Parallel()
 	l := gated(t, 0, "")
 	if out := l.Run("claude", "plugin", "validate", l.Path(pluginDir)); !strings.Contains(out, "✔ Validation passed\n") {
 		t.Error(out)
@@ -230,6 +242,7 @@ func TestPluginIsValid(t *testing.T) {
 
 // The client's PATH has no glidepath here, and the project's folder is all that is changed.
 func TestPluginInAProject(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(95, twoHours))
 	l.API.On("FAN-OUT", fanOut(1))

@@ -50,6 +50,7 @@ func awaitPicture(l *lab.Lab) {
 }
 
 func TestJournalOfAWholeSession(t *testing.T) {
+	t.Parallel()
 	l := journalLab(t)
 	limit := lab.FiveHour(10, 2*time.Hour)
 	l.API.SetLimits(limit)
@@ -161,6 +162,7 @@ Ended · prompt input exit
 
 // The client ends its asynchronous hooks as it exits.
 func TestJournalOfAnUnattendedRun(t *testing.T) {
+	t.Parallel()
 	l := journalLab(t)
 	ready := make(chan struct{})
 	l.API.On("TIDY", lab.Reply{Hold: ready, Tools: []lab.Tool{{Name: "Bash", Input: map[string]any{"command": "rm notes.txt; echo SWEPT"}}}})

@@ -36,6 +36,7 @@ func TestLabIsCutOff(t *testing.T) {
 
 // What the other tests put down to glidepath must not happen without it.
 func TestClientAloneSpawnsInRed(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(95, 2*time.Hour))
 	l.API.On("FAN-OUT", lab.Call(lab.Agent("count the files")))

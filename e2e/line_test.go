@@ -20,6 +20,7 @@ const (
 )
 
 func TestATypoInTheConfigSendsNoToken(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(12, 2*time.Hour))
 	l.Glidepath("install", "--no-poll")
@@ -49,6 +50,7 @@ func teachRate(t *testing.T, l *lab.Lab) {
 
 // The client itself finds the cache cold here, because the transcript is made a day older.
 func TestAColdPromptIsStoppedOnceAfterAResume(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(12, 4*time.Hour))
 	l.API.On("YESTERDAY", lab.Reply{Text: "a long talk", Context: largeContext})
@@ -91,6 +93,7 @@ func TestAColdPromptIsStoppedOnceAfterAResume(t *testing.T) {
 
 // glidepath's clock runs two hours ahead here, so that to it every cache is cold.
 func TestOnlyATypedPromptIsStopped(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.Setenv("GLIDEPATH_NOW", time.Now().Add(2*time.Hour).Format(time.RFC3339))
 	five := lab.FiveHour(12, 4*time.Hour)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestReportAndGateLearnFromRealTranscripts(t *testing.T) {
+	t.Parallel()
 	const agents = 5
 	a := newAccount(t)
 	s := a.Start()

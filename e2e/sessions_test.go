@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 )
 
@@ -52,19 +50,15 @@ func (a account) resetEarly() {
 	other.Quit()
 }
 
-func (a account) status(args ...string) gjson.Result {
-	a.t.Helper()
-	return gjson.Parse(a.Glidepath(append([]string{"status", "--format", "json"}, args...)...))
-}
-
 func (a account) wantStored(used float64) {
 	a.t.Helper()
-	if status := a.status(); status.Get(`limits.#(key=="five_hour").used`).Num != used {
+	if status := a.Status(); status.Get(`limits.#(key=="five_hour").used`).Num != used {
 		a.t.Errorf("want the 5-hour limit at %v%%, got %s", used, status)
 	}
 }
 
 func TestTwoSessionsShareOneFigure(t *testing.T) {
+	t.Parallel()
 	a := newAccount(t)
 	idle, busy := a.Start(), a.Start()
 	a.reply(idle, 30, 10)
@@ -86,6 +80,7 @@ func TestTwoSessionsShareOneFigure(t *testing.T) {
 }
 
 func TestClearCarriesNoFigureOver(t *testing.T) {
+	t.Parallel()
 	a := newAccount(t)
 	s := a.Start()
 	a.reply(s, 80, 31)
@@ -99,6 +94,7 @@ func TestClearCarriesNoFigureOver(t *testing.T) {
 }
 
 func TestResumeCarriesNoFigureOver(t *testing.T) {
+	t.Parallel()
 	a := newAccount(t)
 	s := a.Start()
 	a.reply(s, 70, 31)
@@ -122,6 +118,7 @@ func TestResumeCarriesNoFigureOver(t *testing.T) {
 }
 
 func TestCompactForgetsTheContextAndKeepsTheRule(t *testing.T) {
+	t.Parallel()
 	a := newAccount(t)
 	s := a.Start()
 	a.reply(s, 79, 5) // the client takes a large first reply for overhead, and widens its window
@@ -141,6 +138,7 @@ func TestCompactForgetsTheContextAndKeepsTheRule(t *testing.T) {
 }
 
 func TestLimitHit(t *testing.T) {
+	t.Parallel()
 	a := newAccount(t)
 	s := a.Start()
 	a.reply(s, 60, 31)
@@ -154,18 +152,19 @@ func TestLimitHit(t *testing.T) {
 	// The client records the refusal as a reply of no tokens.
 	transcript := filepath.Join(".claude/projects", strings.ReplaceAll(a.Project, "/", "-"), a.API.Await("ONE-MORE").Session+".jsonl")
 	a.Eventually("the refusal in the transcript", func() bool { return strings.Contains(a.Read(transcript), "<synthetic>") })
-	if status := a.status("--transcript", a.Path(transcript)); status.Get("context.tokens").Int() != 124_000 {
+	if status := a.Status("--transcript", a.Path(transcript)); status.Get("context.tokens").Int() != 124_000 {
 		t.Errorf("want the context of the last real reply, got %s", status)
 	}
 }
 
 func TestEndpointThatRateLimitsIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	a := account{lab.New(t), t, lab.FiveHour(0, 2*time.Hour)}
 	a.API.SetUsage(http.StatusTooManyRequests, `{"error": {"type": "rate_limit_error"}}`)
 	a.Glidepath("install")
 
 	first, second := a.Start(), a.Start()
-	a.Eventually("the poll to fail", func() bool { return a.status().Get("poll.state").Str == "rate_limited" })
+	a.Eventually("the poll to fail", func() bool { return a.Status().Get("poll.state").Str == "rate_limited" })
 	if screen := first.Await(`usage unknown`); strings.Contains(screen, "0%") {
 		t.Errorf("an error is shown as a figure:\n%s", screen)
 	}

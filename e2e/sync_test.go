@@ -91,6 +91,7 @@ func (h *syncedHome) report(by string) string {
 }
 
 func TestTwoHomesJoinedBySyncthingAgree(t *testing.T) {
+	t.Parallel()
 	laptop, remote := newSyncedHome(t, "laptop", 22101), newSyncedHome(t, "remote", 22102)
 	homes := []*syncedHome{laptop, remote}
 	now, week := time.Now().Truncate(time.Second), lab.Week(0, 48*time.Hour)

@@ -5,60 +5,25 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 	"github.com/glidepath/glidepath/internal/testkit/scenes"
 )
 
-// soon is a reset that the work reaches its line before, even on a slow machine.
-const soon = 30 * time.Second
-
-// bench/scenes plays the same scenes without glidepath too.
-func TestWorkOutlastsTheLimit(t *testing.T) {
-	for _, scene := range scenes.All() {
-		t.Run(scene.Name, func(t *testing.T) {
-			t.Parallel()
-			o := scenes.Run(t, scene, scenes.Glidepath, soon)
-			if o.Done != o.Tasks || o.Repeated > 0 || o.Refused > 0 || o.Asked != o.Answered || o.Kept < 1 || o.Status != 0 {
-				t.Errorf("%+v", o)
-			}
-		})
-	}
-}
-
 // atTheLine scripts agents that start in green and then find the limit at 97%, with two hours to its reset.
 func atTheLine(t *testing.T, agents, requests int) *scenes.Stage {
 	t.Helper()
 	s := scenes.NewStage(t, scenes.Glidepath)
-	limit, work, started := lab.FiveHour(10, twoHours).Metered(0.01), s.Worker(requests), make(chan struct{})
+	limit := lab.FiveHour(10, twoHours).Metered(0.01)
 	s.API.SetLimits(limit)
 	s.API.On("BEGIN", scenes.Agents(agents))
-	s.API.Otherwise(func(r lab.Request) lab.Reply {
-		reply := work(r)
-		if r.Agent != "" {
-			reply.Hold = started
-		}
-		return reply
-	})
-	go func() {
-		lab.Within(s.Timeout, func() bool { return len(s.API.Agents()) == agents })
-		s.API.SetLimits(limit.At(97))
-		close(started)
-	}()
+	s.OnceStarted(agents, requests, func() { s.API.SetLimits(limit.At(97)) })
 	return s
-}
-
-func waiting(l *lab.Lab) int {
-	return int(gjson.Get(l.Glidepath("status", "--format", "json"), "waiting.agents").Int())
-}
-
-func awaitWaiting(l *lab.Lab, agents int) {
-	l.Eventually(fmt.Sprint(agents, " agents to wait"), func() bool { return waiting(l) == agents })
 }
 
 func awaitDone(t *testing.T, s *scenes.Stage, tasks int) {
@@ -69,13 +34,17 @@ func awaitDone(t *testing.T, s *scenes.Stage, tasks int) {
 	}
 }
 
-// watcher returns the id of the process that waits for a lab's session, or "".
-func watcher(l *lab.Lab) string {
-	script := `for p in /proc/[0-9]*; do grep -qz "^HOME=$HOME\$" $p/environ && grep -qz '^gate$' $p/cmdline && echo ${p#/proc/}; done 2>/dev/null; true`
-	return strings.TrimSpace(l.Run("sh", "-c", script))
+// watchers returns the ids of the processes that wait for a lab's sessions.
+func watchers(l *lab.Lab) []int { return l.Processes("glidepath-hook") }
+
+func signal(sig syscall.Signal, ids ...int) {
+	for _, id := range ids {
+		_ = syscall.Kill(id, sig) // It may just have ended.
+	}
 }
 
 func TestInMidWait(t *testing.T) {
+	t.Parallel()
 	for name, end := range map[string]func(*testing.T, *scenes.Stage, *lab.Session){
 		"the slash command, after Esc": func(t *testing.T, s *scenes.Stage, session *lab.Session) {
 			s.API.On("SLOW", lab.Reply{Hold: make(chan struct{})})
@@ -84,7 +53,7 @@ func TestInMidWait(t *testing.T) {
 			session.Key("Escape")
 			session.Await(`Interrupted|❯.SLOW\n─`)
 			session.Key("C-u") // the client gives the prompt back
-			awaitWaiting(s.Lab, 3)
+			s.AwaitWaiting(3)
 			session.Say("/glidepath-go")
 			session.Await("The gate is open until")
 			session.AwaitGone("agents wait")
@@ -94,17 +63,17 @@ func TestInMidWait(t *testing.T) {
 			}
 		},
 		"allow, after the waiter is killed": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) {
-			var first string
-			s.Eventually("one waiter", func() bool { first = watcher(s.Lab); return first != "" && !strings.Contains(first, "\n") })
-			s.Run("kill", "-KILL", first)
-			s.Eventually("another waiter", func() bool { now := watcher(s.Lab); return now != "" && now != first })
-			awaitWaiting(s.Lab, 3)
+			var first []int
+			s.Eventually("one waiter", func() bool { first = watchers(s.Lab); return len(first) == 1 })
+			signal(syscall.SIGKILL, first...)
+			s.Eventually("another waiter", func() bool { now := watchers(s.Lab); return len(now) == 1 && now[0] != first[0] })
+			s.AwaitWaiting(3)
 			s.Glidepath("allow")
 		},
-		"an early reset": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) { s.EarlyReset() },
+		"an early reset": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) { s.Reset() },
 		"a change of config, after an upgrade": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) {
 			s.Run("sh", "-c", `cd .. && cp bin/glidepath-hook new && mv new bin/glidepath-hook`)
-			awaitWaiting(s.Lab, 3)
+			s.AwaitWaiting(3)
 			s.Glidepath("config", "set", "hold.keep", "1")
 		},
 		"uninstall":             func(_ *testing.T, s *scenes.Stage, _ *lab.Session) { s.Glidepath("uninstall") },
@@ -124,23 +93,32 @@ func TestInMidWait(t *testing.T) {
 	}
 }
 
-// Stopped processes wake to a clock that has jumped, as they do after a suspend.
+// This is the one test whose reset comes by the clock. The limit is first reported once the agents
+// have started, and a machine too slow to reach the wait before the reset must still finish.
 func TestAWaitGoesByTheClock(t *testing.T) {
 	t.Parallel()
 	s := scenes.NewStage(t, scenes.Glidepath)
 	s.API.On("BEGIN", scenes.Agents(2))
-	s.API.Otherwise(s.Worker(6))
-	session := s.Start()
-	limit := lab.FiveHour(90, soon).Metered(1)
-	s.API.SetLimits(limit)
-	session.Say("BEGIN")
-	session.Await("2 agents wait")
-	var asleep []string
-	s.Eventually("a waiter", func() bool { asleep = strings.Fields(watcher(s.Lab)); return len(asleep) == 1 })
-	s.Run("kill", "-STOP", asleep[0])
-	s.Eventually("the reset", func() bool { return time.Since(limit.Resets) > 5*time.Second })
-	s.Run("kill", "-CONT", asleep[0])
+	resets := make(chan time.Time, 1)
+	s.OnceStarted(2, 4, func() {
+		limit := lab.FiveHour(97, 20*time.Second).Metered(0.01)
+		s.API.SetLimits(limit)
+		resets <- limit.Resets
+	})
+	s.Start().Say("BEGIN")
+	s.Eventually("the agents", func() bool { return len(resets) > 0 })
+	reset := <-resets
+
+	// Stopped processes wake to a clock that has jumped, as they do after a suspend.
+	s.Eventually("a wait", func() bool { return s.Waiting() == 2 || time.Now().After(reset) })
+	asleep := watchers(s.Lab)
+	signal(syscall.SIGSTOP, asleep...)
+	s.Eventually("the reset", func() bool { return time.Since(reset) > 3*time.Second })
+	signal(syscall.SIGCONT, asleep...)
 	awaitDone(t, s, 2)
+	if early := slices.DeleteFunc(s.API.Requests(""), func(r lab.Request) bool { return r.Agent == "" || !r.At.Before(reset) }); len(early) > 4 {
+		t.Errorf("the agents made %d requests before the reset, where the fourth showed them the line", len(early))
+	}
 }
 
 func TestAKilledSessionLeavesNobodyWaiting(t *testing.T) {
@@ -148,9 +126,9 @@ func TestAKilledSessionLeavesNobodyWaiting(t *testing.T) {
 	s := atTheLine(t, 2, 4)
 	terminal := s.Open("claude", "-p", "BEGIN")
 	terminal.Await(`glidepath: 2 agents wait until \d+:\d\d`)
-	s.Run("kill", "-KILL", strings.TrimSpace(s.Tmux("display", "-p", "-t", terminal.Pane, "#{pane_pid}")))
-	awaitWaiting(s.Lab, 0)
-	s.Eventually("the waiter to end", func() bool { return watcher(s.Lab) == "" })
+	signal(syscall.SIGKILL, terminal.ID())
+	s.AwaitWaiting(0)
+	s.Eventually("the waiter to end", func() bool { return len(watchers(s.Lab)) == 0 })
 }
 
 // The ceiling is cut from ten minutes to eight seconds here.
@@ -159,9 +137,13 @@ func TestPrintOutlastsItsCeilingAndSaysWhoWaits(t *testing.T) {
 	s := scenes.NewStage(t, scenes.Glidepath)
 	s.API.On("BEGIN", scenes.Agents(2))
 	s.API.Otherwise(s.Worker(2))
-	s.API.SetLimits(lab.FiveHour(98.5, soon).Metered(0.1))
+	s.API.SetLimits(lab.FiveHour(98.5, 4*time.Minute).Metered(0.1))
 	s.Setenv("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "8000")
-	s.Run("sh", "-c", "claude -p BEGIN 2>stderr")
+	command := s.Go("sh", "-c", "claude -p BEGIN 2>stderr")
+	s.AwaitWaiting(2)
+	s.Eventually("the ceiling", func() bool { return s.API.Quiet() > 12*time.Second })
+	s.Reset()
+	command.Wait()
 	awaitDone(t, s, 2)
 	if said := s.Read("api/stderr"); !strings.Contains(said, "glidepath: 2 agents wait until") {
 		t.Errorf("stderr has %q", said)
@@ -175,9 +157,10 @@ func TestARefusedRequestIsRepeated(t *testing.T) {
 	s.API.On("BEGIN", scenes.Agents(3))
 	s.API.Otherwise(s.Worker(4))
 	session := s.Start()
-	s.API.SetLimits(lab.FiveHour(93, soon).Metered(1))
+	s.API.SetLimits(lab.FiveHour(93, twoHours).Metered(1))
 	session.Say("BEGIN")
 	session.Await("as the 5-hour limit is spent")
+	s.EarlyReset()
 	awaitDone(t, s, 3)
 	if failures := s.API.Requests("rate_limit"); len(failures) > 0 {
 		t.Errorf("the model hears of a refusal: %s", failures[0].Input)
@@ -185,15 +168,16 @@ func TestARefusedRequestIsRepeated(t *testing.T) {
 }
 
 func TestFiftyAgentsStopAtTheNextLine(t *testing.T) {
+	t.Parallel()
 	s := scenes.NewStage(t, scenes.Glidepath)
 	s.Setenv("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", "50")
 	s.API.On("BEGIN", scenes.Agents(50))
 	s.API.Otherwise(s.Worker(2))
 	s.API.SetLimits(lab.FiveHour(95, 4*time.Minute).Metered(2)) // so near that new agents wait unasked
 	s.Open("claude", "-p", "BEGIN")
-	awaitWaiting(s.Lab, 50)
+	s.AwaitWaiting(50)
 	s.EarlyReset()
-	s.Eventually("the new window's line", func() bool { return s.API.Limits()[0].Used > 90 && waiting(s.Lab) == 50-done(s) })
+	s.Eventually("the new window's line", func() bool { return s.API.Limits()[0].Used > 90 && s.Waiting() == 50-done(s) })
 	var agents float64
 	for _, request := range s.API.Requests("") {
 		if request.Agent != "" {

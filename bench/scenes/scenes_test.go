@@ -1,7 +1,6 @@
 //go:build e2e
 
-// Package scenes plays each scene in the real client in three ways, and prints
-// the table in docs/waiting.md. It fails if glidepath leaves work unfinished.
+// Package scenes has the benchmarks that run in the real client. Each is a test that prints its figures.
 //
 //	go test -tags e2e -count=1 -timeout 1h -v ./bench/scenes -run TestThreeWays
 package scenes
@@ -11,7 +10,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 	"github.com/glidepath/glidepath/internal/testkit/scenes"
@@ -19,38 +17,30 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(lab.Main(m)) }
 
+// TestThreeWays plays each scene in each way, and prints the outcomes as a table. It fails if glidepath's is not right.
 func TestThreeWays(t *testing.T) {
 	ways := []scenes.Way{scenes.Bare, scenes.Watchdog, scenes.Glidepath}
-	table := []string{fmt.Sprintf("| Scene | %s | %s | %s |", ways[0], ways[1], ways[2]), "|---|---|---|---|"}
-	for _, scene := range scenes.All() {
-		cells := make([]string, len(ways))
-		t.Run(scene.Name, func(t *testing.T) {
-			for i, way := range ways {
-				t.Run(string(way), func(t *testing.T) {
-					t.Parallel()
-					o := scenes.Run(t, scene, way, time.Minute)
-					cells[i] = describe(o)
-					if way == scenes.Glidepath && (o.Done != o.Tasks || o.Asked != o.Answered) {
-						t.Errorf("glidepath did not finish: %+v", o)
-					}
-				})
-			}
-		})
-		table = append(table, "| "+scene.Name+" | "+strings.Join(cells, " | ")+" |")
+	rows := [][]string{{"Scene", "The bare client", "With `" + string(scenes.Watchdog) + "`", "With glidepath"}, {"---", "---", "---", "---"}}
+	for _, group := range scenes.All() {
+		rows = append(rows, []string{"**" + group.Name + "**", "", "", ""})
+		for _, scene := range group.Scenes {
+			row := []string{scene.Name, "", "", ""}
+			rows = append(rows, row)
+			t.Run(scene.Name, func(t *testing.T) {
+				t.Parallel()
+				for i, way := range ways {
+					t.Run(string(way), func(t *testing.T) {
+						t.Parallel()
+						row[i+1] = scene.Run(t, way).String()
+						t.Log(row[i+1])
+					})
+				}
+			})
+		}
 	}
-	fmt.Println(strings.Join(table, "\n"))
-}
-
-func describe(o scenes.Outcome) string {
-	parts := []string{fmt.Sprintf("%d of %d done", o.Done, o.Tasks), fmt.Sprintf("%g kept", o.Kept)}
-	if o.Asked {
-		parts = append(parts, map[bool]string{true: "answered", false: "not answered"}[o.Answered])
-	}
-	if o.Repeated > 0 {
-		parts = append(parts, fmt.Sprintf("%d repeated", o.Repeated))
-	}
-	if o.Status != 0 {
-		parts = append(parts, fmt.Sprintf("exit %d", o.Status))
-	}
-	return strings.Join(parts, ", ")
+	t.Cleanup(func() {
+		for _, row := range rows {
+			fmt.Println("| " + strings.Join(row, " | ") + " |")
+		}
+	})
 }

@@ -4,6 +4,7 @@ package lab
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -27,14 +28,16 @@ type API struct {
 	t      *testing.T
 	url    string
 	serial atomic.Int64
+	held   atomic.Int64
 
-	mu       sync.Mutex
-	limits   []Limit
-	rules    []*rule
-	work     func(Request) Reply
-	usage    http.HandlerFunc
-	polls    int
-	requests []Request
+	mu sync.Mutex
+	account
+	announced time.Duration
+	rules     []*rule
+	work      func(Request) Reply
+	usage     http.HandlerFunc
+	polls     int
+	requests  []Request
 }
 
 type rule struct {
@@ -51,7 +54,19 @@ type Request struct {
 	Input   string // the text added since the model last spoke: prompt, hook output and tool results
 	Text    string // the text of the whole conversation
 	At      time.Time
-	Refused bool // by a metered limit
+	Refused bool    // by a metered limit
+	Paid    float64 // the dollars that it took from the credits
+	Limits  []Limit // as it left them
+}
+
+// String describes a request for a failed test's log.
+func (r Request) String() string {
+	var used []float64
+	for _, limit := range r.Limits {
+		used = append(used, limit.Used)
+	}
+	return fmt.Sprintf("%s %.4s/%.6s used=%.4g refused=%t paid=%g …%q", r.At.Format("15:04:05.0"), r.Session, r.Agent,
+		used, r.Refused, r.Paid, r.Input[max(0, len(r.Input)-300):])
 }
 
 func newAPI(t *testing.T) *API {
@@ -65,13 +80,6 @@ func newAPI(t *testing.T) *API {
 	return api
 }
 
-// SetLimits replaces the account's limits.
-func (a *API) SetLimits(limits ...Limit) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.limits = slices.Clone(limits)
-}
-
 // On scripts the replies to requests whose Input holds match: one after the
 // other, and the last from then on. Of several rules that match, the newest
 // wins. Input also holds pages of the client's own words, so match an odd one.
@@ -81,7 +89,7 @@ func (a *API) On(match string, replies ...Reply) {
 	a.rules = append(a.rules, &rule{match, replies})
 }
 
-// Otherwise scripts the reply to every request that no rule matches.
+// Otherwise scripts the reply to every request that no rule matches. reply must not call the API's methods.
 func (a *API) Otherwise(reply func(Request) Reply) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -117,13 +125,23 @@ func (a *API) Await(match string) Request {
 	a.t.Helper()
 	var found []Request
 	if !Within(timeout, func() bool { found = a.Requests(match); return len(found) > 0 }) {
-		for _, request := range a.Requests("") {
-			a.t.Logf("request, ending in: %s", request.Input[max(0, len(request.Input)-1000):])
-		}
 		a.t.Fatalf("waited in vain for a request with %q", match)
 	}
 	return found[len(found)-1]
 }
+
+// Quiet returns the time since the last request, or 0 before the first.
+func (a *API) Quiet() time.Duration {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.requests) == 0 {
+		return 0
+	}
+	return time.Since(a.requests[len(a.requests)-1].At)
+}
+
+// Holding reports whether a reply is being held back.
+func (a *API) Holding() bool { return a.held.Load() > 0 }
 
 // Agents returns the first request of each sub-agent that has run.
 func (a *API) Agents() (first []Request) {
@@ -141,14 +159,13 @@ func (a *API) serveUsage(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.polls++
-	a.advance()
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+Token:
 		w.WriteHeader(http.StatusUnauthorized)
 	case a.usage != nil:
 		a.usage(w, r)
 	default:
-		_ = json.NewEncoder(w).Encode(usageBody(a.limits))
+		_ = json.NewEncoder(w).Encode(a.current().usageBody())
 	}
 }
 
@@ -167,32 +184,37 @@ func (a *API) serveMessage(w http.ResponseWriter, r *http.Request) {
 			request.Input = ""
 		}
 	}
-	reply, limits := a.answer(request, body.Get("tools.0").Exists())
+	reply, state := a.answer(&request, body.Get("tools.0").Exists())
 	if reply.Hold != nil {
+		a.held.Add(1)
+		defer a.held.Add(-1)
 		select {
 		case <-reply.Hold:
 		case <-a.t.Context().Done():
 		}
 	}
 	if !reply.NoLimits {
-		setLimitHeaders(w.Header(), limits, reply.Refuse)
+		state.setHeaders(w.Header(), request, reply.Refuse)
 	}
 	reply.write(w, a.serial.Add(1), request.Model, body.Get("stream").Bool())
 }
 
-// answer picks a reply. Side requests are those that offer no tools.
-func (a *API) answer(request Request, offersTools bool) (Reply, []Limit) {
+// answer picks a reply, and the figures that go with it. Side requests are those that offer no tools.
+func (a *API) answer(request *Request, offersTools bool) (Reply, account) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !offersTools {
-		a.advance()
-		return Reply{}, slices.Clone(a.limits)
+		return Reply{}, a.current()
 	}
-	request.At, request.Refused = time.Now(), a.charge()
-	a.requests = append(a.requests, request)
-	limits := slices.Clone(a.limits)
+	request.At = time.Now()
+	a.charge(request)
+	a.requests = append(a.requests, *request)
+	state := account{slices.Clone(a.limits), a.credits}
 	if request.Refused {
-		return Reply{Refuse: true}, limits
+		if a.announced > 0 {
+			state.limits[state.spent(request.Model)].Resets = after(a.announced)
+		}
+		return Reply{Refuse: true}, state
 	}
 	for _, rule := range slices.Backward(a.rules) {
 		if strings.Contains(request.Input, rule.match) {
@@ -200,13 +222,13 @@ func (a *API) answer(request Request, offersTools bool) (Reply, []Limit) {
 			if len(rule.replies) > 1 {
 				rule.replies = rule.replies[1:]
 			}
-			return reply, limits
+			return reply, state
 		}
 	}
 	if a.work != nil {
-		return a.work(request), limits
+		return a.work(*request), state
 	}
-	return Reply{}, limits
+	return Reply{}, state
 }
 
 // textOf flattens a message's content, which is a string or blocks that may hold content again.

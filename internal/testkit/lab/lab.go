@@ -3,11 +3,8 @@
 package lab
 
 import (
-	"bytes"
-	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -15,8 +12,8 @@ import (
 	"time"
 )
 
-// timeout bounds every wait. Only a failing test uses it up.
-const timeout = time.Minute
+// timeout bounds every wait. It allows for a loaded machine, and only a failing test uses it up.
+const timeout = 2 * time.Minute
 
 // Token is the made-up access token of every lab.
 const Token = "made-up-access-token"
@@ -81,10 +78,14 @@ func New(t *testing.T) *Lab {
 	return l
 }
 
-// logState logs the readings and faults that glidepath has stored, if the test has failed.
+// logState logs the last requests, and what glidepath has stored, if the test has failed.
 func (l *Lab) logState() {
 	if l.t.Failed() {
-		l.t.Log(l.Try("", "sh", "-c", "cd ~/.local/state/glidepath && tail accounts/*/history.jsonl faults.jsonl").Out)
+		requests := l.API.Requests("")
+		for _, request := range requests[max(0, len(requests)-20):] {
+			l.t.Log(request)
+		}
+		l.t.Log(l.Try("", "sh", "-c", "cd ~/.local/state/glidepath && tail -n 5 accounts/*/*.jsonl faults.jsonl").Out)
 	}
 }
 
@@ -110,6 +111,9 @@ func (l *Lab) Write(name, content string) {
 		mode = 0o700
 	}
 	l.mkdir(filepath.Dir(path))
+	// A process that another test forks meanwhile would keep a script open for writing, and so from running.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	l.check(os.WriteFile(path, []byte(content), mode))
 	l.own(path)
 }
@@ -127,54 +131,6 @@ func (l *Lab) Read(name string) string {
 // Config writes glidepath's config file.
 func (l *Lab) Config(toml string) { l.Write(".config/glidepath/config.toml", toml) }
 
-// Result is how a command ended.
-type Result struct {
-	Out, Err string
-	Code     int
-}
-
-// Try runs a command in the project as the user, with the given standard input.
-func (l *Lab) Try(input, name string, args ...string) Result {
-	l.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*l.Timeout)
-	defer cancel()
-	// env looks the name up on the lab's PATH, where exec would use the test's.
-	cmd := exec.CommandContext(ctx, "/usr/bin/env", append([]string{name}, args...)...)
-	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Project, strings.NewReader(input), &stdout, &stderr
-	cmd.Env = assignments(l.env)
-	cmd.WaitDelay = timeout
-	if os.Getuid() == 0 {
-		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-	}
-	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
-		l.t.Fatalf("%s %q: %v\n%s%s", name, args, err, &stdout, &stderr)
-	}
-	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
-}
-
-// Run runs a command that must succeed, and returns its standard output.
-func (l *Lab) Run(name string, args ...string) string {
-	l.t.Helper()
-	result := l.Try("", name, args...)
-	if result.Code != 0 {
-		l.t.Fatalf("%s %q: exit status %d\n%s%s", name, args, result.Code, result.Out, result.Err)
-	}
-	return result.Out
-}
-
-// Glidepath runs a glidepath command that must succeed, and returns its standard output.
-func (l *Lab) Glidepath(args ...string) string {
-	l.t.Helper()
-	return l.Run("glidepath", args...)
-}
-
-// Print runs the client on one prompt with nobody attending, and returns its answer.
-func (l *Lab) Print(prompt string, args ...string) string {
-	l.t.Helper()
-	return l.Run("claude", append([]string{"-p", prompt}, args...)...)
-}
-
 // Eventually waits until done reports true.
 func (l *Lab) Eventually(what string, done func() bool) {
 	l.t.Helper()
@@ -183,10 +139,11 @@ func (l *Lab) Eventually(what string, done func() bool) {
 	}
 }
 
-// Within reports whether done comes to report true in a given time.
+// Within reports whether done comes to report true in a given time. It asks
+// ever less often, since asking can start a process and other tests need the CPU.
 func Within(limit time.Duration, done func() bool) bool {
-	for end := time.Now().Add(limit); !done(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(end) {
+	for began := time.Now(); !done(); time.Sleep(min(50*time.Millisecond+time.Since(began)/10, 500*time.Millisecond)) {
+		if time.Since(began) > limit {
 			return false
 		}
 	}

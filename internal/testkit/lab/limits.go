@@ -3,10 +3,14 @@
 package lab
 
 import (
+	"math"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
+
+const week = 7 * 24 * time.Hour
 
 // Limit is the state of one of the account's limits.
 type Limit struct {
@@ -16,22 +20,23 @@ type Limit struct {
 	name   string // its name at the usage endpoint, and in a refusal
 	kind   string
 	model  string
+	length time.Duration
 	each   float64 // what a request takes, if the limit is metered
 }
 
 // FiveHour is the 5-hour limit, with so much of its window left.
 func FiveHour(used float64, left time.Duration) Limit {
-	return Limit{Used: used, Resets: after(left), header: "5h", name: "five_hour", kind: "session"}
+	return Limit{Used: used, Resets: after(left), header: "5h", name: "five_hour", kind: "session", length: 5 * time.Hour}
 }
 
 // Week is the weekly limit.
 func Week(used float64, left time.Duration) Limit {
-	return Limit{Used: used, Resets: after(left), header: "7d", name: "seven_day", kind: "weekly_all"}
+	return Limit{Used: used, Resets: after(left), header: "7d", name: "seven_day", kind: "weekly_all", length: week}
 }
 
 // ModelWeek is the weekly cap of a model, such as "Opus". Only the usage endpoint reports it.
 func ModelWeek(model string, used float64, left time.Duration) Limit {
-	return Limit{Used: used, Resets: after(left), kind: "weekly_scoped", model: model}
+	return Limit{Used: used, Resets: after(left), name: "seven_day_" + strings.ToLower(model), kind: "weekly_scoped", model: model, length: week}
 }
 
 // At returns the same window with another share used.
@@ -42,30 +47,45 @@ func (l Limit) At(used float64) Limit {
 
 func after(left time.Duration) time.Time { return time.Now().Add(left).UTC().Truncate(time.Second) }
 
-// setLimitHeaders reports limits as the Messages API does. A refusal is put down to the fullest.
-func setLimitHeaders(header http.Header, limits []Limit, refused bool) {
+// setHeaders reports the account as the Messages API does. The headers for
+// credits and for a model's cap are a guess that the client accepts.
+func (a account) setHeaders(header http.Header, request Request, refused bool) {
 	set := func(name, value string) { header.Set("anthropic-ratelimit-unified-"+name, value) }
-	fullest := -1.0
-	for _, limit := range limits {
-		if limit.header == "" {
-			continue
+	unix := func(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) }
+	binding := Limit{Used: -1}
+	for _, limit := range a.limits {
+		if limit.header != "" {
+			set(limit.header+"-utilization", strconv.FormatFloat(limit.Used/100, 'f', 4, 64))
+			set(limit.header+"-reset", unix(limit.Resets))
+			if limit.Used > binding.Used {
+				binding = limit
+			}
 		}
-		reset := strconv.FormatInt(limit.Resets.Unix(), 10)
-		set(limit.header+"-utilization", strconv.FormatFloat(limit.Used/100, 'f', 4, 64))
-		set(limit.header+"-reset", reset)
-		if limit.Used > fullest {
-			fullest = limit.Used
-			set("representative-claim", limit.name)
-			set("reset", reset)
-			set("status", map[bool]string{false: "allowed", true: "rejected"}[refused])
-		}
+	}
+	if request.Refused || request.Paid > 0 {
+		binding = a.limits[a.spent(request.Model)]
+	}
+	if binding.name != "" {
+		set("representative-claim", binding.name)
+		set("reset", unix(binding.Resets))
+		set("status", map[bool]string{false: "allowed", true: "rejected"}[refused || request.Paid > 0])
+	}
+	switch {
+	case request.Paid > 0:
+		set("overage-status", "allowed")
+		set("overage-in-use", "true")
+	case a.credits.Limit > 0 && refused:
+		set("overage-status", "rejected")
+		set("overage-disabled-reason", "out_of_credits")
+	case a.credits.Limit > 0:
+		set("overage-status", "allowed")
 	}
 }
 
 // usageBody reports limits as the usage endpoint does: by name, and again as rows.
-func usageBody(limits []Limit) object {
+func (a account) usageBody() object {
 	body, rows := object{}, []object{}
-	for _, limit := range limits {
+	for _, limit := range a.limits {
 		row := object{"kind": limit.kind, "percent": limit.Used, "resets_at": limit.Resets}
 		if limit.model != "" {
 			row["scope"] = object{"model": object{"display_name": limit.model}}
@@ -75,5 +95,11 @@ func usageBody(limits []Limit) object {
 		rows = append(rows, row)
 	}
 	body["limits"] = rows
+	if c := a.credits; c.Limit > 0 {
+		body["extra_usage"] = object{
+			"is_enabled": c.Used < c.Limit, "monthly_limit": math.Round(100 * c.Limit), "used_credits": math.Round(100 * c.Used),
+			"currency": "USD", "decimal_places": 2,
+		}
+	}
 	return body
 }

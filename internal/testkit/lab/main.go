@@ -10,6 +10,7 @@
 //	func TestMain(m *testing.M) { os.Exit(lab.Main(m)) }
 //
 //	func TestRedRefuses(t *testing.T) {
+//		t.Parallel()
 //		l := lab.New(t)
 //		l.API.SetLimits(lab.FiveHour(95, 2*time.Hour))
 //		l.API.On("FAN-OUT", lab.Call(lab.Agent("count the files")))
@@ -22,11 +23,13 @@ package lab
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -38,8 +41,9 @@ const ClientVersion = "2.1.358"
 const (
 	module = "github.com/glidepath/glidepath"
 	// runVariable names the folder of a run. It is set only inside the namespaces.
-	runVariable = "GLIDEPATH_LAB"
-	nobody      = 65534
+	runVariable  = "GLIDEPATH_LAB"
+	nobody       = 65534
+	testsPerCore = 4
 )
 
 // Main builds the project's programs and runs the tests again in namespaces of
@@ -47,6 +51,8 @@ const (
 // GLIDEPATH_PROGRAMS names a folder, such as an unpacked release, to test instead.
 func Main(m *testing.M) int {
 	if os.Getenv(runVariable) != "" {
+		// The tests mostly wait, so more of them than there are cores run side by side, unless -parallel is given.
+		_ = flag.Set("test.parallel", strconv.Itoa(testsPerCore*runtime.NumCPU()))
 		return m.Run()
 	}
 	dir, err := os.MkdirTemp("", "lab")

@@ -34,6 +34,9 @@ func Agent(prompt string) Tool {
 	return Tool{Name: "Agent", Input: object{"description": prompt, "prompt": prompt}}
 }
 
+// Bash runs a command.
+func Bash(command string) Tool { return Tool{Name: "Bash", Input: object{"command": command}} }
+
 // With returns the call with one more input.
 func (t Tool) With(name string, value any) Tool {
 	t.Input = maps.Clone(t.Input)

@@ -52,6 +52,14 @@ func (l *Lab) closeTerminals() {
 	l.Tmux("kill-server")
 }
 
+// ID returns the id of the terminal's process.
+func (t *Terminal) ID() int {
+	t.lab.t.Helper()
+	id, err := strconv.Atoi(strings.TrimSpace(t.lab.Tmux("display", "-p", "-t", t.Pane, "#{pane_pid}")))
+	t.lab.check(err)
+	return id
+}
+
 // Window returns a terminal that shows this one's whole window, with its other
 // panes and their borders, as a user who is attached to it sees them.
 func (t *Terminal) Window() *Terminal {
@@ -63,6 +71,12 @@ func (t *Terminal) Window() *Terminal {
 func (t *Terminal) Screen() string {
 	t.lab.t.Helper()
 	return t.lab.Tmux("capture-pane", "-p", "-t", t.Pane)
+}
+
+// Shows reports whether the screen matches a regular expression now.
+func (t *Terminal) Shows(pattern string) bool {
+	t.lab.t.Helper()
+	return matches(pattern, t.Screen())
 }
 
 // Colored returns the screen with its escape sequences.
@@ -125,6 +139,9 @@ func matches(pattern, screen string) bool {
 
 // Session is the client in a terminal.
 type Session struct{ *Terminal }
+
+// Question matches the gate's question on a screen.
+const Question = `Ask · Budget`
 
 // inputBox matches the client's input up to its first character.
 const inputBox = `─\n❯[ \x{a0}]`

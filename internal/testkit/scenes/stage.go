@@ -5,39 +5,39 @@ package scenes
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 )
 
-// The client's own continuing comes up to a minute and a half after the reset.
-const afterReset = 2 * time.Minute
+const (
+	// Work stands still if it waits or was refused and has sent nothing for settled. With neither sign, it takes stuck.
+	settled, stuck = 3 * time.Second, 60 * time.Second
+	// The client's own continuing comes up to a minute and a half after the reset that a refusal announced.
+	announced, afterReset = 20 * time.Second, 2 * time.Minute
+)
 
-// Stage is a lab in which scripted agents work through tasks.
+// Stage is a lab in which a scripted model works through tasks.
 type Stage struct {
 	*lab.Lab
+	worker
 	Way Way
-	// Reset is how long after a scene's start its limit resets.
-	Reset time.Duration
 
-	tasks  int
-	limit  lab.Limit
-	resets time.Time
-
-	mu       sync.Mutex
-	steps    map[string]bool
-	done     int
-	repeated int
+	o Outcome
+	// session is where the person sits, if anywhere. They press the key answer at a question, unless that is "".
+	session *lab.Session
+	answer  string
+	// command is the program that does the work, if it has no terminal.
+	command *lab.Process
 }
 
-// NewStage returns a lab that is set up in one of the ways.
+// NewStage returns a lab that is set up in one of the ways. Polling is off.
 func NewStage(t *testing.T, way Way) *Stage {
 	t.Helper()
-	s := &Stage{Lab: lab.New(t), Way: way, steps: map[string]bool{}}
-	s.Timeout = 2 * time.Minute
+	s := &Stage{Lab: lab.New(t), Way: way, worker: worker{made: map[string]bool{}}, answer: "Enter"}
 	switch way {
 	case Glidepath:
 		s.Glidepath("install", "--no-poll")
@@ -48,60 +48,189 @@ func NewStage(t *testing.T, way Way) *Stage {
 	return s
 }
 
-func (s *Stage) setLimit(limit lab.Limit) {
-	s.limit, s.resets = limit, limit.Resets
-	s.API.SetLimits(limit)
-}
-
-// Worker scripts a model that needs so many requests for a task whose prompt is "CHORE" and a number.
-func (s *Stage) Worker(requests int) func(lab.Request) lab.Reply {
-	chore := regexp.MustCompile(`(?m)^\s*CHORE \d+$`)
-	return func(r lab.Request) lab.Reply {
-		task, step := strings.TrimSpace(chore.FindString(r.Text)), strings.Count(r.Text, "STEP-OVER")
-		if task == "" {
-			return lab.Reply{}
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		key := fmt.Sprint(task, "/", step)
-		repeated := s.steps[key]
-		s.steps[key] = true
-		switch {
-		case repeated:
-			s.repeated++
-		case step == requests-1:
-			s.done++
-		}
-		if step >= requests-1 {
-			return lab.Reply{Text: "FINISHED"}
-		}
-		return lab.Call(lab.Tool{Name: "Bash", Input: map[string]any{"command": "echo STEP-OVER"}})
+// limit sets the limits. The scene is about the first.
+func (s *Stage) limit(limits ...lab.Limit) {
+	s.API.SetLimits(limits...)
+	// The client alone never waits for a reset that is more than a day off.
+	if s.Way != Glidepath && time.Until(limits[0].Resets) < 24*time.Hour {
+		s.API.AnnounceResetsIn(announced)
 	}
 }
 
-// Progress returns how many tasks are finished, and how many steps were made twice.
-func (s *Stage) Progress() (done, repeated int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.done, s.repeated
+// script has the prompt "BEGIN" get a reply that starts tasks of so many requests each.
+func (s *Stage) script(begin lab.Reply, tasks, requests int) {
+	s.o.Tasks = tasks
+	s.API.On("BEGIN", begin)
+	s.API.Otherwise(s.Worker(requests))
 }
 
-func (s *Stage) awaitEnd() {
-	lab.Within(time.Until(s.resets)+afterReset, func() bool {
-		done, _ := s.Progress()
-		return done == s.tasks
+func (s *Stage) agents(n, requests int) { s.script(Agents(n), n, requests) }
+func (s *Stage) workflow(n int)         { s.script(Workflow(n), n, 1) }
+
+// ownTask has the prompt "CHORE 0" take the conversation itself so many requests.
+func (s *Stage) ownTask(requests int) { s.script(lab.Reply{}, 1, requests) }
+
+// sit opens the client for the person.
+func (s *Stage) sit(args ...string) *lab.Session {
+	s.session = s.Start(append([]string{"--allowedTools", "Workflow"}, args...)...)
+	return s.session
+}
+
+// print starts `claude -p`.
+func (s *Stage) print(prompt string) {
+	s.command = s.Go("claude", "-p", prompt, "--allowedTools", "Workflow")
+}
+
+// job starts `claude -p` under `glidepath run` with the given flags, if there is a glidepath.
+func (s *Stage) job(prompt string, flags ...string) {
+	if s.Way != Glidepath {
+		s.print(prompt)
+		return
+	}
+	s.command = s.Go("glidepath", slices.Concat([]string{"run"}, flags, []string{"--", "claude", "-p", prompt})...)
+}
+
+// finish lets the work run. If it comes to stand still, meanwhile is called, and then the limit resets.
+func (s *Stage) finish(meanwhile ...func()) {
+	if s.standsStill() {
+		for _, do := range meanwhile {
+			do()
+		}
+		s.goOn(s.reset)
+	}
+	s.exit()
+}
+
+func (s *Stage) reset() { s.Reset() }
+
+// standsStill waits until the work is finished or has stopped, and reports which.
+func (s *Stage) standsStill() bool {
+	began := time.Now()
+	lab.Within(5*s.Timeout, func() bool {
+		s.meetQuestion()
+		quiet := min(s.API.Quiet(), time.Since(began))
+		switch {
+		case s.finished(), s.ended():
+			return true
+		case quiet < settled || s.API.Holding():
+			return time.Since(began) > s.Timeout && len(s.API.Requests("")) == 0
+		case s.Way == Glidepath:
+			return quiet > stuck || s.Waiting() > 0
+		}
+		return quiet > stuck || s.refused() > 0
+	})
+	return !s.finished()
+}
+
+// goOn makes room, and waits for the work to finish.
+func (s *Stage) goOn(makeRoom func()) {
+	s.o.Waited = true
+	makeRoom()
+	lab.Within(s.Timeout+afterReset, func() bool { return s.finished() || s.ended() || s.API.Quiet() > announced+afterReset })
+}
+
+func (s *Stage) finished() bool {
+	done, _ := s.Progress()
+	return done == s.o.Tasks
+}
+
+func (s *Stage) ended() bool { return s.command != nil && s.command.Ended() }
+
+// exit waits for the command, if there is one, and takes note unless it succeeds.
+func (s *Stage) exit() {
+	if s.command != nil && s.check(lab.Within(s.Timeout, s.ended), "hangs") {
+		code := s.command.Wait().Code
+		s.check(code == 0, fmt.Sprint("exit ", code))
+	}
+}
+
+// meetQuestion answers the gate's question if it is on the person's screen.
+func (s *Stage) meetQuestion() {
+	if s.session != nil && s.answer != "" && s.session.Shows(lab.Question) {
+		s.o.Questions++
+		s.session.Press(s.answer, lab.Question)
+	}
+}
+
+// ask has the person write to the model in their own session.
+func (s *Stage) ask() { s.askIn(s.session) }
+
+// askElsewhere has the person write to the model in a second terminal.
+func (s *Stage) askElsewhere() { s.askIn(s.Start()) }
+
+// A client is a session in a terminal or under a host.
+type client interface {
+	Say(text string)
+	Screen() string
+}
+
+func (s *Stage) askIn(c client) {
+	s.API.On("QUESTION", lab.Reply{Text: "THE-ANSWER"})
+	if session, ok := c.(*lab.Session); ok && session.Shows(limitMenu) {
+		session.Press("Escape", limitMenu)
+	}
+	c.Say("QUESTION")
+	s.o.Asked = true
+	lab.Within(s.Timeout, func() bool {
+		s.o.Answered = strings.Contains(c.Screen(), "THE-ANSWER")
+		return s.o.Answered || slices.ContainsFunc(s.API.Requests("QUESTION"), func(r lab.Request) bool { return r.Refused })
 	})
 }
 
-func (s *Stage) outcome() Outcome {
-	o := Outcome{Tasks: s.tasks, Kept: 100 - s.limit.Used}
-	o.Done, o.Repeated = s.Progress()
+// limitMenu matches what the client asks at a spent limit whose reset is days off.
+const limitMenu = `What do you want to do\?`
+
+// check takes note of a fault unless all is well, and returns that.
+func (s *Stage) check(well bool, fault string) bool {
+	if !well {
+		s.o.Faults = append(s.o.Faults, fault)
+	}
+	return well
+}
+
+// neverTold takes note if the model has read something that matches a regular expression.
+func (s *Stage) neverTold(pattern string) {
+	told := regexp.MustCompile(pattern)
 	for _, request := range s.API.Requests("") {
-		if request.Refused {
-			o.Refused++
-		} else if request.At.Before(s.resets) {
-			o.Kept--
+		if words := told.FindString(request.Input); !s.check(words == "", fmt.Sprintf("the model hears %q", words)) {
+			return
 		}
 	}
+}
+
+func (s *Stage) refused() (count int) {
+	for _, request := range s.API.Requests("") {
+		if request.Refused {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *Stage) outcome() Outcome {
+	o := s.o
+	o.Refused, o.Paid = s.refused(), s.API.Paid()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	o.Done, o.Repeated, o.Kept = s.done, s.repeated, max(0, 100-s.peak)
 	return o
+}
+
+// OnceStarted holds back the agents' first replies until n agents have started, and then calls
+// change. The agents are thus running when they meet what it has changed.
+func (s *Stage) OnceStarted(n, requests int, change func()) {
+	work, changed := s.Worker(requests), make(chan struct{})
+	s.API.Otherwise(func(r lab.Request) lab.Reply {
+		reply := work(r)
+		if r.Agent != "" {
+			reply.Hold = changed
+		}
+		return reply
+	})
+	go func() {
+		defer close(changed)
+		if lab.Within(2*s.Timeout, func() bool { return len(s.API.Agents()) >= n }) {
+			change()
+		}
+	}()
 }
