@@ -31,7 +31,7 @@ func doMainJob(t *testing.T, l *lab.Lab) {
 
 	// Before the first reply, the figures can only be the endpoint's.
 	s := l.Start()
-	s.Await(`5h +█+\S* +12% +week +█+\S* +41% +Fable +█+\S* +14%`, `time +█+\S* +(2h00m|1h5\dm)`, `Opus .* api .*GREEN`)
+	s.Await(`5h +█+\S* +12% +week +█+\S* +41% +Fable +█+\S* +14%`, `time +█+\S* +(\d+%, )?(2h00m|1h5\dm) left`, `Opus .* api .*GREEN`)
 	s.Chat()
 
 	l.API.SetLimits(five.At(80), week)

@@ -32,7 +32,7 @@ func ExampleDraw() {
 	// Output:
 	// Opus 5.6 · api · GREEN
 	// 5h   ████████▋··········· 43%
-	// time ████████████········ 2h00m
+	// time ████████████········ 60%, 2h00m left
 }
 
 func ExampleRow() {

@@ -12,6 +12,7 @@ type squeeze int
 
 const (
 	roomy squeeze = iota
+	noTimeGone
 	bars16
 	bars12
 	shortNames
@@ -27,6 +28,7 @@ const (
 	noModel
 	noOutlook
 	noCredits
+	noToday
 	noCountdown
 	noContext
 	bars4

@@ -1,6 +1,9 @@
 package statusline
 
 import (
+	"slices"
+
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -35,7 +38,7 @@ func (d *drawer) limit(l usage.Limit) part {
 
 	return func(s squeeze) []string {
 		cells, countdown := s.barCells(), left
-		if s >= noCountdown && d.cfg.Layout != "stacked" {
+		if s >= noCountdown {
 			countdown = ""
 		}
 		switch {
@@ -59,9 +62,34 @@ func (d *drawer) limit(l usage.Limit) part {
 		width := max(text.Width(label), len("time"))
 		return []string{
 			words(text.Pad(label, width), pair.Budget(cells, d.look), figure, age),
-			words(d.dim(text.Pad("time", width)), pair.Time(cells, d.look), countdown),
+			words(d.dim(text.Pad("time", width)), pair.Time(cells, d.look), d.timeFigures(l, left, s)),
 		}
 	}
+}
+
+// timeFigures stand beside a time bar. The bar shows the time that is gone, so
+// the time to the reset never stands there without a word to say what it is.
+func (d *drawer) timeFigures(l usage.Limit, left string, s squeeze) string {
+	if !l.Started() {
+		return left
+	}
+	gone := d.look.Paint(theme.Time, text.Percent(l.Elapsed))
+	if d.cfg.Resets == "clock" {
+		left = d.dim("until ") + left
+	} else {
+		left += d.dim(" left")
+	}
+	week, _ := d.Snapshot.Limit(usage.SevenDay)
+	withTheWeek := l.Key.IsCap() && l.Key != d.binding.Key && slices.Contains(d.cfg.Segments, "seven_day") && rise.SameReset(l.ResetsAt, week.ResetsAt)
+	switch {
+	case withTheWeek: // which shows the same reset
+		return gone
+	case s < noTimeGone:
+		return gone + d.dim(", ") + left
+	case s >= noCountdown && s < noOtherLimits:
+		return gone
+	}
+	return left
 }
 
 // notStarted keeps a limit's place after its reset. It has no figure, since

@@ -85,6 +85,18 @@ func (d *drawer) advice() []part {
 	return advice
 }
 
+// expiring belongs to the segment today, and says when much of the week is about to go unused.
+func (d *drawer) expiring() []part {
+	unused := d.Snapshot.Expiring()
+	if unused == 0 || !slices.Contains(d.cfg.Segments, "today") {
+		return nil
+	}
+	week, _ := d.Snapshot.Limit(usage.SevenDay)
+	share := text.Percent(unused)
+	return []part{d.shortened(theme.Green,
+		"about "+share+" of the week will expire unused at "+text.Clock(week.ResetsAt, d.Snapshot.Now), "~"+share+" will expire unused")}
+}
+
 func (d *drawer) coldPrice() part {
 	points := text.Count(text.Whole(d.ColdPoints), "point")
 	return d.shortened(theme.Yellow, "cache cold: the next prompt takes about "+points+" of 5h", "cache cold: ~"+points)

@@ -28,6 +28,8 @@ func (d *drawer) segment(name string) []part {
 		return d.name(noBranch, theme.Plain, d.Branch)
 	case "context":
 		return []part{d.context}
+	case "today":
+		return d.today()
 	case "zone":
 		return []part{d.zone}
 	case "agents":
@@ -61,7 +63,6 @@ const longName, shortName = 256, 24
 
 // name draws text from outside, which is kept up to a squeeze.
 func (d *drawer) name(limit squeeze, ink theme.Ink, name string) []part {
-
 	name = strings.TrimSpace(text.Truncate(text.Clean(name), longName, d.look.Ellipsis()))
 	return []part{func(s squeeze) []string {
 		shown := name
@@ -93,6 +94,19 @@ func (d *drawer) context(s squeeze) []string {
 		tokens = text.Tokens(*c.Tokens)
 	}
 	return []string{words(d.dim("ctx"), gauge, percent, tokens)}
+}
+
+// today gives the points of the week that the day has taken, and those that it may take.
+func (d *drawer) today() []part {
+	today := d.Snapshot.Today
+	if today == nil {
+		return nil
+	}
+	ink := theme.Plain
+	if today.Over() {
+		ink = theme.Yellow
+	}
+	return []part{until(noToday, words(d.dim("today"), d.look.Bold(ink, today.String())))}
 }
 
 // zone names the zone and, outside green, says why. With no limit to judge, it

@@ -63,7 +63,7 @@ func Draw(view View, cfg config.Config, look theme.Look, width int) string {
 	}
 	facts = append(facts, d.marks()...)
 
-	notices := slices.Concat(d.waiting(), d.advice())
+	notices := slices.Concat(d.waiting(), d.advice(), d.expiring())
 	gap := d.separator
 	switch d.cfg.Layout {
 	case "line":
@@ -95,7 +95,7 @@ func Row(view View, segments []string, cfg config.Config, look theme.Look, width
 	if slices.Contains(segments, "zone") {
 		parts = slices.Concat(parts, d.marks(), d.advice())
 	}
-	return d.finish(fit(append(parts, d.waiting()...), d.separator, width), width)
+	return d.finish(fit(slices.Concat(parts, d.expiring(), d.waiting()), d.separator, width), width)
 }
 
 func isGauge(segment string) bool {

@@ -63,7 +63,8 @@ func TestARowHasOnlyItsSegments(t *testing.T) {
 		{open, "seven_day,model", "week ████▖····· 41% 3d19h · Opus 5.6\n"},
 		{open, "zone", "ORANGE · account work · gate open 1h00m\n"},
 		{waiting(), "context", "ctx 31% · 3 agents wait until 14:20 · /glidepath-go lets them go\n"},
-		{View{}, "five_hour,folder,agents,reset", ""},
+		{view(limit(usage.SevenDay, 40, 10*time.Hour, 0)), "today", "today 0 of 57 · about 57% of the week will expire unused at 22:20\n"},
+		{View{}, "five_hour,folder,agents,reset,today", ""},
 	} {
 		if got := Row(c.view, strings.Split(c.segments, ","), config.Config{}, theme.Look{}, 0); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.segments, got, c.want)
@@ -95,6 +96,9 @@ func TestPlansAndStates(t *testing.T) {
 		{"green", "", view(limit(usage.FiveHour, 20, 2*time.Hour, 0), limit(usage.SevenDay, 30, weekLeft, 0))},
 		{"an even pace", "", view(limit(usage.FiveHour, 77, 70*time.Minute, 0))},
 		{"spent, with credits", "", with(view(limit(usage.FiveHour, 103, 2*time.Hour, 0)), func(v *View) { v.Snapshot.Credits = euros })},
+		{"over today's allowance", "", view(limit(usage.SevenDay, 29, weekLeft, 14*time.Hour), limit(usage.SevenDay, 56, weekLeft, 0))},
+		{"much of the week will expire", "", view(limit(usage.SevenDay, 40, 10*time.Hour, 0))},
+		{"the same, without the segment today", `statusline.segments = ["week"]`, view(limit(usage.SevenDay, 40, 10*time.Hour, 0))},
 		{"no 5-hour limit", "", view(limit(usage.SevenDay, 41, weekLeft, 0))},
 		{"not started", "", view(usage.Reading{Key: usage.FiveHour, At: now()}, limit(usage.SevenDay, 9, weekLeft, 0))},
 		{"spend only", "", with(view(), func(v *View) { v.Snapshot.Credits = euros })},

@@ -86,7 +86,7 @@ func (m *merged) merge(b batch) (changes []Reading) {
 			changes = append(changes, m.mergeRival(b, next)...)
 		case b.replaces(held, next):
 			if next.Key == SevenDay {
-				m.Week = m.Week.follow(held, next, m.rivalOf(next) != nil)
+				m.Week = m.Week.follow(next, m.rivalOf(next) != nil)
 			}
 			if !same {
 				changes = append(changes, m.changeWindow(b, held, next)...)

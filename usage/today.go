@@ -31,7 +31,7 @@ func (m *merged) today(week Limit, reserve float64) *Today {
 	}
 	return &Today{
 		Start:     start,
-		Used:      denoise(max(m.Week.highest(), week.Used) - start),
+		Used:      denoise(m.Week.Counter.Used - start),
 		Allowance: max(100-reserve-start, 0) * week.week.DayShare(morning, week.ResetsAt),
 		Next:      week.week.NextDay(week.now, week.ResetsAt),
 	}

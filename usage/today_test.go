@@ -114,8 +114,16 @@ func TestToday(t *testing.T) {
 			now:     "06-03 12:00", want: "0+2 of 19.40 until 06-04 00:00",
 		},
 		"an early reset to a new window": {
-			figures: []figure{{"06-02 18:00", 4, monday}, {"06-03 11:00", 1, "06-10 10:00"}},
+			figures: []figure{{"06-02 18:00", 40, monday}, {"06-03 11:00", 1, "06-10 10:00"}},
 			now:     "06-03 12:00", want: "0+1 of 13.08 until 06-04 00:00",
+		},
+		"a plan that has grown": {
+			figures: []figure{{"06-02 18:00", 60, monday}, {"06-03 10:00", 17, monday}, {"06-03 11:00", 19, monday}},
+			now:     "06-03 12:00", want: "17+2 of 16.00 until 06-04 00:00",
+		},
+		"a fall that proves false": {
+			figures: []figure{{"06-02 18:00", 47, monday}, {"06-03 09:00", 52, monday}, {"06-03 10:00", 0, monday}, {"06-03 11:00", 53, monday}},
+			now:     "06-03 12:00", want: "47+6 of 10.00 until 06-04 00:00",
 		},
 		"the day after an early reset": {
 			figures: []figure{{"06-03 09:00", 70, monday}, {"06-03 11:00", 17, monday}, {"06-04 11:00", 20, monday}},
@@ -251,6 +259,22 @@ func TestAnotherMachinesEveningIsNotToday(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got := describe(w.snapshot().Today); got != "40+5 of 19.00 until 12-26 00:00" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestASecondAccountsWeekIsNotToday(t *testing.T) {
+	w := newWorld(t)
+	report := func(session string, replies int, used float64, resetsIn time.Duration) {
+		figure := testkit.Figure{Key: "seven_day", Used: used, ResetsAt: testkit.Noon().Add(resetsIn)}
+		status := ParseStatus([]byte(testkit.Payload(session, replies, figure)))
+		w.store().Snapshot(Query{Status: &status, Passive: true})
+		w.later(20 * time.Minute)
+	}
+	report("own", 1, 37, 60*time.Hour)
+	report("other", 1, 80, 100*time.Hour)
+	report("own", 2, 39, 60*time.Hour)
+	if got := describe(w.snapshot().Today); got != "37+2 of 20.00 until 12-26 00:00" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -6,20 +6,27 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
 // A weekTrail is what today's allowance needs of the history, kept ready for the
 // hot path. It holds times and not dates, so it is right in any time zone.
 type weekTrail struct {
-	// ResetsAt names the window that the trail is of.
-	ResetsAt time.Time `json:"resets_at,omitzero"`
+	Counter rise.Counter `json:"counter,omitzero"`
+	climb
+	// Before is the climb that an early reset ended, for as long as that can prove false.
+	Before climb `json:"before,omitzero"`
+	// Partial is set while the history may have earlier readings than the trail.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// A climb is the last day of one window.
+type climb struct {
 	// Began is the earliest that the count can have started from 0.
 	Began time.Time `json:"began,omitzero"`
 	// Highs are pairs of Unix time and use, each higher than the one before it.
 	Highs [][2]float64 `json:"highs,omitempty"`
-	// Partial is set while the history may have earlier readings than the trail.
-	Partial bool `json:"partial,omitempty"`
 }
 
 const (
@@ -29,9 +36,7 @@ const (
 	longestDay = 26 * time.Hour
 )
 
-func (t weekTrail) window() Reading { return Reading{Key: SevenDay, ResetsAt: t.ResetsAt} }
-
-func (t weekTrail) highest() float64 { return t.Highs[len(t.Highs)-1][1] }
+func (t weekTrail) window() Reading { return Reading{Key: SevenDay, ResetsAt: t.Counter.ResetsAt} }
 
 // before returns the last figure before a time, or 0 if the count began after
 // it, or else the first figure.
@@ -44,35 +49,46 @@ func (t weekTrail) before(at time.Time) (used float64, known bool) {
 	switch {
 	case len(t.Highs) == 0:
 		return 0, false
-	case at.Sub(t.Began) <= resetJitter:
+	case at.Sub(t.Began) <= rise.ResetJitter:
 		return 0, true
 	}
 	return t.Highs[0][1], !t.Partial
 }
 
-// follow returns the trail after next has replaced held. With switched set, the
-// two may be of different accounts.
-func (t weekTrail) follow(held, next Reading, switched bool) weekTrail {
-	same, fell := next.SameWindow(held), held.Used-next.Used > realFall
-	began := next.ResetsAt.Add(-SevenDay.Length()).UTC()
-	// A reset that moves before it has come is of the same window, unless the count starts anew.
-	anew := fell || next.Used < held.Used && next.latestStart().After(held.At)
-	moved := held.ResetsAt.Sub(next.At) > resetJitter && !anew
-	switch {
-	case next.ResetsAt.IsZero():
+// follow returns the trail with a reading that has won the merge. With switched
+// set, the readings before it may be another account's.
+func (t weekTrail) follow(next Reading, switched bool) weekTrail {
+	if next.ResetsAt.IsZero() {
 		return weekTrail{}
-	case same && fell:
-		t = weekTrail{Began: held.At.UTC()}
-	case held.Key == "":
-		t = weekTrail{Began: began, Partial: t.Partial}
-	case !same && (switched || !moved):
-		t = weekTrail{Began: began, Partial: switched}
 	}
-	t.ResetsAt = next.ResetsAt.UTC()
-	// After the clock was set back, the figures that it dated ahead are as of now.
-	t.Highs = slices.Clone(t.Highs)
-	for i := range t.Highs {
-		t.Highs[i][0] = min(t.Highs[i][0], float64(next.At.Unix()))
+	if switched {
+		t = weekTrail{Partial: true}
+	}
+	last := t.Counter.At
+	if next.At.Before(last) { // The clock was set back, so what it dated ahead is as of now.
+		last, t.Counter.At, t.Counter.Since = next.At, next.At, time.Time{}
+		t.Highs = slices.Clone(t.Highs)
+		for i := range t.Highs {
+			t.Highs[i][0] = min(t.Highs[i][0], float64(next.At.Unix()))
+		}
+	}
+	window := climb{Began: next.ResetsAt.Add(-SevenDay.Length()).UTC()}
+	switch t.Counter.Add(SevenDay.Length(), next.Used, next.ResetsAt.UTC(), next.At.UTC()).Kind {
+	case rise.First:
+		t.climb = window
+	case rise.NewWindow:
+		t.climb, t.Before, t.Partial = window, t.climb, false
+	case rise.Fell:
+		t.climb, t.Before, t.Partial = climb{}, t.climb, false
+		if next.Used <= rise.RealFall { // A fall that ends higher can be a plan that has grown.
+			t.Began = last.UTC()
+		}
+	case rise.Returned:
+		t.climb, t.Before = t.Before, t.climb
+	case rise.Same, rise.Outdated:
+	}
+	if t.Counter.Before == (rise.Peak{}) {
+		t.Before = climb{}
 	}
 	return t.add(next)
 }
@@ -80,8 +96,8 @@ func (t weekTrail) follow(held, next Reading, switched bool) weekTrail {
 // fillIn returns the trail with a reading that came after a newer one, as from a
 // machine that worked while this one was off.
 func (t weekTrail) fillIn(held, late Reading) weekTrail {
-	// A higher figure than the held one is from before an early reset.
-	if !late.SameWindow(t.window()) || !late.At.Before(held.At) || !late.At.After(t.Began) || late.Used > held.Used {
+	beforeAFall := late.Used > held.Used || late.At.Before(t.Began)
+	if !late.SameWindow(t.window()) || !late.At.Before(held.At) || beforeAFall {
 		return t
 	}
 	return t.add(late)
@@ -116,7 +132,7 @@ func (t weekTrail) add(r Reading) weekTrail {
 // wrote it or it was lost.
 func (s *Store) startWeek(m *merged) {
 	if week, known := m.reading(SevenDay); known && len(m.Week.Highs) == 0 {
-		m.Week = weekTrail{Partial: true}.follow(Reading{}, week, false)
+		m.Week = weekTrail{Partial: true}.follow(week, false)
 	} else if len(m.Limits) == 0 {
 		_, err := os.Stat(s.Dir().History().Path)
 		m.Week.Partial = err == nil
@@ -144,7 +160,7 @@ func (s *Store) completeWeek(m *merged) {
 	m.Week = whole
 	_, err = s.update(lockTimeout, func(held *stored) []Reading {
 		if latest, _ := held.reading(SevenDay); held.Week.Partial {
-			held.Week = whole.follow(week, latest, false)
+			held.Week = whole.follow(latest, false)
 		}
 		return nil
 	})

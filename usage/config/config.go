@@ -145,7 +145,7 @@ func Default() Config {
 		Clock:    "24h",
 		Theme:    "default",
 		Resets:   "countdown",
-		Segments: []string{"model", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits", "context", "zone"},
+		Segments: []string{"model", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits", "context", "today", "zone"},
 		Poll:     Poll{Enabled: true, Interval: 5 * time.Minute},
 		Zones: Zones{
 			Policy: "pace", Yellow: 70, Orange: 50, Red: 10,

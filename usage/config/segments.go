@@ -11,7 +11,7 @@ const segmentsKey = "statusline.segments"
 func SegmentNames() []string {
 	return []string{
 		"model", "effort", "session", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits",
-		"context", "agents", "zone", "reset", "cost", "cache",
+		"context", "today", "agents", "zone", "reset", "cost", "cache",
 	}
 }
 

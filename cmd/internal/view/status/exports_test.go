@@ -46,3 +46,23 @@ func TestEveryFormatSaysWhoWaits(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFormatGivesTodayAndWhatWillExpire(t *testing.T) {
+	now := testkit.Noon()
+	week := func(used float64, age time.Duration) usage.Reading {
+		return usage.Reading{Key: usage.SevenDay, Used: used, ResetsAt: now.Add(10 * time.Hour), At: now.Add(-age)}
+	}
+	snap := usage.NewSnapshot(config.Default(), now, week(33, 15*time.Hour), week(40, 0))
+	for format, want := range map[string]string{
+		"text":       "today   7 of 64 points of the week, 57 left of the allowance\nunused  About 57% of the week will expire unused at 22:00;",
+		"json":       "\"today\": {\n    \"used\": 7,\n    \"allowance\": 64\n  },\n  \"expiring\": 57.4,",
+		"tmux":       " · today 7 of 64 · ~57% will expire unused\n",
+		"waybar":     `\nToday has used 7 points of the week, out of an allowance of 64\nAbout 57% of the week`,
+		"prometheus": "\nglidepath_today_allowance_ratio 0.64\n",
+	} {
+		var out strings.Builder
+		if err := Write(&out, format, snap, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s gives %q, %v; want it to hold %q", format, out.String(), err, want)
+		}
+	}
+}

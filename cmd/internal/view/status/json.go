@@ -19,10 +19,13 @@ type (
 		Zone    pace.Zone  `json:"zone"`
 		Binding *usage.Key `json:"binding"`
 		Limits  []limit    `json:"limits"`
-		Credits *credits   `json:"credits"`
-		Context *context   `json:"context"`
-		Poll    poll       `json:"poll"`
-		Waiting *waiting   `json:"waiting"`
+		Today   *today     `json:"today"`
+		// Expiring is the points of the week that will go unused, if that is a quarter or more within a day.
+		Expiring *float64 `json:"expiring"`
+		Credits  *credits `json:"credits"`
+		Context  *context `json:"context"`
+		Poll     poll     `json:"poll"`
+		Waiting  *waiting `json:"waiting"`
 	}
 	allDocument struct {
 		Version  int               `json:"version"`
@@ -32,6 +35,10 @@ type (
 		Account string `json:"account"`
 		Current bool   `json:"current"`
 		document
+	}
+	today struct {
+		Used      float64 `json:"used"`
+		Allowance float64 `json:"allowance"`
 	}
 	waiting struct {
 		Agents int        `json:"agents"`
@@ -73,8 +80,9 @@ func documentOf(snap usage.Snapshot) document {
 	binding, _ := snap.Binding()
 	doc := document{
 		Version: 1, Now: instant(snap.Now), Zone: snap.Zone(), Binding: orNull(binding.Key), Limits: []limit{},
-		Context: orNull(context(snap.Context)),
-		Poll:    poll{orNull(snap.Poll.State), instant(snap.Poll.NextAt)},
+		Expiring: orNull(tenths(snap.Expiring())),
+		Context:  orNull(context(snap.Context)),
+		Poll:     poll{orNull(snap.Poll.State), instant(snap.Poll.NextAt)},
 	}
 	for _, l := range snap.Limits {
 		row := limit{l.Key, l.Used, elapsed(l), instant(l.ResetsAt.Round(time.Minute)), l.Zone, l.Source, instant(l.At), l.Stale, nil, l.Machine}
@@ -85,6 +93,9 @@ func documentOf(snap usage.Snapshot) document {
 			}
 		}
 		doc.Limits = append(doc.Limits, row)
+	}
+	if t := snap.Today; t != nil {
+		doc.Today = &today{tenths(t.Used), tenths(t.Allowance)}
 	}
 	if c := snap.Credits; c != nil {
 		doc.Credits = &credits{c.Used, c.Limit, orNull(c.Currency)}

@@ -54,6 +54,17 @@ func (m *metrics) add(snap usage.Snapshot) {
 	perLimit("limit_observed_timestamp_seconds", "When the limit's figure was read.",
 		func(l usage.Limit) (float64, bool) { return float64(l.At.Unix()), true })
 
+	if today := snap.Today; today != nil {
+		m.family("today_used_ratio", "Share of the weekly limit that was used today.")
+		m.sample("", ratio(today.Used))
+		m.family("today_allowance_ratio", "Share of the weekly limit that today may use.")
+		m.sample("", ratio(today.Allowance))
+	}
+	if unused := snap.Expiring(); unused > 0 {
+		m.family("expiring_ratio", "Share of the weekly limit that will expire unused, if that is a quarter or more within a day.")
+		m.sample("", ratio(unused))
+	}
+
 	if c := snap.Credits; c != nil {
 		m.family("credits_used", "Credits spent, in whole units of the currency.")
 		m.sample(label("currency", c.Currency), c.Used)

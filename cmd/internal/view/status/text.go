@@ -70,6 +70,12 @@ func page(a Account, look theme.Look) string {
 		gap = ""
 		row(label, rest)
 	}
+	if today := snap.Today; today != nil {
+		fact("today", look.Bold(todayInk(*today), today.String())+" points of the week"+balance(*today))
+	}
+	if sentence := snap.ExpiringSentence(); sentence != "" {
+		fact("unused", look.Paint(theme.Green, sentence)+"; `glidepath run --spare` can use it")
+	}
 	if snap.Waiting.Agents > 0 {
 		fact("waiting", release(snap))
 	}
@@ -89,6 +95,21 @@ func page(a Account, look theme.Look) string {
 		fact("state!", text.Clean(snap.StateErr.Error()))
 	}
 	return b.String()
+}
+
+func todayInk(today usage.Today) theme.Ink {
+	if today.Over() {
+		return theme.Yellow
+	}
+	return theme.Plain
+}
+
+func balance(today usage.Today) string {
+	left := text.Whole(today.Allowance) - text.Whole(today.Used)
+	if left < 0 {
+		return fmt.Sprintf(", %d over the allowance", -left)
+	}
+	return fmt.Sprintf(", %d left of the allowance", left)
 }
 
 func notes(l usage.Limit) []string {

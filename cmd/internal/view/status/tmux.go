@@ -64,6 +64,12 @@ func summary(snap usage.Snapshot, look theme.Look, paint func(theme.Ink, string)
 			parts = append(parts, paint(bar.Ink(l.Zone), figure(l, "")))
 		}
 	}
+	if today := snap.Today; today != nil {
+		parts = append(parts, paint(todayInk(*today), "today "+today.String()))
+	}
+	if unused := snap.Expiring(); unused > 0 {
+		parts = append(parts, paint(theme.Green, "~"+text.Percent(unused)+" will expire unused"))
+	}
 	switch {
 	case parts != nil:
 		return strings.Join(parts, look.Glyph(" · ", " | "))

@@ -45,6 +45,12 @@ func details(snap usage.Snapshot) (rows []string) {
 	for _, l := range snap.Limits {
 		rows = append(rows, l.String())
 	}
+	if snap.Today != nil {
+		rows = append(rows, snap.Today.Sentence())
+	}
+	if sentence := snap.ExpiringSentence(); sentence != "" {
+		rows = append(rows, sentence)
+	}
 	if snap.Waiting.Agents > 0 {
 		rows = append(rows, release(snap))
 	}
