@@ -43,7 +43,7 @@ func Current() (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	snap := Open(env, config.Load(env)).Read(Query{})
+	snap := Open(env, config.Current()).Read(Query{})
 	return snap, snap.StateErr
 }
 

@@ -156,10 +156,11 @@ func (s *stored) worthWaiting(cfg config.Config, now time.Time) bool {
 
 // awaitPoll reads the store again once the running refresh has polled, or pollTimeout is out.
 func (v *view) awaitPoll() {
-	deadline := time.Now().Add(pollTimeout)
-	for v.err == nil && v.held.worthWaiting(v.store.cfg, v.now) && time.Now().Before(deadline) {
-		time.Sleep(10 * time.Millisecond)
-		v.now = v.store.env.Now()
+	env := v.store.env
+	deadline := env.RealNow().Add(pollTimeout)
+	for v.err == nil && v.held.worthWaiting(v.store.cfg, v.now) && env.RealNow().Before(deadline) {
+		env.Sleep(10 * time.Millisecond)
+		v.now = env.Now()
 		v.held, _, v.err = v.store.loadAll(v.now)
 	}
 }

@@ -147,7 +147,7 @@ func (s *Store) put(news batch) error {
 	if len(news.Readings) == 0 {
 		return nil
 	}
-	name := fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())
+	name := fmt.Sprintf("%020d-%d.json", s.env.RealNow().UnixNano(), os.Getpid())
 	return state.Write(s.Dir().InboxFile(name), news)
 }
 
@@ -167,7 +167,7 @@ func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error
 // Prune removes the files of sessions that ended long ago, and what killed
 // writers left behind. It goes by the real clock, as the files' times do.
 func (s *Store) Prune() error {
-	root, before := state.In(s.env), time.Now().Add(-keepSessions)
+	root, before := state.In(s.env), s.env.RealNow().Add(-keepSessions)
 	err := errors.Join(root.Prune(root.Sessions(), before), root.Prune(root.Logins(), before),
 		root.Prune(root.Jobs(), before), root.Prune(s.Dir().Clients(), before))
 	return errors.Join(err, state.Sweep(s.env.StateDir()), state.Sweep(string(s.Dir())), state.Sweep(s.Dir().Inbox()))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 // The sections of the help.
@@ -104,6 +105,7 @@ func execute(env host.Env, envErr error, args []string) error {
 		if cmd.DisableFlagParsing {
 			return nil
 		}
+		config.Load(env).UseClock()
 		return envErr
 	}
 	cmd, err := root.ExecuteC()

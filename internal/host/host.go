@@ -17,8 +17,10 @@ type Env struct {
 	In       io.Reader
 	Out, Err io.Writer
 	// Now is in the user's time zone. It stands still under GLIDEPATH_NOW, so
-	// timeouts use the real clock instead.
-	Now        func() time.Time
+	// timeouts use RealNow instead.
+	Now func() time.Time
+	// RealClock is the clock of RealNow and Sleep, or nil for the system's.
+	RealClock  Clock
 	LookupEnv  func(string) (string, bool)
 	Environ    func() []string
 	Executable func() (string, error)

@@ -15,7 +15,7 @@ import (
 var twelveHour atomic.Bool
 
 // UseTwelveHourClock chooses between "2:20pm" and "14:20" for the whole process.
-// Loading the config calls it.
+// Only a program's entry point calls it, through the config's UseClock.
 func UseTwelveHourClock(on bool) { twelveHour.Store(on) }
 
 // TimeOfDay spells t in its own time zone: "14:20" or "2:20pm".

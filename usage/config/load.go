@@ -17,15 +17,13 @@ const maxFile = 1 << 20 // bytes
 // their clock as UseClock does.
 func Current() Config {
 	env, _ := host.System() // the settings do not depend on the time
-	return Load(env)
-}
-
-// Load is Current for glidepath's own commands.
-func Load(env host.Env) Config {
-	c := read(env.ConfigFile())
+	c := Load(env)
 	c.UseClock()
 	return c
 }
+
+// Load returns the settings in env's config file. It changes nothing in the process.
+func Load(env host.Env) Config { return read(env.ConfigFile()) }
 
 func read(path string) Config {
 	data, err := host.ReadFile(path, maxFile+1)
@@ -61,7 +59,7 @@ func unusable(line int, message string) Config {
 }
 
 // UseClock makes every glidepath package in this process write times of day on
-// c's clock, as a time zone applies to a whole process.
+// c's clock, as a time zone applies to a whole process. A program calls it once, as it starts.
 func (c Config) UseClock() { text.UseTwelveHourClock(c.Clock == "12h") }
 
 // Look is Style for glidepath's own commands. NO_COLOR overrules color.

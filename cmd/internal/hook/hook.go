@@ -46,7 +46,9 @@ func Run(env host.Env, name string, args []string, command func(Invocation) erro
 
 	payload, err := readPayload(env.In)
 	state.LogFault(env, name, err)
-	state.LogFault(env, name, command(Invocation{env, config.Load(env), args, payload}))
+	cfg := config.Load(env)
+	cfg.UseClock() // Run is the entry point of a hook's process.
+	state.LogFault(env, name, command(Invocation{env, cfg, args, payload}))
 }
 
 // NoArgs returns an error if the call has arguments.
