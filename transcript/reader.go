@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // maxBlocks is how many lines of one reply recall looks back over.
@@ -49,11 +50,13 @@ func (t *reader) read(r *record) {
 	before := &latest.request
 	reply, extras := r.usage.charges()
 	request := Request{
-		At:       r.at(),
-		Model:    keep(r.model, before.Model),
-		Session:  keep(cmp.Or(r.session, t.session), before.Session),
-		Project:  t.batch.Cursor.Project,
-		repeated: r.repeated,
+		At:        r.at(),
+		Model:     keep(r.model, before.Model),
+		Session:   keep(cmp.Or(r.session, t.session), before.Session),
+		Project:   t.batch.Cursor.Project,
+		Headless:  r.entrypoint == "sdk-cli",
+		CacheMiss: keep(r.cacheMiss, before.CacheMiss),
+		repeated:  r.repeated,
 	}
 	request.setUsage(&reply)
 	if request.At.Unix() <= 0 {
@@ -63,10 +66,16 @@ func (t *reader) read(r *record) {
 		request.Agent = keep(cmp.Or(t.agent, r.agentType, t.agentTypes[r.agentCall], "subagent"), before.Agent)
 		request.AgentID = keep(cmp.Or(t.agentID, r.agentID), before.AgentID)
 		note(&t.batch.StartedBy, request.AgentID, cmp.Or(t.startedBy, r.agentCall))
+	} else if r.isTeammate() {
+		request.Agent, request.AgentID, request.teammate = "teammate", request.Session, true
 	}
+	beforeID, beforeMiss := before.ID, before.CacheMiss
 	latest.identify(r, &request, t.batch)
 	if request.ID == "" {
 		return
+	}
+	if request.ID == beforeID && request.CacheMiss == "" { // not every row of a reply repeats it
+		request.CacheMiss, latest.request.CacheMiss = beforeMiss, beforeMiss
 	}
 	t.batch.add(request)
 	for i, usage := range extras {
@@ -79,6 +88,26 @@ func (t *reader) read(r *record) {
 	for _, call := range r.calls {
 		note(&t.batch.Calls, call.id, request.ID)
 		note(&t.agentTypes, call.id, call.agentType)
+	}
+	for _, skill := range r.skills {
+		t.batch.use("skill", skill, request.At)
+	}
+	for _, server := range r.servers {
+		t.batch.use("mcp", server, request.At)
+	}
+}
+
+// use notes that something was used at a time.
+func (b *Batch) use(kind, name string, at time.Time) {
+	const longest = 256 // bytes
+	if name == "" || len(name) > longest {
+		return
+	}
+	if b.Used == nil {
+		b.Used = map[string]time.Time{}
+	}
+	if key := kind + ":" + name; at.After(b.Used[key]) {
+		b.Used[key] = at
 	}
 }
 

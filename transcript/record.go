@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -32,8 +33,12 @@ type record struct {
 	session            string
 	agentID, agentType string
 	agentCall          string // the tool call that started the agent
+	team, member       string // the team that the session is in, and its name there
+	entrypoint         string
 
 	id, requestID, model string
+	cacheMiss            string
+	skills, servers      []string // those that the reply used
 	firstBlock, finished bool
 	calls                []agentCall
 	hasUsage             bool
@@ -111,6 +116,14 @@ func (r *record) read(w *walker) (data string) {
 			r.agentID = w.text()
 		case "attributionAgent":
 			r.agentType = w.text()
+		case "attributionSkill": // the only trace of a skill that the user typed
+			r.skills = append(r.skills, w.text())
+		case "teamName":
+			r.team = w.text()
+		case "agentName":
+			r.member = w.text()
+		case "entrypoint":
+			r.entrypoint = w.text()
 		case "parentToolUseID":
 			r.agentCall = w.text()
 		case "message":
@@ -155,13 +168,17 @@ func (r *record) readMessage(w *walker) {
 		case "usage":
 			r.hasUsage = w.peek() == '{'
 			r.usage.readFrom(w)
+		case "diagnostics":
+			if diagnostics := w.value(); diagnostics != "null" {
+				r.cacheMiss = gjson.Get(diagnostics, "cache_miss_reason.type").Str
+			}
 		default:
 			w.value()
 		}
 	}
 }
 
-// readBlock reads a block of content, and keeps it if it starts an agent.
+// readBlock reads a block of content, and keeps it if it calls an agent, a skill or an MCP server.
 func (r *record) readBlock(w *walker) {
 	var id, tool, input string
 	for key, more := w.firstKey(); more; key, more = w.nextKey() {
@@ -176,9 +193,23 @@ func (r *record) readBlock(w *walker) {
 			w.value()
 		}
 	}
-	if tool == "Agent" || tool == "Task" {
+	switch name, isMCP := strings.CutPrefix(tool, "mcp__"); {
+	case tool == "Agent" || tool == "Task":
 		r.calls = append(r.calls, agentCall{id, gjson.Get(input, "subagent_type").Str})
+	case tool == "Skill":
+		r.skills = append(r.skills, gjson.Get(input, "skill").Str)
+	case isMCP:
+		server, _, _ := strings.Cut(name, "__")
+		r.servers = append(r.servers, server)
+	case strings.Contains(tool, "McpResource"):
+		r.servers = append(r.servers, gjson.Get(input, "server").Str)
 	}
+}
+
+// isTeammate reports whether the record is from a session that a team's lead
+// started. The lead's own records can name the team too.
+func (r *record) isTeammate() bool {
+	return r.team != "" && r.member != "" && r.member != "team-lead"
 }
 
 // isReply reports whether a model wrote the record. The client writes its own

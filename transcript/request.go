@@ -23,7 +23,8 @@ type Request struct {
 	// Project is the folder that the request's transcript started in.
 	Project string
 	// Agent is the type of the sub-agent, or "" in the main thread. AgentID tells
-	// one sub-agent from another.
+	// one sub-agent from another. A team's member that has a session of its own is
+	// an agent of the type "teammate".
 	Agent, AgentID string
 
 	Input, CacheWrite5m, CacheWrite1h, CacheRead, Output int64
@@ -34,8 +35,13 @@ type Request struct {
 	// Extra marks a call that the server made within another request and charges
 	// apart: to an advisor, for a compaction, or an attempt that a model declined.
 	Extra bool
+	// Headless marks a request of `claude -p`.
+	Headless bool
+	// CacheMiss is why the API could not read the prompt from its cache, such as
+	// "tools_changed", or "" if it did not say.
+	CacheMiss string
 
-	repeated bool
+	repeated, teammate bool
 }
 
 // Rank orders the copies of a request. The one with the most output is the
@@ -45,7 +51,7 @@ func (r Request) Rank() int64 {
 	if !r.repeated {
 		rank |= 2
 	}
-	if r.Agent == "" {
+	if r.Agent == "" || r.teammate {
 		rank |= 1
 	}
 	return rank

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"runtime"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -39,6 +40,9 @@ type Batch struct {
 	// Calls maps the tool calls that start agents to the ID of the request that
 	// made them. The agents that one request started are one fan-out.
 	Calls map[string]string
+	// Used says when these requests last used each MCP server and skill. Its
+	// keys are like "mcp:linear" and "skill:deploy".
+	Used map[string]time.Time
 	// Last marks a file's last batch. Err says if that is because it could not be read.
 	Last bool
 	Err  error
@@ -123,7 +127,7 @@ func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) 
 			if !send(*batch) {
 				return nil
 			}
-			batch.Requests, batch.StartedBy, batch.Calls = make([]Request, 0, batchSize), nil, nil
+			batch.Requests, batch.StartedBy, batch.Calls, batch.Used = make([]Request, 0, batchSize), nil, nil, nil
 		}
 	}
 }

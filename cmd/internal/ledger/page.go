@@ -36,9 +36,13 @@ const (
 const (
 	fast = 1 << iota
 	usOnly
-	extra  // see transcript.Request.Extra
-	oldKey // format 1 stored it, and its id is not the same on every machine
+	extra    // see transcript.Request.Extra
+	oldKey   // format 1 stored it, and its id is not the same on every machine
+	headless // see transcript.Request.Headless
 )
+
+// The next three bits hold the cause of a cache miss, as a position in cacheMisses.
+const cacheMissShift, cacheMissMask = 5, 7
 
 // entry is one request.
 type entry struct {

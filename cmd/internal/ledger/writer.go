@@ -103,7 +103,10 @@ func optionsOf(r *transcript.Request) (options int64) {
 	if r.Extra {
 		options |= extra
 	}
-	return options
+	if r.Headless {
+		options |= headless
+	}
+	return options | cacheMissOption(r.CacheMiss)
 }
 
 // threadOf stores a request's thread. account is the one that its file suggests.
