@@ -7,6 +7,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
 	"github.com/glidepath/glidepath/cmd/internal/view/why"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/limitname"
 )
 
 func reportCommand(env host.Env) *cobra.Command {
@@ -21,7 +22,7 @@ With --project the rows are its sessions, and with --session its agents.
 By week, month or window, or with --until, it goes back as far as it can.`,
 		Example: `  glidepath report
   glidepath report --project .
-  glidepath report --by agent --limit five_hour
+  glidepath report --by agent --limit 5h
   glidepath report --by day --since 30d --format csv`,
 		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error { return report.Run(env, loadConfig(env), opts) },
@@ -42,7 +43,7 @@ func whyCommand(env host.Env) *cobra.Command {
 Each has its points, the sessions that it came from, and one change with what
 that would have saved. With no flags it looks at the current week.`,
 		Example: `  glidepath why
-  glidepath why --limit five_hour
+  glidepath why --limit 5h
   glidepath why --project . --since 30d
   glidepath why --session "login bug"`,
 		Args: noArgs,
@@ -55,12 +56,13 @@ that would have saved. With no flags it looks at the current week.`,
 
 // scopeFlags adds the flags that choose the requests of report and why.
 func scopeFlags(cmd *cobra.Command, flags *scope.Flags) {
-	flags.Limit = "seven_day"
 	cmd.Flags().StringVar(&flags.Since, "since", "", "start at this `TIME`: 7d, 2026-12-01 or all (default the limit's current window)")
 	cmd.Flags().StringVar(&flags.Until, "until", "", "end with this `DATE`, which is included")
 	cmd.Flags().StringVar(&flags.Project, "project", "", "count only this `PROJECT`: its name, its path, or . for the one you are in")
 	cmd.Flags().StringVar(&flags.Session, "session", "", "count only this `SESSION`: the start of its id, or words of its title")
-	choiceFlag(cmd, &flags.Limit, "limit", "the limit that points are of", "five_hour", "seven_day")
+	cmd.Flags().StringVar(&flags.Limit, "limit", "week", "count points of this `LIMIT`: "+limitname.Choices)
+	// It fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("limit", cobra.FixedCompletions(limitname.Suggestions(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func historyCommand(env host.Env) *cobra.Command {

@@ -42,7 +42,7 @@ const (
 // Query asks where the points of a limit went.
 type Query struct {
 	By    By
-	Limit usage.Key // FiveHour or SevenDay
+	Limit usage.Key
 	// Requests count from Since on, and before Until. Zero leaves that end open.
 	Since, Until time.Time
 	// Project and Session, if set, are the key of the one project or session to count.

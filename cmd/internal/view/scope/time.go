@@ -7,13 +7,22 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/limitname"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
 
-// query reads the flags of time.
+// query reads the flags of the limit and of time.
 func (f Flags) query(by ledger.By, snap usage.Snapshot) (q ledger.Query, err error) {
-	q = ledger.Query{By: by, Limit: usage.Key(f.Limit)}
+	key, known := limitname.Parse(f.Limit)
+	if !known {
+		return q, host.Usagef("--limit is %q, want %s", f.Limit, limitname.Choices)
+	}
+	var limits []usage.Key
+	for _, limit := range snap.Limits {
+		limits = append(limits, limit.Key)
+	}
+	q = ledger.Query{By: by, Limit: limitname.Among(limits, usage.Key(key))}
 	if f.Until != "" {
 		_, q.Until, err = moment("--until", f.Until, snap.Now)
 		if err != nil {

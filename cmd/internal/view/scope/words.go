@@ -117,7 +117,9 @@ func (s *Scope) Gaps(t ledger.Table) (notes []string) {
 	if t.Total.HasAnyPoints() && t.Total.WithoutPoints() > 0 {
 		notes = append(notes, "Requests with no readings around them have no points: "+some(t.Total.WithoutPoints()))
 	}
-	if t.Total.Free > 0 {
+	if t.Total.Free > 0 && s.Limit.IsCap() {
+		notes = append(notes, "Requests that are billed another way, or are not on "+s.Limit.Label()+", take no points: "+some(t.Total.Free))
+	} else if t.Total.Free > 0 {
 		notes = append(notes, "Requests that are billed another way, or are not on a Claude model, take no points: "+some(t.Total.Free))
 	}
 	if !t.Metered() {
