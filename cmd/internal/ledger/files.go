@@ -130,7 +130,7 @@ func (s *search) searchSessions() {
 			stems[strings.TrimSuffix(stem, ".jsonl")] = true
 		}
 	}, s.folder, int64(latestFiles))
-	session.Changed(s.env, time.Now().Add(-sweepInterval), func(_ string, record session.Record) { // files have the real clock's times
+	session.Changed(s.env, s.env.RealNow().Add(-sweepInterval), func(_ string, record session.Record) { // files have the real clock's times
 		stems[strings.TrimSuffix(record.Transcript, ".jsonl")] = true
 	})
 	for stem := range stems {

@@ -26,6 +26,7 @@ func (d *db) migrate(version int64) {
 // migrateTo3 has all transcripts read again, for what format 2 did not take from them.
 func (d *db) migrateTo3() {
 	d.script(`
+		CREATE TABLE uses (name TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
 		CREATE TABLE losses (
 			day INTEGER, others INTEGER, until INTEGER, requests INTEGER, PRIMARY KEY (day, others, until, requests)) WITHOUT ROWID;
 		UPDATE files SET size = -1, position = 0, checksum = 0, project = '';`)

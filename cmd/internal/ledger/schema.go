@@ -72,6 +72,9 @@ CREATE TABLE readings (
 	account TEXT, key TEXT, at INTEGER, resets_at INTEGER, used REAL,
 	PRIMARY KEY (account, key, at, resets_at, used)) WITHOUT ROWID;
 
+-- When each MCP server, skill and type of agent was last used on this machine.
+CREATE TABLE uses (name TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
+
 -- What the ledger held of a day before it was damaged. See losses.go.
 CREATE TABLE losses (
 	day INTEGER, others INTEGER, -- whether the requests are other machines'

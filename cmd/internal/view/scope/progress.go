@@ -18,6 +18,7 @@ type progress struct {
 	out   io.Writer
 	look  theme.Look
 	width int
+	now   func() time.Time
 	next  time.Time
 	drawn bool
 }
@@ -25,7 +26,7 @@ type progress struct {
 func (p *progress) draw(done, total int64) {
 	line := "waiting for another glidepath that is reading transcripts"
 	if total > 0 {
-		if time.Now().Before(p.next) {
+		if p.now().Before(p.next) {
 			return
 		}
 		share := 100 * float64(done) / float64(total)
@@ -35,7 +36,7 @@ func (p *progress) draw(done, total int64) {
 		line = text.Truncate(line, p.width-1, "")
 	}
 	fmt.Fprint(p.out, "\r", line, "\x1b[K")
-	p.drawn, p.next = true, time.Now().Add(progressDelay/2)
+	p.drawn, p.next = true, p.now().Add(progressDelay/2)
 }
 
 func (p *progress) clear() {

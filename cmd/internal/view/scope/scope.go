@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/machines"
@@ -75,7 +74,8 @@ func (s *Scope) Ask(flags Flags, by ledger.By, answer func(*ledger.View)) (err e
 func (s *Scope) Read(read func(*ledger.View)) error {
 	debug.SetGCPercent(400) // The command ends soon, so it trades a few megabytes for a tenth of its time.
 	book := ledger.New(s.Env, s.Config, s.Store)
-	shown := progress{out: s.Env.Err, look: terminal.Look(s.Env, s.Config, s.Env.Err), width: page.Width(s.Env, s.Env.Err), next: time.Now().Add(progressDelay)}
+	shown := progress{out: s.Env.Err, look: terminal.Look(s.Env, s.Config, s.Env.Err), width: page.Width(s.Env, s.Env.Err), now: s.Env.RealNow}
+	shown.next = shown.now().Add(progressDelay)
 	defer shown.clear()
 	if terminal.Is(s.Env.Err) {
 		book.Progress = shown.draw

@@ -43,10 +43,10 @@ func TestMoment(t *testing.T) {
 
 func TestProgressIsOneLineThatIsCleared(t *testing.T) {
 	var out strings.Builder
-	quick := progress{out: &out, next: time.Now().Add(time.Hour)}
+	quick := progress{out: &out, now: time.Now, next: time.Now().Add(time.Hour)}
 	quick.draw(1, 2)
 	quick.clear()
-	long := progress{out: &out, look: theme.Look{ASCII: true}}
+	long := progress{out: &out, now: time.Now, look: theme.Look{ASCII: true}}
 	long.draw(250e6, 1000e6)
 	long.clear()
 	if want := "\rreading transcripts =====--------------- 25% of 1000 MB\x1b[K\r\x1b[K"; out.String() != want {
