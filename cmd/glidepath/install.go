@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/glidepath/glidepath/cmd/internal/setup/install"
+	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
 )
 
 func installCommand(env host.Env) *cobra.Command {
@@ -22,7 +26,8 @@ beside them. A status line of your own keeps running, above glidepath's, and a
 backup of the file is kept. After go run or go install it builds glidepath-hook,
 which starts faster, if that is missing.
 
-Run it again after an upgrade: alerts, the journal and polling stay as they are.`,
+An upgrade needs no second install. If you do run it again, alerts, the journal
+and polling stay as they are.`,
 		Example: `  glidepath install
   glidepath install --alerts --journal
   glidepath install --project --dry-run`,
@@ -42,6 +47,37 @@ func uninstallCommand(env host.Env) *cobra.Command {
 back the status line that was there. The program and its history are kept.`,
 		Example: "  glidepath uninstall\n  glidepath uninstall --project",
 	})
+}
+
+func catchUpCommand(env host.Env) *cobra.Command {
+	return &cobra.Command{
+		Use:     upgrade.Command + " [PROJECT]",
+		GroupID: groupHooks,
+		Short:   "Bring the plugin and the hooks up to this release",
+		Long: `Bring the installed plugin and hook entries up to this release: your own, and those
+of the project in a folder. The hooks start it after an upgrade. It leaves a later
+release alone, and doctor shows what it could not do.`,
+		Example: "  glidepath catch-up",
+		Args:    cobra.MaximumNArgs(1),
+		Run: func(cmd *cobra.Command, args []string) {
+			o := install.Options{Invoked: os.Args[0], Dir: append(args, "")[0]}
+			state.LogFault(env, cmd.Name(), install.CatchUp(env, o))
+			state.LogFault(env, cmd.Name(), install.Follow(env, o.Dir))
+		},
+	}
+}
+
+// catchUpFirst lets a command such as run or doctor find the set-up in order, where
+// no session has started since an upgrade, or the upgrade has left the hooks no program.
+func catchUpFirst(env host.Env, cmd *cobra.Command) {
+	// Package builds make completions, and that must change nothing.
+	names := strings.Fields(cmd.CommandPath() + " dashboard")
+	if cmd.GroupID == groupHooks || slices.Contains([]string{"install", "uninstall", "help", "completion", cobra.ShellCompRequestCmd}, names[1]) {
+		return
+	}
+	if dir, _ := os.Getwd(); upgrade.Due(env, dir) {
+		state.LogFault(env, upgrade.Command, install.CatchUp(env, install.Options{Invoked: os.Args[0], Dir: dir}))
+	}
 }
 
 // settingsCommand completes a command that edits a settings file.

@@ -61,6 +61,7 @@ that have started wait for the reset. With no command it opens the dashboard.`,
 		installCommand(env),
 		uninstallCommand(env),
 		doctorCommand(env),
+		catchUpCommand(env),
 		journalCommand(env),
 		waitCommand(env),
 		alertCommand(env),
@@ -106,6 +107,9 @@ func execute(env host.Env, envErr error, args []string) error {
 			return nil
 		}
 		config.Load(env).UseClock()
+		if envErr == nil {
+			catchUpFirst(env, cmd)
+		}
 		return envErr
 	}
 	cmd, err := root.ExecuteC()

@@ -6,12 +6,14 @@
 package dispatch
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
 	"github.com/glidepath/glidepath/cmd/internal/hook/gate"
 	"github.com/glidepath/glidepath/cmd/internal/hook/redraw"
+	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
 	_ "github.com/glidepath/glidepath/internal/stack" // for a quicker, smaller start
 )
@@ -33,6 +35,14 @@ func Run(env host.Env, args []string) bool {
 	default:
 		return false
 	}
-	hook.Run(env, args[0], args[1:], command)
+	hook.Run(env, args[0], args[1:], func(call hook.Invocation) error { return errors.Join(command(call), noticeUpgrade(call)) })
 	return true
+}
+
+// noticeUpgrade looks at the installed plugin once a prompt, which spares every redraw and step.
+func noticeUpgrade(call hook.Invocation) error {
+	if event := call.Payload.Get("hook_event_name").Str; event != "SessionStart" && event != "UserPromptSubmit" {
+		return nil
+	}
+	return upgrade.Notice(call.Env, call.Env.Getenv("CLAUDE_PROJECT_DIR"))
 }

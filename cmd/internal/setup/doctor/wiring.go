@@ -65,7 +65,7 @@ func (c *checker) checkWiring(dir string) install.Setup {
 		case command.Foreign:
 			c.note(p.check, "not tried: it came with this project, not from `glidepath install --project`")
 		default:
-			program := shell.Split(command.Line)[0]
+			program := install.ProgramOf(c.env, command.Line)
 			if versions[program] == nil {
 				versions[program] = sync.OnceValue(func() string { return install.VersionOf(c.env, program) })
 			}

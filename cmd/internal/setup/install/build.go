@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,8 +11,10 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
 )
 
 const module = "github.com/glidepath/glidepath"
@@ -23,6 +26,7 @@ type source struct {
 	dir, goTool string
 	// stamped is set if Go took the program's version from the checkout.
 	stamped bool
+	timeout time.Duration
 }
 
 // findSource returns an error where glidepath-hook cannot be built.
@@ -33,7 +37,8 @@ func findSource(env host.Env) (source, error) {
 	if _, err := os.Stat(file); err != nil || !filepath.IsAbs(file) || info == nil || info.Path != module+"/cmd/glidepath" {
 		return source{}, errors.New("its source is not on this machine")
 	}
-	s := source{dir: dir, goTool: lookPath(env, "go")}
+	// Go has just compiled the same packages for glidepath, so the build takes seconds.
+	s := source{dir: dir, goTool: lookPath(env, "go"), timeout: time.Minute}
 	if s.goTool == "" {
 		return source{}, errors.New("there is no go on the PATH")
 	}
@@ -50,9 +55,14 @@ func (s source) build(env host.Env, path string) (changed bool, err error) {
 	if s.stamped { // a checkout that has moved on then gives another version
 		version = []string{"-buildvcs=true"}
 	}
-	cmd := exec.Command(s.goTool, slices.Concat([]string{"build", "-o", built}, version, []string{"./cmd/glidepath-hook"})...)
+	ctx, cancel := context.WithTimeout(context.Background(), s.timeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, s.goTool, slices.Concat([]string{"build", "-o", built}, version, []string{"./cmd/glidepath-hook"})...)
 	cmd.Dir, cmd.Env = s.dir, append(env.Environ(), "GOPROXY=off", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
-	if output, err := cmd.CombinedOutput(); err != nil {
+	cmd.WaitDelay = time.Second // a child of go's can keep its output open
+	if output, err := cmd.CombinedOutput(); ctx.Err() != nil {
+		return false, fmt.Errorf("go build did not end within %s", text.Span(s.timeout))
+	} else if err != nil {
 		lines := strings.Split(strings.TrimSpace(err.Error()+"\n"+string(output)), "\n")
 		return false, fmt.Errorf("go build failed: %s", strings.TrimSpace(lines[len(lines)-1]))
 	}

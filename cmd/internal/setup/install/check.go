@@ -3,7 +3,6 @@ package install
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -84,12 +83,12 @@ func (f pluginFolder) check(env host.Env, installer string) error {
 			return host.Hint(fmt.Errorf("the plugin in %s is of another release, or was changed", name), again)
 		}
 	}
-	path := f.program()
-	if _, err := os.Stat(path); err != nil {
+	stamp, _ := f.stamp()
+	path := stamp.Program
+	if stamp.Gone() {
 		return host.Hint(fmt.Errorf("the plugin starts %s, which is gone", env.Tilde(path)), again)
 	}
-	// A repository can bring a plugin along, and with it any program.
-	if _, err := os.Stat(recordFile(env, f.settings).Path); err != nil && f.settings != settingsFiles(env, "")[0] {
+	if !installedHere(env, f.settings) && f.settings != settingsFiles(env, "")[0] {
 		return host.Hint(errors.New("the plugin came with this project, and was not installed here"), again)
 	}
 	if version := VersionOf(env, path); version != host.Version() {

@@ -87,7 +87,7 @@ func TestPluginMustBeOfThisRelease(t *testing.T) {
 	u, project := installedUser(t, Options{})
 	u.program, u.Vars["STAND_IN_VERSION"] = u.Write("new/"+executable("glidepath"), "program"), "0.0.1"
 	wantPlugin(t, u, project, "which is version 0.0.1")
-	u.Write(".claude/skills/glidepath/"+programFile, pluginFiles(program{quick: filepath.Join(u.Home, "gone")})[programFile])
+	u.Write(".claude/skills/glidepath/"+programFile, pluginFiles(program{quick: filepath.Join(u.Home, "gone")}, "")[programFile])
 	wantPlugin(t, u, project, "which is gone")
 	u.Write(".claude/skills/glidepath/hooks/register.js", "old")
 	wantPlugin(t, u, project, "of another release")

@@ -90,17 +90,20 @@ func Install(env host.Env, o Options) error {
 	if err != nil {
 		return err
 	}
+	out := runner{env: env}
+	done := out.waitFor("glidepath-hook to tell its version")
+	p = p.withHook(env)
+	done()
 	todo, err := planInstall(env, o, p)
 	if err != nil {
 		return err
 	}
-	out := runner{env: env}
 	if o.DryRun {
 		out.preview(p, todo.plugin, todo.polling, todo.settings)
 		return out.flush()
 	}
 
-	defer begin(env, filepath.Dir(todo.settings.file.target), filepath.Dir(todo.polling.file.target), filepath.Dir(p.full))()
+	defer out.begin(filepath.Dir(todo.settings.file.target), filepath.Dir(todo.polling.file.target), filepath.Dir(p.full))()
 	p, err = out.installPrograms(p)
 	if err == nil {
 		// The files may have changed during a build, or during the wait for another install.
@@ -152,7 +155,7 @@ func planInstall(env host.Env, o Options, p program) (plan, error) {
 		above = ""
 	}
 	todo := plan{settings: change{file: settings}, plugin: planPlugin(settings.path, p, true), dropsOwn: above != users}
-	for _, part := range parts(o, p, r, above) {
+	for _, part := range parts(o, p.asSpelledIn(env, doc), r, above) {
 		had := part.present(doc)
 		todo.settings.apply(doc, part, *cmp.Or(part.wanted, new(had || !part.optional)), before)
 	}

@@ -264,7 +264,8 @@ func TestPathOutlastsAnUpgrade(t *testing.T) {
 	for _, c := range []struct{ path, invoked, want string }{
 		{filepath.Dir(other) + ":" + filepath.Dir(linked), "glidepath", linked},
 		{"", linked, linked},
-		{filepath.Dir(other), u.program, u.program},
+		{filepath.Dir(u.program) + ":" + filepath.Dir(linked), "glidepath", linked},
+		{filepath.Dir(other), u.program, filepath.Join(u.Home, ".local/share/glidepath/bin/glidepath")},
 	} {
 		u.Vars["PATH"] = c.path
 		if p, err := locate(u.env(), c.invoked); err != nil || p.full != c.want {

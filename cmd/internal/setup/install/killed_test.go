@@ -25,7 +25,7 @@ func (u *user) tree() (names []string) {
 
 func (u *user) wantWholePlugin(t *testing.T) {
 	t.Helper()
-	for name, text := range pluginFiles(program{full: u.program, quick: u.program}) {
+	for name, text := range pluginFiles(program{full: u.program, quick: u.program}, "") {
 		if u.read(filepath.Join(u.Home, pluginDir, name)) != text {
 			t.Errorf("%s is not as it should be; the output was:\n%s", name, &u.Out)
 		}
@@ -56,22 +56,6 @@ func TestNextRunCleansUpAfterAKilledOne(t *testing.T) {
 			if u.do(Uninstall, Options{}); !slices.Equal(u.tree(), clean) {
 				t.Errorf("without %v, it left %v", gone, u.tree())
 			}
-		}
-	}
-}
-
-// testdata/first-plugin is what the first release wrote.
-func TestUpgradeFromTheFirstRelease(t *testing.T) {
-	for _, markIsLost := range []bool{false, true} {
-		u := newUser(t)
-		u.check(os.CopyFS(filepath.Join(u.Home, pluginDir), os.DirFS("testdata/first-plugin")))
-		if markIsLost {
-			u.check(os.Remove(filepath.Join(u.Home, pluginDir, programFile)))
-		}
-		u.do(Install, Options{})
-		u.wantWholePlugin(t)
-		if u.do(Uninstall, Options{}); len(u.tree()) != 1 {
-			t.Errorf("it left %v", u.tree())
 		}
 	}
 }

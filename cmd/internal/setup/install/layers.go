@@ -1,7 +1,6 @@
 package install
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -45,8 +44,7 @@ func readLayers(env host.Env, dir string) (all layers, broken []error) {
 	for _, path := range settingsFiles(env, dir) {
 		l := layer{name: env.Tilde(path)}
 		if path != user {
-			_, err := os.Stat(recordFile(env, path).Path)
-			l = layer{name: filepath.Join(".claude", filepath.Base(path)), origin: Command{Project: true, Foreign: err != nil}}
+			l = layer{name: filepath.Join(".claude", filepath.Base(path)), origin: Command{Project: true, Foreign: !installedHere(env, path)}}
 		}
 		// In the home folder, the project's settings are the user's.
 		if path != user && sameFile(path, user) || slices.ContainsFunc(all, func(other layer) bool { return other.name == l.name }) {

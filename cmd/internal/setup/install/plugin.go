@@ -1,7 +1,6 @@
 package install
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,11 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
-	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/plugin"
 )
 
@@ -26,10 +23,8 @@ import (
 
 const (
 	manifestFile = ".claude-plugin/plugin.json"
-	// programFile tells the mod where glidepath is. It also marks the folder as
-	// ours, so it is written first and removed last.
-	programFile = "hooks/program.js"
-	programMark = "// Written by `glidepath install`, which replaces this folder's files."
+	// programFile marks the folder as ours, so it is written first and removed last.
+	programFile = upgrade.StampFile
 )
 
 // embedded returns the plugin's files by their paths, as they are before install
@@ -48,7 +43,7 @@ func embedded() map[string]string {
 }
 
 // pluginFiles returns the plugin with the program's paths filled in.
-func pluginFiles(p program) map[string]string {
+func pluginFiles(p program, origin string) map[string]string {
 	files := embedded()
 	for name, text := range files {
 		// A skill shows each command that the model is to run as an indented line.
@@ -56,8 +51,7 @@ func pluginFiles(p program) map[string]string {
 			files[name] = strings.ReplaceAll(text, "\n    glidepath ", "\n    "+shell.Join(p.full)+" ")
 		}
 	}
-	quoted, _ := json.Marshal(p.quick) // a string always marshals
-	files[programFile] = fmt.Sprintf("%s\nexport const program = %s\n", programMark, quoted)
+	files[programFile] = upgrade.Stamp{Program: p.quick, Release: host.Version(), Origin: origin}.Module()
 	return files
 }
 
@@ -65,7 +59,7 @@ func pluginFiles(p program) map[string]string {
 type pluginFolder struct{ dir, settings string }
 
 func pluginBeside(settings string) pluginFolder {
-	return pluginFolder{filepath.Join(filepath.Dir(settings), "skills", "glidepath"), settings}
+	return pluginFolder{upgrade.PluginDir(settings), settings}
 }
 
 // read returns a file's text, or "" if there is no such file.
@@ -74,10 +68,13 @@ func (f pluginFolder) read(name string) string {
 	return string(data)
 }
 
-// program returns the path of the program that the mod starts.
-func (f pluginFolder) program() string {
-	_, quoted, _ := strings.Cut(f.read(programFile), "export const program = ")
-	return gjson.Parse(quoted).Str
+func (f pluginFolder) stamp() (upgrade.Stamp, bool) { return upgrade.ReadStamp(f.dir) }
+
+// surplus lists the modules that another release wrote, and this one does not have.
+func (f pluginFolder) surplus() []string {
+	files := embedded()
+	names, _ := fs.Glob(os.DirFS(f.dir), "hooks/*.js") // the pattern is valid
+	return slices.DeleteFunc(names, func(name string) bool { return files[name] != "" })
 }
 
 // present lists the files that would be in the plugin's way.
@@ -88,18 +85,16 @@ func (f pluginFolder) present() []string {
 // foreign reports whether the folder is a skill or a plugin of the user's own.
 // A folder that has lost its mark is still ours if install wrote all that is left.
 func (f pluginFolder) foreign() bool {
-	if strings.HasPrefix(f.read(programFile), programMark) {
+	if _, ours := f.stamp(); ours {
 		return false
 	}
-	// The first release could remove its mark before its other files. These are their hashes.
-	firstRelease := []string{"9fbf5bd927851278", "4d3ca0a242f5330e", "c673735d9008dfd7", "60a6f369a5843725", "27fb14ca60f78ca3"}
 	command, files := regexp.MustCompile(`(?m)^    \S.*glidepath(\.exe)?'? `), embedded()
 	return slices.ContainsFunc(f.present(), func(name string) bool {
 		text := f.read(name)
 		if path.Base(name) == "SKILL.md" {
 			text = command.ReplaceAllString(text, "    glidepath ")
 		}
-		return name == programFile || text != files[name] && !slices.Contains(firstRelease, state.Hash(text))
+		return name == programFile || text != files[name]
 	})
 }
 
@@ -116,7 +111,13 @@ type pluginChange struct {
 
 // planPlugin works out the change to the plugin beside a settings file.
 func planPlugin(settings string, p program, wanted bool) pluginChange {
-	c := pluginChange{pluginFolder: pluginBeside(settings), files: pluginFiles(p)}
+	c, origin := pluginChange{pluginFolder: pluginBeside(settings)}, p.origin
+	if was, _ := c.stamp(); p.fromGoRun { // there will be no later release in that place
+		origin = ""
+	} else if origin == "" && was.Program == p.quick { // the copy itself is running
+		origin = was.Origin
+	}
+	c.files = pluginFiles(p, origin)
 	switch there := len(c.present()) > 0; {
 	case c.foreign():
 		c.taken = wanted
@@ -126,29 +127,45 @@ func planPlugin(settings string, p program, wanted bool) pluginChange {
 		c.did = row{"added", "plugin", "lets agents wait for a reset, and guards `glidepath run`"}
 	case wanted:
 		maps.DeleteFunc(c.files, func(name, text string) bool { return c.read(name) == text })
-		if len(c.files) > 0 {
+		if len(c.files)+len(c.surplus()) > 0 {
 			c.did = row{"updated", "plugin", ""}
 		}
 	}
 	return c
 }
 
-// markFirst returns the names of some of the plugin's files, in the order to write them.
-func markFirst(files map[string]string) []string {
-	names := slices.Sorted(maps.Keys(files))
-	if i := slices.Index(names, programFile); i > 0 {
-		names[0], names[i] = names[i], names[0]
+// markLast returns the names of the files to change, with the stamp at the end.
+func (c pluginChange) markLast() []string {
+	names := slices.Sorted(maps.Keys(c.files))
+	if i := slices.Index(names, programFile); i >= 0 {
+		names = append(slices.Delete(names, i, i+1), programFile)
 	}
 	return names
 }
 
+// write changes no file until the disk has taken them all, and then renames them in one
+// go, since an open session loads the plugin again when it changes. The stamp comes
+// last, so the next hook finishes the work of a run that was killed in between.
 func (c pluginChange) write() error {
-	for _, name := range markFirst(c.files) {
-		if err := replace(filepath.Join(c.dir, name), []byte(c.files[name]), private); err != nil {
+	if _, marked := c.stamp(); !marked {
+		if err := replace(filepath.Join(c.dir, programFile), []byte(upgrade.Stamp{}.Module()), private); err != nil {
 			return err
 		}
 	}
-	return nil
+	names, staged := c.markLast(), map[string]string{}
+	for _, name := range names {
+		file, err := stage(filepath.Join(c.dir, name), []byte(c.files[name]), private)
+		if err != nil {
+			return err // removeLeftovers takes the others away
+		}
+		staged[name] = file
+	}
+	for _, name := range names {
+		if err := settle(staged[name], filepath.Join(c.dir, name)); err != nil {
+			return err
+		}
+	}
+	return c.removeFiles(c.surplus())
 }
 
 // remove deletes our files, and those that the client adds to a mod. Anything else is the user's.
@@ -156,8 +173,12 @@ func (c pluginChange) remove() error {
 	if err := os.RemoveAll(filepath.Join(c.dir, ".claude-plugin", "types")); err != nil {
 		return err
 	}
-	for _, name := range slices.Backward(append(markFirst(c.files), "tsconfig.json")) {
-		if err := os.Remove(filepath.Join(c.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	return c.removeFiles(slices.Concat([]string{"tsconfig.json"}, c.surplus(), c.markLast()))
+}
+
+func (f pluginFolder) removeFiles(names []string) error {
+	for _, name := range names {
+		if err := os.Remove(filepath.Join(f.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -171,10 +192,15 @@ func (f pluginFolder) removeLeftovers() {
 		removeUnfinished(filepath.Dir(filepath.Join(f.dir, name)))
 	}
 	for name := range embedded() {
-		for dir := filepath.Dir(filepath.Join(f.dir, name)); len(dir) >= len(filepath.Dir(f.dir)); dir = filepath.Dir(dir) {
-			if info, _ := os.Lstat(dir); info != nil && info.IsDir() { // and no link to one
-				_ = os.Remove(dir) // it fails unless the folder is empty
-			}
+		removeEmpty(filepath.Dir(filepath.Join(f.dir, name)), filepath.Dir(f.dir))
+	}
+}
+
+// removeEmpty removes a folder and those above it, up to top, as far as they are empty.
+func removeEmpty(dir, top string) {
+	for ; len(dir) >= len(top); dir = filepath.Dir(dir) {
+		if info, _ := os.Lstat(dir); info != nil && info.IsDir() { // and no link to one
+			_ = os.Remove(dir) // it fails unless the folder is empty
 		}
 	}
 }

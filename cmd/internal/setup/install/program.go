@@ -2,15 +2,13 @@ package install
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
 )
@@ -19,42 +17,15 @@ import (
 type program struct {
 	// full has every command. quick is glidepath-hook where that can be used, else full.
 	full, quick string
-	// temporary is the file that `go run` built, which must be copied to full.
-	temporary string
+	// origin is set where this program's file will not last, and must be copied to full.
+	origin    string
+	fromGoRun bool
+	// spelled has the settings' own names for full and quick, if they have any.
+	spelled map[string]string
 	// source is set if quick must be built first.
 	source *source
 	// slow says why glidepath-hook is not used, or is nil.
 	slow error
-}
-
-// locate finds a name for this program that will outlast an upgrade. invoked is
-// the name that it was started by.
-func locate(env host.Env, invoked string) (program, error) {
-	self, err := env.Executable()
-	if err != nil {
-		return program{}, fmt.Errorf("cannot find this program's own file: %w", err)
-	}
-	// `go run` builds into a temporary folder, or into the build cache.
-	if regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{2}/[0-9a-f]{64}-d)$`).MatchString(filepath.ToSlash(filepath.Dir(self))) {
-		home := filepath.Join(env.Home(), ".local", "bin", executable("glidepath"))
-		return program{full: home, temporary: self}.withHook(env), nil
-	}
-
-	// A package manager keeps each version in a folder of its own, and moves a link.
-	var names []string
-	for _, dir := range filepath.SplitList(env.Getenv("PATH")) {
-		if filepath.IsAbs(dir) {
-			names = append(names, filepath.Join(dir, executable("glidepath")))
-		}
-	}
-	if name, err := filepath.Abs(invoked); err == nil && filepath.Base(name) == filepath.Base(self) {
-		names = append(names, name)
-	}
-	p := program{full: self}
-	if i := slices.IndexFunc(names, func(name string) bool { return sameFile(name, self) }); i >= 0 {
-		p.full = names[i]
-	}
-	return p.withHook(env), nil
 }
 
 // withHook chooses the glidepath-hook beside full, which is where each program
@@ -64,17 +35,17 @@ func (p program) withHook(env host.Env) program {
 		return p.withoutHook(fmt.Errorf("it needs this program to be named %s", executable("glidepath")))
 	}
 	p.quick = filepath.Join(filepath.Dir(p.full), executable("glidepath-hook"))
-	lack := "there is no " + env.Tilde(p.quick)
-	if _, err := os.Stat(p.quick); err == nil {
-		version := VersionOf(env, p.quick)
-		// All that `go run` builds from a checkout has one version, so that tells nothing.
-		if version == host.Version() && p.temporary == "" {
+	there := p.quick
+	if p.origin != "" {
+		there = filepath.Join(filepath.Dir(p.origin), filepath.Base(p.quick))
+	}
+	lack := "there is no " + env.Tilde(there)
+	if _, err := os.Stat(there); err == nil {
+		version := VersionOf(env, there)
+		if version == host.Version() {
 			return p
 		}
 		lack = fmt.Sprintf("its version is %s, not %s", version, host.Version())
-		if version == host.Version() {
-			lack = env.Tilde(p.quick) + " may be out of date"
-		}
 	}
 	from, err := findSource(env)
 	if err != nil {
@@ -108,31 +79,16 @@ func VersionOf(env host.Env, path string) string {
 	return "unknown"
 }
 
-// copyProgram puts a copy of a program at a path, and reports whether it had to.
-func copyProgram(from, to string) (bool, error) {
-	if info, err := os.Lstat(to); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return false, host.Hint(fmt.Errorf("%s is a link to another copy of glidepath", to),
-			"remove the link, or run that copy's `install`")
-	}
-	built, err := os.ReadFile(from)
-	if err != nil {
-		return false, err
-	}
-	if held, _ := os.ReadFile(to); slices.Equal(held, built) {
-		return false, nil
-	}
-	if err := replace(to, built, 0o755); err != nil {
-		return false, fmt.Errorf("cannot copy glidepath to %s: %w", to, err)
-	}
-	return true, nil
-}
-
 // line returns the command line for some arguments.
 func (p program) line(args ...string) string {
+	path := p.full
 	if slices.Contains([]string{"statusline", "gate", "brief"}, args[0]) {
-		return shell.Join(p.quick, args...)
+		path = p.quick
 	}
-	return shell.Join(p.full, args...)
+	if word, found := p.spelled[path]; found {
+		return word + " " + shell.Join(args[0], args[1:]...)
+	}
+	return shell.Join(path, args...)
 }
 
 // args returns the arguments of a line that starts any copy of glidepath, and else nil.
@@ -147,12 +103,7 @@ func (p program) args(line string) []string {
 	return words[1:]
 }
 
-func executable(name string) string {
-	if runtime.GOOS == "windows" {
-		return name + ".exe"
-	}
-	return name
-}
+func executable(name string) string { return upgrade.Executable(name) }
 
 func sameFile(a, b string) bool {
 	first, _ := os.Stat(a)

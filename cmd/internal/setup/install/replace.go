@@ -10,7 +10,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/robustio"
 
-	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -24,29 +23,45 @@ const (
 
 // replace writes a file whole or not at all, and to the disk.
 func replace(path string, contents []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), unfinished)
+	staged, err := stage(path, contents, mode)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
+	return settle(staged, path)
+}
+
+// stage is the slow half of replace. It returns the name of a new file beside path.
+func stage(path string, contents []byte, mode fs.FileMode) (string, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), unfinished)
+	if err != nil {
+		return "", err
+	}
 	_, err = file.Write(contents)
 	if err := errors.Join(err, file.Sync(), file.Close(), os.Chmod(file.Name(), mode)); err != nil {
-		return err
+		return "", errors.Join(err, os.Remove(file.Name()))
 	}
-	return robustio.Rename(file.Name(), path)
+	return file.Name(), nil
+}
+
+// settle puts a staged file in its place.
+func settle(staged, path string) error {
+	defer os.Remove(staged)
+	return robustio.Rename(staged, path)
 }
 
 // begin waits for any other install or uninstall, and removes what a killed one
 // left in some folders. The caller calls end when it is done.
-func begin(env host.Env, dirs ...string) (end func()) {
-	end, err := state.Lock(state.In(env).Lock("install"), time.Minute)
+func (r *runner) begin(dirs ...string) (end func()) {
+	done := r.waitFor("another install to end")
+	end, err := state.Lock(state.In(r.env).Lock("install"), time.Minute)
+	done()
 	if err != nil {
 		return func() {} // a state folder that cannot be written is reported when the backup fails
 	}
-	for _, dir := range append(dirs, state.In(env).Backups(), filepath.Dir(env.ConfigFile())) {
+	for _, dir := range append(dirs, state.In(r.env).Backups(), filepath.Dir(r.env.ConfigFile()), copyDir(r.env)) {
 		removeUnfinished(dir)
 	}
 	return end

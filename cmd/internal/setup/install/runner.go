@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
@@ -27,6 +28,20 @@ func (r *runner) say(format string, args ...any) {
 
 func (r *runner) warn(what, hint string) {
 	fmt.Fprintf(&r.warnings, "warning: %s\nhint: %s\n", text.Clean(what), text.Clean(hint))
+}
+
+// waitFor tells the user what is taking so long, unless done is called soon.
+func (r *runner) waitFor(what string) (done func()) {
+	said := make(chan struct{})
+	timer := time.AfterFunc(2*time.Second, func() {
+		fmt.Fprintf(r.env.Out, "Waiting for %s...\n", text.Clean(what))
+		close(said)
+	})
+	return func() {
+		if !timer.Stop() {
+			<-said
+		}
+	}
 }
 
 func (r *runner) warnOfNewerRecord(settings string) {
@@ -68,7 +83,7 @@ func (r *runner) commit(c change) error {
 }
 
 func (r *runner) preview(p program, plugin pluginChange, changes ...change) {
-	if p.temporary != "" {
+	if p.origin != "" {
 		r.say("glidepath would be copied to %s.", r.env.Tilde(p.full))
 	}
 	if p.source != nil {
@@ -92,20 +107,15 @@ func (r *runner) preview(p program, plugin pluginChange, changes ...change) {
 // returns the program as it then is, since all works without glidepath-hook.
 func (r *runner) installPrograms(p program) (program, error) {
 	said := r.Len()
-	if p.temporary != "" {
-		copied, err := copyProgram(p.temporary, p.full)
-		if err != nil {
+	if p.origin != "" {
+		if err := r.copyPrograms(p); err != nil {
 			return p, err
-		}
-		if copied {
-			r.say("Copied glidepath to %s, since `go run` does not keep what it builds.", r.env.Tilde(p.full))
-		}
-		if dir := filepath.Dir(p.full); copied && !slices.Contains(filepath.SplitList(r.env.Getenv("PATH")), dir) {
-			r.say("To start it by name yourself, add %s to your PATH.", r.env.Tilde(dir))
 		}
 	}
 	if p.source != nil {
+		done := r.waitFor(fmt.Sprintf("%s to build glidepath-hook, for up to %s", r.env.Tilde(p.source.goTool), text.Span(p.source.timeout)))
 		built, err := p.source.build(r.env, p.quick)
+		done()
 		if err != nil {
 			p = p.withoutHook(err)
 		} else if built {
@@ -116,6 +126,24 @@ func (r *runner) installPrograms(p program) (program, error) {
 		r.say("")
 	}
 	return p, nil
+}
+
+func (r *runner) copyPrograms(p program) error {
+	copied, err := copyProgram(p.origin, p.full)
+	if err == nil && p.quick != p.full && p.source == nil {
+		_, err = copyProgram(filepath.Join(filepath.Dir(p.origin), filepath.Base(p.quick)), p.quick)
+	}
+	switch dir := filepath.Dir(p.full); {
+	case !copied || err != nil:
+	case dir == copyDir(r.env):
+		r.say("Copied glidepath to %s for the hooks, since an upgrade may remove its own folder.", r.env.Tilde(dir))
+	default:
+		r.say("Copied glidepath to %s, since it was started from a cache.", r.env.Tilde(p.full))
+		if !slices.Contains(filepath.SplitList(r.env.Getenv("PATH")), dir) {
+			r.say("To start it by name yourself, add %s to your PATH.", r.env.Tilde(dir))
+		}
+	}
+	return err
 }
 
 func (r *runner) installed(o Options, p program, todo plan) {
@@ -136,7 +164,9 @@ func (r *runner) installed(o Options, p program, todo plan) {
 	for _, trouble := range troubles {
 		r.warn(trouble.What, trouble.Cure)
 	}
+	done := r.waitFor("`claude --version`")
 	_, err := CheckPlugin(r.env, o.Dir)
+	done()
 	if err != nil && !slices.ContainsFunc(troubles, func(t Trouble) bool { return t.What == err.Error() }) {
 		_, cure := host.Explain(err)
 		r.warn(fmt.Sprintf("%v. Until that is mended, %s; all else works", err, WithoutPlugin), cure)

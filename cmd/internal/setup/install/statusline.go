@@ -3,6 +3,7 @@ package install
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/glidepath/glidepath/internal/shell"
 )
@@ -40,7 +41,10 @@ func statusLinePart(p program, above string, wrapped *string) part {
 			interval := json.RawMessage(doc.get("statusLine", "refreshInterval").Raw)
 			keep := present(doc) && len(interval) > 0 // the user may have changed it since
 			setString(doc, "command", "statusLine", "type")
-			setString(doc, p.line(append([]string{"statusline"}, shell.AboveArgs(above)...)...), "statusLine", "command")
+			line := p.line(append([]string{"statusline"}, shell.AboveArgs(above)...)...)
+			if !slices.Equal(shell.Split(line), shell.Split(doc.get("statusLine", "command").Str)) { // and not just quoted another way
+				doc.set(line, "statusLine", "command")
+			}
 			if !keep {
 				doc.set(refreshInterval, "statusLine", "refreshInterval")
 			}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
@@ -17,9 +18,10 @@ func Uninstall(env host.Env, o Options) error {
 	if err != nil {
 		return err
 	}
+	out := runner{env: env}
 	if !o.DryRun {
 		target, _ := filepath.EvalSymlinks(files[0])
-		defer begin(env, filepath.Dir(cmp.Or(target, files[0])))()
+		defer out.begin(filepath.Dir(cmp.Or(target, files[0])))()
 	}
 	settings, doc, err := readSettings(files[0])
 	if err != nil {
@@ -31,11 +33,12 @@ func Uninstall(env host.Env, o Options) error {
 		c.apply(doc, part, false, before)
 	}
 	slices.Reverse(c.rows)
+	c.apply(doc, pluginSwitch(), false, before)
 	if len(entries(&doc.root)) == 0 && len(entries(&before.root)) == 0 && r.Above != nil {
 		c.text, c.delete = r.Before, r.Made
 	}
 
-	out, plugin := runner{env: env}, planPlugin(settings.path, program{}, false)
+	plugin := planPlugin(settings.path, program{}, false)
 	if o.DryRun {
 		out.preview(program{}, plugin, c)
 		return out.flush()
@@ -47,6 +50,29 @@ func Uninstall(env host.Env, o Options) error {
 		_ = os.Remove(filepath.Dir(settings.path)) // only if it is empty
 	}
 	_ = state.Remove(recordFile(env, settings.path)) // one of a newer version stays, and any other does no harm
+	if _, inUse := pluginBeside(settingsFiles(env, "")[0]).stamp(); !inUse {
+		removeClientData(env)
+		removeCopy(env, settings.path)
+	}
 	out.uninstalled(o, c, doc)
 	return out.flush()
+}
+
+// pluginSwitch is the entry that `claude plugin enable` and `disable` write.
+func pluginSwitch() part {
+	return part{
+		name:    "plugin entry",
+		present: func(doc *document) bool { return doc.get("enabledPlugins", pluginID).Exists() },
+		remove: func(doc, before *document) {
+			doc.remove("enabledPlugins", pluginID)
+			doc.removeIfEmpty(before, "enabledPlugins")
+		},
+	}
+}
+
+// removeClientData deletes the folder that the client makes for each plugin that it loads.
+func removeClientData(env host.Env) {
+	dir := filepath.Join(claudecode.Dir(env), "plugins", "data", "glidepath-skills-dir")
+	_ = os.RemoveAll(dir) // glidepath keeps nothing there
+	removeEmpty(filepath.Dir(dir), filepath.Dir(filepath.Dir(dir)))
 }
