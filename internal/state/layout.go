@@ -81,6 +81,9 @@ func (r Root) Install(settings string) File {
 	return original.At(r.path("installs", Hash(settings)+".json"))
 }
 
+// CatchUp says when a hook last asked for the set-up to be brought up to this release.
+func (r Root) CatchUp() File { return original.At(r.path("catch-up.json")) }
+
 // Backups returns the folder of the copies that install makes of settings files.
 func (r Root) Backups() string { return r.path("backups") }
 
