@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -14,28 +15,34 @@ type HistoryBuilder struct {
 	windows usage.Windows
 	trails  map[usage.Key][]usage.Reading
 	hours   map[usage.Key]*[7][24]float64
+	rises   map[usage.Key]*rise.Counter
 }
 
 // Add takes in the next reading in order of time. Use by hour is counted in a time zone.
 func (b *HistoryBuilder) Add(r usage.Reading, zone *time.Location) {
-	i := b.windows.Add(r)
-	if i < 0 {
+	if b.windows.Add(r) < 0 {
 		return
 	}
 	if b.trails == nil {
-		b.trails, b.hours = map[usage.Key][]usage.Reading{}, map[usage.Key]*[7][24]float64{}
+		b.trails, b.hours, b.rises = map[usage.Key][]usage.Reading{}, map[usage.Key]*[7][24]float64{}, map[usage.Key]*rise.Counter{}
 	}
+	if b.rises[r.Key] == nil {
+		b.hours[r.Key], b.rises[r.Key] = new([7][24]float64), new(rise.Counter)
+	}
+	at := r.At.In(zone)
+	b.hours[r.Key][at.Weekday()][at.Hour()] += b.rises[r.Key].Add(r.Key.Length(), r.Used, r.ResetsAt, r.At).Points
+
 	trail := b.trails[r.Key]
-	if len(trail) == 0 { // It is unknown when the first figure was used up.
-		b.trails[r.Key], b.hours[r.Key] = []usage.Reading{r}, new([7][24]float64)
+	if len(trail) == 0 || !r.Continues(trail[len(trail)-1]) {
+		b.trails[r.Key] = []usage.Reading{r}
 		return
 	}
 	last := trail[len(trail)-1]
-	if !last.SameWindow(r) {
-		trail, last = nil, usage.Reading{}
+	if !r.SameWindow(last) { // The reset has moved, and a chart finds its readings by that.
+		for i := range trail {
+			trail[i].ResetsAt = r.ResetsAt
+		}
 	}
-	at := r.At.In(zone)
-	b.hours[r.Key][at.Weekday()][at.Hour()] += max(r.Used-last.Used, 0)
 	// No chart has more columns of dots than this.
 	if step := r.Key.Length() / 600; len(trail) > 1 && r.At.Truncate(step).Equal(last.At.Truncate(step)) {
 		trail = trail[:len(trail)-1]

@@ -56,7 +56,8 @@ func unmarshalReading(line []byte, target any) (err error) {
 	return err
 }
 
-// Readings returns the whole history in time order, with each reading once.
+// Readings returns the whole history in time order, with each reading once. It
+// is the one place that corrects earlier readings by what later ones have shown.
 func (s *Store) Readings() ([]Reading, error) {
 	var all []Reading
 	_, err := s.History(0, func(r Reading) { all = append(all, r) })
@@ -70,7 +71,9 @@ func (s *Store) Readings() ([]Reading, error) {
 		if i > 0 && !r.At.Equal(all[i-1].At) {
 			sameTime = len(unique)
 		}
-		if !slices.ContainsFunc(unique[max(sameTime, len(unique)-lookBack):], func(kept Reading) bool { return kept.SameWindow(r) && kept.Used == r.Used }) {
+		if !slices.ContainsFunc(unique[max(sameTime, len(unique)-lookBack):], func(kept Reading) bool {
+			return kept.SameWindow(r) && kept.Used == r.Used && kept.SecondAccount == r.SecondAccount
+		}) {
 			unique = append(unique, r)
 		}
 	}
@@ -78,20 +81,23 @@ func (s *Store) Readings() ([]Reading, error) {
 }
 
 // markSecondAccounts passes the mark of a second account on to the readings of
-// its window that were stored before that was known.
+// its window that were stored before that was known. Another machine's mark says
+// nothing about this machine's own readings.
 func markSecondAccounts(stored []Reading) {
 	type window struct {
 		key    Key
 		resets int64
 	}
-	// A reset time jitters around a 10-minute mark.
-	windowOf := func(r Reading) window { return window{r.Key, r.ResetsAt.Round(10 * time.Minute).Unix()} }
-	marked := map[window]bool{}
+	markedHere, markedElsewhere := map[window]bool{}, map[window]bool{}
 	for i, r := range slices.Backward(stored) {
-		if r.SecondAccount {
-			marked[windowOf(r)] = true
+		w := window{r.Key, r.ResetsAt.Round(10 * time.Minute).Unix()} // A reset time jitters around a 10-minute mark.
+		switch {
+		case r.SecondAccount && r.Machine == "":
+			markedHere[w] = true
+		case r.SecondAccount:
+			markedElsewhere[w] = true
 		}
-		stored[i].SecondAccount = marked[windowOf(r)]
+		stored[i].SecondAccount = markedHere[w] || r.Machine != "" && markedElsewhere[w]
 	}
 }
 
@@ -109,42 +115,4 @@ func redate(stored []Reading) {
 		}
 		next[r.Key] = stored[i]
 	}
-}
-
-// Window is one window of one limit, as the history has it.
-type Window struct {
-	// Reading is the window's last.
-	Reading
-	// RanOutAt is the time of its first reading of 100 or more, or zero.
-	RanOutAt time.Time
-}
-
-// Windows is a list of windows in the order they first appeared.
-type Windows []Window
-
-// Add counts in the next reading, and returns the index of its window, or -1
-// for a reading that belongs to none.
-func (w *Windows) Add(r Reading) int {
-	if r.Absent || r.ResetsAt.IsZero() {
-		return -1
-	}
-	// Enough to reach the start of a week across its 5-hour windows and caps.
-	const recent = 200
-	first := max(len(*w)-recent, 0)
-	i := len(*w)
-	for j, window := range slices.Backward((*w)[first:]) {
-		if window.SameWindow(r) {
-			i = first + j
-			break
-		}
-	}
-	if i == len(*w) {
-		*w = append(*w, Window{})
-	}
-	window := &(*w)[i]
-	window.Reading = r
-	if r.Used >= 100 && window.RanOutAt.IsZero() {
-		window.RanOutAt = r.At
-	}
-	return i
 }

@@ -29,11 +29,11 @@ func (v *View) learn() error {
 	learned := profile.Profile{Plan: stored.Plan}
 	for _, limit := range v.limits() {
 		t := v.tally(Query{Limit: limit, Since: v.now.Add(-learnSpan)})
-		course := t.accounts[store.Account.Key]
-		learned.Learned = append(learned.Learned, t.agentCosts(course.Moved)...)
-		if scale, known := course.Scale(t.since); known {
+		timeline := t.accounts[store.Account.Key]
+		learned.Learned = append(learned.Learned, t.agentCosts(timeline.Moved)...)
+		if scale, known := timeline.Scale(t.since); known {
 			if learned.Scales == nil {
-				learned.Scales, learned.Rates = map[usage.Key]float64{}, v.rates(course.weights)
+				learned.Scales, learned.Rates = map[usage.Key]float64{}, v.rates(timeline.weights)
 			}
 			learned.Scales[limit] = rounded(scale)
 		}

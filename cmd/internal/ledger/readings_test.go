@@ -40,3 +40,23 @@ func TestASecondAccountsReadingsAddNoPoints(t *testing.T) {
 	r.read(-10, 14, 200)
 	r.expect(Query{}, points, "a=4")
 }
+
+func TestAResetThatMovesAddsNoPoints(t *testing.T) {
+	const day = 24 * 60
+	for _, moved := range []int{day, -day} {
+		r := newRig(t)
+		r.transcript("a", reply("m1", "a", -25, 100), reply("m2", "a", -20, 100), reply("m3", "a", -15, 100))
+		for i, used := range []float64{60, 63, 64, 66} {
+			resets := 3 * day
+			if used > 63 {
+				resets += moved
+			}
+			r.must(state.Append(r.store().Dir().History(), usage.Reading{Key: usage.SevenDay, Used: used, At: minute(5*i - 28), ResetsAt: minute(resets)}))
+		}
+		report, err := r.ledger().Report(Query{Limit: usage.SevenDay, By: ByWindow})
+		r.must(err)
+		if len(report.Rows) != 1 || math.Abs(report.Total.Points-6) > 1e-6 {
+			t.Errorf("moved by %d minutes: %g points in %d windows, want 6 in one", moved, report.Total.Points, len(report.Rows))
+		}
+	}
+}

@@ -26,7 +26,7 @@ type tally struct {
 
 // account is one account's limit, and a tally's position in it.
 type account struct {
-	*rate.Course
+	*rate.Timeline
 	cursor  rate.Cursor
 	weights *rate.Weights
 }
@@ -79,8 +79,8 @@ func (v *View) tally(q Query) *tally {
 	if q.By == ByAccount {
 		keys = v.db.texts("SELECT account FROM thread_details UNION SELECT account FROM readings")
 	}
-	for key, course := range v.shared(keys, q.Limit, t.since, t.until) {
-		t.accounts[key] = &account{course, course.Rises, v.weights[key]}
+	for key, timeline := range v.shared(keys, q.Limit, t.since, t.until) {
+		t.accounts[key] = &account{timeline, timeline.Rises, v.weights[key]}
 	}
 	return t
 }

@@ -23,27 +23,27 @@ type View struct {
 	db     *db
 	now    time.Time
 
-	threads map[int64]*thread
-	prices  map[string]*price
-	weights map[string]*rate.Weights // by account
-	courses map[courseKey]coveredCourse
+	threads   map[int64]*thread
+	prices    map[string]*price
+	weights   map[string]*rate.Weights // by account
+	timelines map[timelineKey]coveredTimeline
 }
 
-type courseKey struct {
+type timelineKey struct {
 	account string
 	limit   usage.Key
 }
 
-// coveredCourse is a course that is good for any range from since to until.
-type coveredCourse struct {
-	*rate.Course
+// coveredTimeline is a timeline that is good for any range from since to until.
+type coveredTimeline struct {
+	*rate.Timeline
 	since, until int64
 }
 
 func (l *Ledger) view(d *db) *View {
 	return &View{
 		ledger: l, db: d, now: l.env.Now(),
-		threads: map[int64]*thread{}, prices: map[string]*price{}, weights: map[string]*rate.Weights{}, courses: map[courseKey]coveredCourse{},
+		threads: map[int64]*thread{}, prices: map[string]*price{}, weights: map[string]*rate.Weights{}, timelines: map[timelineKey]coveredTimeline{},
 	}
 }
 
@@ -60,8 +60,8 @@ func (v *View) learnWeights(accounts []string) {
 				open = append(open, account)
 			}
 		}
-		for account, course := range v.follow(open, limit, v.learnSince(), endOfTime) {
-			if weights, learned := course.Fit(v.learnSince()); learned || limit == usage.SevenDay {
+		for account, timeline := range v.follow(open, limit, v.learnSince(), endOfTime) {
+			if weights, learned := timeline.Fit(v.learnSince()); learned || limit == usage.SevenDay {
 				v.weights[account] = &weights
 			}
 		}
@@ -70,37 +70,37 @@ func (v *View) learnWeights(accounts []string) {
 
 // shared returns how a limit of some accounts moved from one time to another,
 // with every rise shared out.
-func (v *View) shared(accounts []string, limit usage.Key, since, until int64) map[string]*rate.Course {
+func (v *View) shared(accounts []string, limit usage.Key, since, until int64) map[string]*rate.Timeline {
 	v.learnWeights(accounts)
-	var finer map[string]*rate.Course
+	var finer map[string]*rate.Timeline
 	if limit == usage.SevenDay {
 		finer = v.shared(accounts, usage.FiveHour, since-margin(limit), until+margin(limit))
 	}
-	courses := v.follow(accounts, limit, since, until)
-	for account, course := range courses {
-		course.Share(v.weights[account], finer[account])
+	timelines := v.follow(accounts, limit, since, until)
+	for account, timeline := range timelines {
+		timeline.Share(v.weights[account], finer[account])
 	}
-	return courses
+	return timelines
 }
 
 // margin is how far to read around a range, so that a request's points do not depend on the range.
 func margin(limit usage.Key) int64 { return (rate.Reach + 2*limit.Length()).Milliseconds() }
 
 // follow returns the rises of a limit of some accounts, with their requests added.
-func (v *View) follow(accounts []string, limit usage.Key, since, until int64) map[string]*rate.Course {
-	courses, cursors := map[string]*rate.Course{}, map[string]*rate.Cursor{}
+func (v *View) follow(accounts []string, limit usage.Key, since, until int64) map[string]*rate.Timeline {
+	timelines, cursors := map[string]*rate.Timeline{}, map[string]*rate.Cursor{}
 	until = min(until, endOfTime)
 	from, to := int64(endOfTime), int64(0)
 	for _, account := range accounts {
-		known, found := v.courses[courseKey{account, limit}]
+		known, found := v.timelines[timelineKey{account, limit}]
 		if !found || since < known.since || until > known.until {
-			known = v.readCourse(account, limit, since, until)
+			known = v.readTimeline(account, limit, since, until)
 			if rises := known.Rises; len(rises) > 0 {
 				cursors[account] = new(rate.Cursor(rises))
 				from, to = min(from, rises[0].From), max(to, rises[len(rises)-1].To)
 			}
 		}
-		courses[account], v.courses[courseKey{account, limit}] = known.Course, known
+		timelines[account], v.timelines[timelineKey{account, limit}] = known.Timeline, known
 	}
 	if len(cursors) > 0 {
 		v.requests(max(from, since-margin(limit)), to, func(r *request) {
@@ -111,17 +111,17 @@ func (v *View) follow(accounts []string, limit usage.Key, since, until int64) ma
 			}
 		})
 	}
-	return courses
+	return timelines
 }
 
-func (v *View) readCourse(account string, limit usage.Key, since, until int64) coveredCourse {
+func (v *View) readTimeline(account string, limit usage.Key, since, until int64) coveredTimeline {
 	from := since - margin(limit)
-	course := rate.Follow(limit, v.db.readings(account, limit, from, until+margin(limit)))
+	timeline := rate.Follow(limit, v.db.readings(account, limit, from, until+margin(limit)))
 	// The first reading's guess goes back as far as a window.
 	if v.db.number("SELECT 1 FROM readings WHERE account = ? AND key = ? AND at < ? LIMIT 1", account, string(limit), from+limit.Length().Milliseconds()) == 0 {
 		since = -endOfTime // there is nothing earlier to read
 	}
-	return coveredCourse{course, since, until}
+	return coveredTimeline{timeline, since, until}
 }
 
 // readings returns those of an account's limit from one time to another, and one before them.

@@ -24,14 +24,14 @@ const (
 // Fit learns the weights from the rises since a time, by non-negative least
 // squares that is drawn toward list price. It reports whether there was anything
 // to learn from. The requests must have been added.
-func (c *Course) Fit(since int64) (w Weights, learned bool) {
-	c.cut()
-	first := slices.IndexFunc(c.stretches, func(s stretch) bool { return s.to >= since && !s.guess })
+func (t *Timeline) Fit(since int64) (w Weights, learned bool) {
+	t.cut()
+	first := slices.IndexFunc(t.stretches, func(s stretch) bool { return s.to >= since && !s.guess })
 	w = ListPrice()
-	if first < 0 || first == len(c.stretches)-1 {
+	if first < 0 || first == len(t.stretches)-1 {
 		return w, false
 	}
-	stretches, prior := c.stretches[first:], priorPrecision()
+	stretches, prior := t.stretches[first:], priorPrecision()
 	for range rounds {
 		judge(stretches, &w)
 		w = refit(stretches, prior)

@@ -42,7 +42,7 @@ func TestAFallIsToldFromAWrongClock(t *testing.T) {
 		"a larger plan":                 {[]float64{50, 60, 15, 16, 18}, 13},
 		"a fall to a figure seen":       {[]float64{0, 10, 20, 40, 10, 12}, 42},
 		"a reset and a slow climb back": {[]float64{0, 7, 0, 3, 6, 9}, 16},
-		"steps missing from the climb":  {[]float64{0, 10, 30, 50, 60, 20, 40}, 60},
+		"a reset that is seen late":     {[]float64{0, 10, 30, 50, 60, 3, 8}, 65},
 		"a machine whose clock is fast": {[]float64{0, 10, 20, 30, 10, 31, 20, 32}, 32},
 	} {
 		var readings []usage.Reading

@@ -5,16 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/usage"
 )
 
-const (
-	// A fall of more points than this is a reset or a change of plan. A smaller
-	// one is two sources that round or lag differently.
-	realFall = 5
-	// lag is how long a request may take to show in a reading.
-	lag = int64(5 * time.Minute / time.Millisecond)
-)
+// lag is how long a request may take to show in a reading.
+const lag = int64(5 * time.Minute / time.Millisecond)
 
 // A Rise is what a limit gained after From and up to To. One of 0 points is a
 // time in which the limit was watched and did not move.
@@ -49,8 +45,8 @@ func (r *Rise) Add(at int64, family Family, d Dollars) {
 	}
 }
 
-// Course is how one limit moved.
-type Course struct {
+// Timeline is how one limit moved.
+type Timeline struct {
 	Limit usage.Key
 	// Rises are in order of time, and do not overlap.
 	Rises []Rise
@@ -58,38 +54,38 @@ type Course struct {
 	First usage.Reading
 	Moved int64
 
-	windows   usage.Windows // in order of their resets
+	windows   usage.Windows // in order of their starts
 	stretches []stretch
 	shared    bool
 }
 
 // Follow finds the rises in a limit's readings, which are in order of time. A
 // window counts from 0 at its start. In the very first, that part is a guess.
-func Follow(limit usage.Key, readings []usage.Reading) *Course {
-	c := &Course{Limit: limit, Rises: make([]Rise, 0, mostRises(readings))}
+func Follow(limit usage.Key, readings []usage.Reading) *Timeline {
+	t := &Timeline{Limit: limit, Rises: make([]Rise, 0, mostRises(readings))}
 	var (
-		levels     [][]float64 // the figures that each window has climbed through
-		from, ends int64       // where the next rise starts, and when the current window resets
+		counter    rise.Counter
+		from, ends int64 // where the next rise starts, and when the current window resets
 	)
 	watch := func(to int64) {
 		to = min(to, ends)
 		if to > from {
-			c.Rises = append(c.Rises, Rise{From: from, To: to})
+			t.Rises = append(t.Rises, Rise{From: from, To: to})
 			from = to
 		}
 	}
-	readings = withinWindows(readings)
-	for n, r := range readings {
+	for n, r := range withinWindows(readings) {
 		at := r.At.UnixMilli()
-		i := c.windows.Add(r)
+		known := len(t.windows)
+		i := t.windows.Add(r)
 		if i < 0 {
+			counter.Add(limit.Length(), 0, time.Time{}, r.At) // The next window rises from nothing.
 			watch(at)
 			ends = 0
 			continue
 		}
-		if i == len(levels) {
-			levels = append(levels, []float64{0})
-			start := min(windowStart(r)-1, at)
+		if i == known {
+			start := min(t.windows[i].StartsAt.UnixMilli()-1, at)
 			watch(start)
 			from = max(from, start)
 			if r.Used == 0 && n > 0 {
@@ -97,24 +93,23 @@ func Follow(limit usage.Key, readings []usage.Reading) *Course {
 				watch(at)
 			}
 		}
-		level := levels[i][len(levels[i])-1]
-		switch {
-		case n == 0:
+		switch change := counter.Add(limit.Length(), r.Used, r.ResetsAt, r.At); {
+		case change.Kind == rise.First:
 			if r.Used > 0 {
-				c.Rises = append(c.Rises, Rise{From: from, To: at, Points: r.Used, Guess: true, window: i})
+				t.Rises = append(t.Rises, Rise{From: from, To: at, Points: r.Used, Guess: true, window: i})
 			}
-			c.First, levels[i][0], from = r, r.Used, at
-		case r.Used > level:
-			c.Rises = append(c.Rises, Rise{From: from, To: at, Points: r.Used - level, window: i})
-			levels[i], from, c.Moved = append(levels[i], r.Used), at, at
-		case fell(levels[i], readings[n:]):
-			levels[i], from = []float64{r.Used}, at
+			t.First, from = r, at
+		case change.Points > 0:
+			t.Rises = append(t.Rises, Rise{From: from, To: at, Points: change.Points, window: i})
+			from, t.Moved = at, at
+		case change.Kind == rise.Fell:
+			from = at
 		}
 		ends = r.ResetsAt.UnixMilli()
 	}
 	watch(ends)
-	slices.SortFunc(c.windows, func(a, b usage.Window) int { return a.ResetsAt.Compare(b.ResetsAt) })
-	return c
+	slices.SortFunc(t.windows, func(a, b usage.Window) int { return a.StartsAt.Compare(b.StartsAt) })
+	return t
 }
 
 // mostRises returns how many rises some readings can have: one for each, one more
@@ -145,42 +140,14 @@ func withinWindows(readings []usage.Reading) []usage.Reading {
 	return readings
 }
 
-// fell reports whether the first of some readings shows that a window's figure
-// really fell from the last of its levels. A reading that a wrong clock dated
-// ahead looks like a fall too, but it is a step that is missing from the climb,
-// or the figure jumps back soon after it.
-func fell(levels []float64, readings []usage.Reading) bool {
-	const soon = 20 // readings
-	r, level := readings[0], levels[len(levels)-1]
-	if level-r.Used <= realFall && (r.Used > 0 || level <= 1) {
-		return false
-	}
-	if position, seen := slices.BinarySearch(levels, r.Used); !seen && position > 0 {
-		return false
-	}
-	before := r.Used
-	for _, next := range readings[1:min(len(readings), soon)] {
-		if !next.SameWindow(r) {
-			continue
-		}
-		if next.Used >= level {
-			return next.Used-before <= realFall
-		}
-		before = next.Used
-	}
-	return true
-}
-
-func windowStart(r usage.Reading) int64 { return r.ResetsAt.Add(-r.Key.Length()).UnixMilli() }
-
 // Window returns the window that a time is in. After an early reset two overlap,
 // and the later one holds.
-func (c *Course) Window(at int64) (usage.Window, bool) {
-	after, _ := slices.BinarySearchFunc(c.windows, at+1, func(w usage.Window, at int64) int { return cmp.Compare(windowStart(w.Reading), at) })
-	if after == 0 || c.windows[after-1].ResetsAt.UnixMilli() < at {
+func (t *Timeline) Window(at int64) (usage.Window, bool) {
+	after, _ := slices.BinarySearchFunc(t.windows, at+1, func(w usage.Window, at int64) int { return cmp.Compare(w.StartsAt.UnixMilli(), at) })
+	if after == 0 || t.windows[after-1].ResetsAt.UnixMilli() < at {
 		return usage.Window{}, false
 	}
-	return c.windows[after-1], true
+	return t.windows[after-1], true
 }
 
 // A Cursor finds the rises of times that never go back.

@@ -3,28 +3,28 @@ package rate
 // Share divides the points of every rise between its requests and elsewhere. The
 // requests must have been added.
 //
-// finer, if not nil, is the 5-hour limit's course, already shared. An hour's work
+// finer, if not nil, is the 5-hour limit's timeline, already shared. An hour's work
 // on another machine stands out there, and hardly moves the weekly limit.
-func (c *Course) Share(w *Weights, finer *Course) {
-	if c.shared {
+func (t *Timeline) Share(w *Weights, finer *Timeline) {
+	if t.shared {
 		return
 	}
-	c.shared = true
+	t.shared = true
 	if finer != nil {
-		c.takeElsewhere(finer)
+		t.takeElsewhere(finer)
 	}
-	if finer != nil || c.stretches == nil {
-		c.cut()
+	if finer != nil || t.stretches == nil {
+		t.cut()
 	}
-	judge(c.stretches, w)
-	for i := range c.stretches {
-		c.stretches[i].share(w)
+	judge(t.stretches, w)
+	for i := range t.stretches {
+		t.stretches[i].share(w)
 	}
 }
 
 // takeElsewhere counts what another limit gave to elsewhere into the rises of the same time.
-func (c *Course) takeElsewhere(finer *Course) {
-	cursor, near := Cursor(c.Rises), finer.stretches
+func (t *Timeline) takeElsewhere(finer *Timeline) {
+	cursor, near := Cursor(t.Rises), finer.stretches
 	for i := range finer.Rises {
 		r := &finer.Rises[i]
 		for len(near) > 1 && near[0].to < r.To {
@@ -63,14 +63,14 @@ func (s *stretch) share(w *Weights) {
 
 // Scale returns the points that a unit of weight has taken of late, if enough
 // has been seen since a time to say. Share comes first.
-func (c *Course) Scale(since int64) (scale float64, known bool) {
+func (t *Timeline) Scale(since int64) (scale float64, known bool) {
 	const fewest = 3 // stretches
 	var (
 		points, weight float64
 		count          int
 	)
-	for i := len(c.stretches) - 1; i >= 0 && count < neighbours && c.stretches[i].to >= since; i-- {
-		if s := &c.stretches[i]; s.typical() {
+	for i := len(t.stretches) - 1; i >= 0 && count < neighbours && t.stretches[i].to >= since; i-- {
+		if s := &t.stretches[i]; s.typical() {
 			points, weight, count = points+s.points, weight+s.weight, count+1
 		}
 	}

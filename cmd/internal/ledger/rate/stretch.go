@@ -50,19 +50,19 @@ func (s *stretch) typical() bool {
 
 // cut joins the rises into stretches. A rise that no request can have caused is
 // in none, and its points are elsewhere.
-func (c *Course) cut() {
-	c.stretches = make([]stretch, 0, len(c.Rises)/4)
+func (t *Timeline) cut() {
+	t.stretches = make([]stretch, 0, len(t.Rises)/4)
 	size := 2.0 // a weekly point is about six 5-hour points, and far less blurred by lag
-	if c.Limit == usage.FiveHour {
+	if t.Limit == usage.FiveHour {
 		size = 5
 	}
 	var (
 		open        *stretch
 		lastRequest int64
 	)
-	for i := range c.Rises {
-		r := &c.Rises[i]
-		if open != nil && (r.Points == 0 || open.guess || r.window != c.Rises[i-1].window || r.From != c.Rises[i-1].To) {
+	for i := range t.Rises {
+		r := &t.Rises[i]
+		if open != nil && (r.Points == 0 || open.guess || r.window != t.Rises[i-1].window || r.From != t.Rises[i-1].To) {
 			open = nil
 		}
 		lastRequest = max(lastRequest, r.last)
@@ -71,8 +71,8 @@ func (c *Course) cut() {
 			continue
 		}
 		if open == nil || max(open.points, r.Points) >= size && !open.lagsInto(r) {
-			c.stretches = append(c.stretches, stretch{guess: r.Guess})
-			open = &c.stretches[len(c.stretches)-1]
+			t.stretches = append(t.stretches, stretch{guess: r.Guess})
+			open = &t.stretches[len(t.stretches)-1]
 		}
 		open.rises, open.to = append(open.rises, r), r.To
 		open.points += r.Points

@@ -26,14 +26,14 @@ type day struct{ points, weight float64 }
 
 // Weeks returns what a point bought in each week with enough to measure, oldest
 // first. Share comes first.
-func (c *Course) Weeks(zone *time.Location) (weeks []Week) {
+func (t *Timeline) Weeks(zone *time.Location) (weeks []Week) {
 	const fewestPoints, compared = 10, 4
 	var (
 		all  []Week
 		last time.Time
 	)
-	for i := range c.stretches {
-		s := &c.stretches[i]
+	for i := range t.stretches {
+		s := &t.stretches[i]
 		if !s.typical() {
 			continue
 		}
