@@ -62,6 +62,11 @@ func (r Root) Logins() string { return r.path("logins") }
 // Login holds what was taken from the client's .claude.json at a path.
 func (r Root) Login(source string) File { return original.At(r.path("logins", Hash(source)+".json")) }
 
+// Inventory holds the names and sizes of the parts of a project's opening context.
+func (r Root) Inventory(project string) File {
+	return original.At(r.path("inventories", Hash(project)+".json"))
+}
+
 // Sessions returns the folder of the files about sessions.
 func (r Root) Sessions() string { return r.path("sessions") }
 

@@ -1,5 +1,6 @@
 // glidepath's mod. It hands the program what no hook can see, and carries out
 // what the program decides. Whatever goes wrong here lets the work go on.
+import { registerContext } from "./context.js"
 import { registerDialog } from "./dialog.js"
 import { registerIdle } from "./idle.js"
 import { registerRequests } from "./requests.js"
@@ -15,4 +16,5 @@ export function register(on) {
   registerSpawns(on)
   registerDialog(on)
   registerScreen(on)
+  registerContext(on)
 }

@@ -6,6 +6,7 @@ declare module "claude-code" {
       id(): Promise<string>
       cwd(): Promise<string>
       usage(): Promise<{ rateLimits: { percentUsed: number }[] }>
+      usage(options: { breakdown: "summary" }): Promise<{ context: { breakdown?: ContextBreakdown } }>
     }
     process: {
       hookEnv(): Promise<Record<string, string>>

@@ -13,6 +13,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
 	"github.com/glidepath/glidepath/cmd/internal/hook/gate"
 	"github.com/glidepath/glidepath/cmd/internal/hook/redraw"
+	"github.com/glidepath/glidepath/cmd/internal/inventory"
 	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
 	_ "github.com/glidepath/glidepath/internal/stack" // for a quicker, smaller start
@@ -32,6 +33,8 @@ func Run(env host.Env, args []string) bool {
 		command = gate.Run
 	case "brief":
 		command = brief.Run
+	case "context": // the mod's report of the opening context
+		command = func(c hook.Invocation) error { return inventory.Record(c.Env, c.Payload) }
 	default:
 		return false
 	}
