@@ -80,7 +80,7 @@ func (p accountsPage) card(account AccountSummary, width int, folded bool) strin
 	if folded {
 		join = lines
 	}
-	return join(head, outlook, gauges, drawCredits(p.styles, snap.Credits, width), waiting)
+	return join(head, outlook, gauges, lines(drawToday(p.styles, snap, width), drawCredits(p.styles, snap.Credits, width)), waiting)
 }
 
 func accountName(a usage.Account) string { return cmp.Or(a.Name, a.Label) }

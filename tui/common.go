@@ -71,7 +71,11 @@ func (s *Spend) breakdown(key usage.Key) Breakdown {
 }
 
 func (c *common) gauge(l usage.Limit) gauge {
-	return gauge{styles: c.styles, Limit: l, now: c.now(), reserved: c.live.Gate.Reserved[l.Key]}
+	g := gauge{styles: c.styles, Limit: l, now: c.now(), reserved: c.live.Gate.Reserved[l.Key]}
+	if week, _ := c.live.Snapshot.Limit(usage.SevenDay); week.Used >= 100 {
+		g.spentWeek = &week
+	}
+	return g
 }
 
 func (c *common) chart(l usage.Limit) chart {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"os/exec"
 	"time"
 
 	"github.com/glidepath/glidepath/usage"
@@ -35,6 +36,20 @@ type ProjectSource interface {
 	ProjectSpend(live Live, id string) Spend
 }
 
+// WorkSource is a Source whose rows can be acted on in the Work view. The
+// methods that return a string say in a few words what came of it.
+type WorkSource interface {
+	// GoOn lets a row pass its lines for a while or, if it may, ends that.
+	GoOn(Live, Work) (string, error)
+	// ToggleSpare makes a row spare work, or ordinary work again.
+	ToggleSpare(Live, Work) (string, error)
+	// Resume returns the command that goes on with a row that has stopped, or nil
+	// if there is none. The dashboard leaves the terminal to it until it ends.
+	Resume(Live, Work) (*exec.Cmd, error)
+	// Dismiss takes a row that has stopped off the list.
+	Dismiss(Live, Work) (string, error)
+}
+
 // Live is what can change from one second to the next.
 type Live struct {
 	// Demo is set for made-up data.
@@ -47,7 +62,9 @@ type Live struct {
 	Plan     string
 	Snapshot usage.Snapshot
 	Sessions []Session
-	Gate     Gate
+	// Work has the sessions and jobs, in the order in which they are listed.
+	Work []Work
+	Gate Gate
 	// Problems are what is wrong with the config file.
 	Problems []string
 }
@@ -69,6 +86,45 @@ type Session struct {
 	Neighbor bool
 }
 
+// Work is a session or a job, as a row of the Work view.
+type Work struct {
+	// ID is the session's, or the job's if Job is set.
+	ID             string
+	Job            bool
+	Title, Project string
+	State          WorkState
+	// Agents counts those that are running, and Waiting is what waits.
+	Agents  int
+	Waiting usage.Waiting
+	// Reason says in whole sentences why it waits or has ended.
+	Reason string
+	// Ended is when it stopped, finished or failed.
+	Ended time.Time
+	// Resume is the command that goes on with it once it has stopped, as the person would type it.
+	Resume string
+	// Spare is set for work that uses only what would otherwise expire.
+	Spare bool
+	// FreeUntil is how long the person has let it pass its lines.
+	FreeUntil time.Time
+	// Sessions has the IDs of those whose points are its own.
+	Sessions []string
+	// Decisions are the latest about it, newest first.
+	Decisions []Decision
+}
+
+// WorkState is what a session or a job is doing.
+type WorkState int
+
+// The states. From Stopped on, nothing of it runs, and Stopped is unfinished.
+const (
+	Idle WorkState = iota
+	Working
+	Waiting
+	Stopped
+	Finished
+	Failed
+)
+
 // Gate is the state of the gate.
 type Gate struct {
 	Mode      string
@@ -78,7 +134,6 @@ type Gate struct {
 	Next    Decision
 	// Reserved is the points set aside for agents that no reading shows yet.
 	Reserved map[usage.Key]float64
-	Running  int
 	// Fits is empty without a reading.
 	Fits []Fit
 	// Decisions are the latest, newest first.
@@ -98,10 +153,8 @@ type Decision struct {
 	// Verdict is one word, such as "ask", and Zone that of the sum it went by.
 	Verdict string
 	Zone    pace.Zone
-	Reason  string
-	// Agents of a Type were to run on a Model.
-	Agents      int
-	Type, Model string
+	// Reason says in whole sentences what it did, and why.
+	Reason string
 }
 
 // History is what the past readings of an account come to.
@@ -117,7 +170,9 @@ type History struct {
 // Spend is who took the points of each limit's present window.
 type Spend struct {
 	Limits map[usage.Key]Breakdown
-	Err    error
+	// Today has each session's points of the week since midnight, by its ID. It is nil if they are unknown.
+	Today map[string]Share
+	Err   error
 }
 
 // Breakdown is one window's points, grouped in several ways. Each list has its largest share first.

@@ -47,7 +47,7 @@ func (f footer) hints(width int) string {
 	for priority := 1; ; priority++ {
 		var keys []key.Binding
 		for _, b := range f.bindings {
-			if b.hint != "" && b.priority >= priority {
+			if b.hint != "" && b.Enabled() && b.priority >= priority {
 				keys = append(keys, b.withHelp(b.Help().Key, b.hint).Binding)
 			}
 		}
@@ -71,7 +71,7 @@ func (f footer) status() string {
 		shortAge = f.paint(theme.Yellow, trouble)
 		age = f.list(shortAge, age)
 	}
-	gate := gatePage{f.common}
+	gate := newAgents{f.common}
 	summary := cmp.Or(firstFit(f.width-lipgloss.Width(shortAge)-3, text.Clean(f.live.Gate.Summary)), gate.shortSummary())
 	return f.ruled(f.width, f.paint(gate.ink(), summary), age, shortAge)
 }

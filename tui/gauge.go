@@ -22,6 +22,8 @@ type gauge struct {
 	usage.Limit
 	now      time.Time
 	reserved float64
+	// spentWeek is the weekly limit if that is spent, which leaves no other limit any use.
+	spentWeek *usage.Limit
 }
 
 func (g gauge) pair() bar.Pair {
@@ -101,20 +103,22 @@ func (g gauge) outlook(width int) string {
 	return g.bold(bar.Ink(g.Zone), firstFit(width, "The "+g.Key.Name()+" "+g.Outlook()+long+".", brief+long, brief+short, brief, g.clip(brief, width)))
 }
 
-// allowanceRow gives the allowance as a sentence.
-func (g gauge) allowanceRow(width int) string {
+// rateRow gives the rate as a sentence.
+func (g gauge) rateRow(width int) string {
 	switch {
+	case g.Used >= 100, g.spentWeek != nil:
+		return g.rate(width)
 	case !g.Started():
 		return g.dim("starts with the next prompt")
-	case g.Used >= 100:
-		return g.allowance(width)
 	}
-	return firstFit(width, g.dim("to last, spend up to ")+g.allowance(width), g.dim("lasts at ")+g.allowance(width))
+	return firstFit(width, g.dim("to last, spend up to ")+g.rate(width), g.dim("lasts at ")+g.rate(width))
 }
 
-// allowance is the use per hour or per day at which the limit lasts until its reset.
-func (g gauge) allowance(width int) string {
+// rate is the use per hour or per day at which the limit lasts until its reset.
+func (g gauge) rate(width int) string {
 	switch {
+	case g.spentWeek != nil && g.Key != usage.SevenDay:
+		return g.paint(theme.Red, firstFit(width, "the week is spent until "+text.Clock(g.spentWeek.ResetsAt, g.now), "the week is spent", "nothing"))
 	case !g.Started():
 		return g.dim("not started")
 	case g.Used >= 100:

@@ -34,6 +34,7 @@ func (p helpPage) view(width, _ int) string {
 		{"~81", "includes a guess at what went before the first reading"},
 		{p.pointer(), "the session in this tmux window, or what is selected"},
 		{p.busyMark(), "a session at work"},
+		{"today", "the points of the week that today has used, and its allowance"},
 	} {
 		marks = lines(marks, hanging(termWidth, mark[0], p.prose(each-termWidth, theme.Plain, mark[1])))
 	}

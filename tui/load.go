@@ -98,7 +98,7 @@ func (m *model) awaitChange() tea.Cmd {
 	watcher, watches := m.source.(Watcher)
 	return func() tea.Msg {
 		for range maxQuietChecks {
-			time.Sleep(checkInterval)
+			<-time.After(checkInterval)
 			if !watches || watcher.Changed() {
 				break
 			}

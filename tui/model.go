@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"time"
 
 	"charm.land/bubbles/v2/key"
@@ -22,6 +23,7 @@ type model struct {
 
 	pages     [views]page
 	spendPage *spendPage
+	workPage  *workPage
 	current   View
 	showHelp  bool
 
@@ -49,8 +51,8 @@ func newModel(source Source, look theme.Look) *model {
 	c := &common{styles: newStyles(look), source: source, viewport: viewport.New(), live: source.Live("")}
 	c.viewport.KeyMap = scrollKeys()
 	c.viewport.SetHorizontalStep(0)
-	m := &model{common: c, baseLook: look, spendPage: &spendPage{common: c}}
-	m.pages = [views]page{nowPage{c}, m.spendPage, historyPage{c}, gatePage{c}, accountsPage{c}}
+	m := &model{common: c, baseLook: look, spendPage: &spendPage{common: c}, workPage: &workPage{common: c}}
+	m.pages = [views]page{nowPage{c}, m.spendPage, historyPage{c}, m.workPage, accountsPage{c}}
 	return m
 }
 
@@ -103,6 +105,8 @@ func (m *model) update(msg tea.Msg) (cmd tea.Cmd, changed bool) {
 	case tea.MouseClickMsg:
 		if view, found := m.header().tabAt(msg.X-m.margin(), msg.Y); found {
 			m.show(view)
+		} else if row := msg.Y - heightOf(m.header().view()); m.current == WorkView && !m.showHelp && row >= 0 && row < m.viewport.Height() {
+			m.workPage.click(msg.X-m.margin(), row+m.viewport.YOffset())
 		}
 	case answered:
 		cmd = tea.Batch(m.say(string(msg)), m.loadLive(false))
@@ -118,7 +122,7 @@ func (m *model) update(msg tea.Msg) (cmd tea.Cmd, changed bool) {
 
 func (m *model) page() page {
 	if m.showHelp {
-		return helpPage{m.styles, append(m.spendPage.projectBindings(), m.bindings()...)}
+		return helpPage{m.styles, slices.Concat(m.workPage.rowBindings(), m.spendPage.projectBindings(), m.bindings())}
 	}
 	return m.pages[m.current]
 }
@@ -137,16 +141,17 @@ func (m *model) scroll(msg tea.Msg) (cmd tea.Cmd) {
 func (m *model) act(meanwhile string, do func(Live) (string, error)) tea.Cmd {
 	live := m.live
 	m.message = meanwhile
-	return func() tea.Msg {
-		answer, err := do(live)
-		if err != nil {
-			answer = "error: " + err.Error()
-			if _, hint := host.Explain(err); hint != "" {
-				answer += "; " + hint
-			}
+	return func() tea.Msg { return answer(do(live)) }
+}
+
+func answer(said string, err error) answered {
+	if err != nil {
+		said = "error: " + err.Error()
+		if _, hint := host.Explain(err); hint != "" {
+			said += "; " + hint
 		}
-		return answered(answer)
 	}
+	return answered(said)
 }
 
 func (m *model) say(message string) tea.Cmd {

@@ -19,12 +19,21 @@ func drawWaiting(c *common, width int) string {
 	if waiting.Agents == 1 {
 		how = "press a to let it go now"
 	}
-	how = cmp.Or(firstFit(width, how+", or type "+usage.ReleaseCommand+" in Claude Code"), how)
+	how += costsMoney(c.live.Snapshot)
+	how = cmp.Or(firstFit(width, how+"; the Work view says why, and frees one session", how+"; 4 says why"), how)
 	if c.gateOpen() {
 		// The key would close the gate again.
 		how = "the gate is open, so only a job's own budget can keep any waiting"
 	}
 	return lines(c.bold(theme.Time, wrap(width, waiting.Sentence(c.now()))), c.prose(width, theme.Dim, how))
+}
+
+// costsMoney ends a sentence that offers to let work go on, if credits would pay for it past the limit.
+func costsMoney(snap usage.Snapshot) string {
+	if snap.Credits == nil || !snap.Credits.CanPay {
+		return ""
+	}
+	return ", which costs money past the limit"
 }
 
 // drawNotices says what is wrong with the figures, or why there are none, and what to do.

@@ -27,11 +27,11 @@ func (p nowPage) view(width, height int) string {
 	if l, found := p.live.Snapshot.Binding(); found {
 		outlook = p.gauge(l).outlook(width)
 	}
-	notices := stack(drawWaiting(p.common, width), drawNotices(p.common, width))
+	notices := stack(drawWaiting(p.common, width), drawExpiring(p.styles, p.live.Snapshot, width), drawNotices(p.common, width))
 	top := stack(outlook, notices)
 	chosen, found := p.chosenLimit()
 	if !found {
-		return stack(top, p.gauges(chosen, min(width, 60)), p.credits(min(width, 60)), p.sessions(min(width, 100)))
+		return stack(top, p.gauges(chosen, min(width, 60)), p.todayAndCredits(min(width, 60)), p.sessions(min(width, 100)))
 	}
 	limits := len(gaugeLimits(p.live.Snapshot))
 	n, each := columns(width, max(limits, 2))
@@ -48,11 +48,11 @@ func (p nowPage) view(width, height int) string {
 func (p nowPage) oneColumn(chosen usage.Limit, width, height int) string {
 	sessions := p.sessions(width)
 	chartHeight := func(above string) int { return height - heightOf(above) - 3 - min(heightOf(sessions), sessionRows) }
-	above := stack(p.gauges(chosen, width), p.credits(width))
+	above := stack(p.gauges(chosen, width), p.todayAndCredits(width))
 	if chartHeight(above) < minChartHeight {
-		above = lines(p.foldedGauges(chosen, width), p.credits(width))
+		above = lines(p.foldedGauges(chosen, width), p.todayAndCredits(width))
 	}
-	chart := lines(p.chart(chosen).panel(width, chartHeight(above)), p.gauge(chosen).allowanceRow(width))
+	chart := lines(p.chart(chosen).panel(width, chartHeight(above)), p.gauge(chosen).rateRow(width))
 	if chartHeight(above) < minChartHeight && len(p.live.Sessions) > 0 {
 		return stack(above, sessions, chart) // One of the two must be scrolled to.
 	}
@@ -64,8 +64,8 @@ func (p nowPage) twoColumns(chosen usage.Limit, width, height int) string {
 	_, leftWidth := columns(width, 2)
 	leftWidth = min(leftWidth, 56)
 	rightWidth := width - leftWidth - gutter
-	gauges := stack(p.gauges(chosen, leftWidth), p.credits(leftWidth))
-	left := stack(gauges, p.allowances(leftWidth))
+	gauges := stack(p.gauges(chosen, leftWidth), p.todayAndCredits(leftWidth))
+	left := stack(gauges, p.rates(leftWidth))
 	chartHeight := height - 1 - min(len(p.live.Sessions)+2, sessionRows)
 	if chartHeight >= max(heightOf(left), minChartHeight) {
 		page := stack(beside(leftWidth, left, p.chart(chosen).panel(rightWidth, chartHeight)), p.sessions(width))
@@ -73,10 +73,11 @@ func (p nowPage) twoColumns(chosen usage.Limit, width, height int) string {
 		_, traced := p.spendLimits()
 		return stack(page, beside(leftWidth, p.projects(traced, leftWidth, rest), p.decisions(rightWidth, rest)))
 	}
+	var rate string
 	if heightOf(left) > height {
-		left = stack(gauges, p.gauge(chosen).allowanceRow(leftWidth))
+		left, rate = gauges, p.gauge(chosen).rateRow(rightWidth)
 	}
-	return beside(leftWidth, left, stack(p.chart(chosen).panel(rightWidth, chartHeight), p.sessions(rightWidth)))
+	return beside(leftWidth, left, stack(lines(p.chart(chosen).panel(rightWidth, chartHeight-heightOf(rate)), rate), p.sessions(rightWidth)))
 }
 
 // columnPerLimit has the sessions, the projects and the gate's decisions below the limits.
@@ -92,7 +93,7 @@ func (p nowPage) columnPerLimit(chosen usage.Limit, width, each, height int) str
 	var cards []string
 	for _, l := range limits {
 		bars := p.gauge(l).view(each, l.Key == chosen.Key)
-		cards = append(cards, stack(bars, lines(p.chart(l).view(each, height-lower-heightOf(bars)-3), p.gauge(l).allowanceRow(each))))
+		cards = append(cards, stack(bars, lines(p.chart(l).view(each, height-lower-heightOf(bars)-3), p.gauge(l).rateRow(each))))
 	}
 	upper := beside(each, cards...)
 	lower = height - heightOf(upper) - 1
@@ -103,10 +104,10 @@ func (p nowPage) columnPerLimit(chosen usage.Limit, width, each, height int) str
 	for _, l := range traced[:min(n, len(traced))] {
 		projects = append(projects, p.projects(l, half, lower-heightOf(sessions)-1))
 	}
-	credits := p.credits(rightWidth)
+	figures := p.todayAndCredits(rightWidth)
 	return stack(upper, beside(leftWidth,
 		stack(sessions, beside(half, projects...)),
-		stack(credits, p.decisions(rightWidth, lower-2*heightOf(credits)))))
+		stack(figures, p.decisions(rightWidth, lower-heightOf(figures)-1))))
 }
 
 func (p nowPage) gauges(chosen usage.Limit, width int) (panel string) {
@@ -129,16 +130,16 @@ func (p nowPage) foldedGauges(chosen usage.Limit, width int) string {
 	return stack(p.gauge(chosen).view(width, len(limits) > 1), others)
 }
 
-func (p nowPage) credits(width int) string {
-	return drawCredits(p.styles, p.live.Snapshot.Credits, width)
+func (p nowPage) todayAndCredits(width int) string {
+	return lines(drawToday(p.styles, p.live.Snapshot, width), drawCredits(p.styles, p.live.Snapshot.Credits, width))
 }
 
-// allowances says for each limit what can be spent for it to last.
-func (p nowPage) allowances(width int) string {
+// rates says for each limit what can be spent for it to last.
+func (p nowPage) rates(width int) string {
 	panel := p.heading(width, "To last, spend up to")
 	for _, l := range gaugeLimits(p.live.Snapshot) {
 		name := p.clip(l.Key.Label(), width/2)
-		panel = lines(panel, spread(width, name, p.gauge(l).allowance(width-lipgloss.Width(name)-2)))
+		panel = lines(panel, spread(width, name, p.gauge(l).rate(width-lipgloss.Width(name)-2)))
 	}
 	return panel
 }
@@ -160,7 +161,7 @@ func (p nowPage) projects(l usage.Limit, width, height int) string {
 
 // decisions fills spare room with what the gate has done.
 func (p nowPage) decisions(width, height int) string {
-	if height < minFillerHeight || len(p.live.Gate.Decisions) == 0 {
+	if height < minFillerHeight {
 		return ""
 	}
 	return decisionList{p.styles, p.live.Gate.Decisions, p.now()}.view(width, height)

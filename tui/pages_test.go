@@ -29,16 +29,18 @@ func TestOnlyAWindowThatRanOutReachesTheTop(t *testing.T) {
 	}
 }
 
-func TestWaitingShowsInNowAndGate(t *testing.T) {
+func TestWaitingShowsInNow(t *testing.T) {
 	live := usual()
 	live.Snapshot.Waiting = usage.Waiting{Agents: 3, Until: testkit.Noon().Add(2 * time.Hour)}
 	m := open(live, 30)
-	for _, view := range []string{"1", "4"} {
-		press(m, view)
-		shows(t, m, "3 agents wait until 14:00", "press a to let them go", "a let go")
-	}
+	shows(t, m, "3 agents wait until 14:00", "press a to let them go", "a let go", "!money")
+	live.Snapshot.Credits = &usage.Credits{CanPay: true}
+	m.Update(liveLoaded{Live: live})
+	shows(t, m, "costs money")
+	live.Snapshot.Credits = nil
+	m.Update(liveLoaded{Live: live})
 	m.Update(tea.WindowSizeMsg{Width: 80, Height: 30})
-	shows(t, m, usage.ReleaseCommand)
+	shows(t, m, "the Work view says why")
 
 	live.Gate.OpenUntil = testkit.Noon().Add(time.Hour)
 	m.Update(liveLoaded{Live: live})
@@ -53,21 +55,38 @@ func TestTheFiveHourBarStaysAfterItsReset(t *testing.T) {
 	shows(t, open(liveOf(ended), 40), "5h not started", "!No reading yet", "!0%")
 }
 
+func TestNowShowsTodayAndWhatWillExpire(t *testing.T) {
+	shows(t, open(liveOf(reading(usage.SevenDay, 25, 96*time.Hour, 14*time.Hour), reading(usage.SevenDay, 52, 96*time.Hour, 0)), 40), "27 of 16", "!expire")
+	shows(t, open(liveOf(reading(usage.SevenDay, 40, 10*time.Hour, 0)), 40), "About 57% of the week will expire unused at 22:00.", "run --spare")
+	shows(t, open(liveOf(reading(usage.FiveHour, 40, time.Hour, 0)), 40), "!today")
+}
+
+func TestNoRateIsOfferedWhileTheWeekIsSpent(t *testing.T) {
+	for _, short := range []usage.Reading{reading(usage.FiveHour, 20, 2*time.Hour, 0), {Key: usage.FiveHour, At: testkit.Noon()}} {
+		for _, width := range []int{36, 90, 160} {
+			m := open(liveOf(short, reading(usage.SevenDay, 100, 48*time.Hour, 0), reading("seven_day_fable", 10, 48*time.Hour, 0)), 44)
+			m.Update(tea.WindowSizeMsg{Width: width, Height: 44})
+			press(m, "left")
+			shows(t, m, "the week is spent", "!an hour", "!a day", "!next prompt")
+		}
+	}
+}
+
 func TestGateWords(t *testing.T) {
 	live := usual()
 	live.Gate = Gate{Summary: "gate passes agents, since you have said yes", Next: Decision{Verdict: "tell"}, Fits: []Fit{{}, {"haiku", 3}}}
 	m := open(live, 30)
 	shows(t, m, "gate passes ─", "!warns")
 	press(m, "4")
-	shows(t, m, "room for no more 3 more on Haiku")
+	shows(t, m, "The gate passes agents, since you have said yes.", "There is room for 3 more on Haiku before it steps in.")
 }
 
 func TestADecisionIsNeverInTheFuture(t *testing.T) {
 	live := usual()
-	live.Gate.Decisions = []Decision{{At: testkit.Noon().Add(-time.Second), Verdict: "pass"}}
+	live.Gate.Decisions = []Decision{{At: testkit.Noon().Add(-time.Second), Reason: "It passed."}}
 	m := open(live, 40)
 	press(m, "4")
-	shows(t, m, "11:59 pass")
+	shows(t, m, "11:59 It passed.")
 }
 
 func TestNoRunOutIsShownBelowOrange(t *testing.T) {

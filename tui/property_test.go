@@ -71,7 +71,16 @@ func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 		live.Sessions = append(live.Sessions, Session{Project: word(), Model: word(), Context: fill, Agents: upTo(200), Busy: often(), Neighbor: !often()})
 	}
 	for range upTo(10) {
-		gate.Decisions = append(gate.Decisions, Decision{testkit.Noon().Add(-minutes(48 * time.Hour)), word(), pace.Zone(upTo(4)), word(), upTo(99), word(), word()})
+		gate.Decisions = append(gate.Decisions, Decision{testkit.Noon().Add(-minutes(48 * time.Hour)), word(), pace.Zone(upTo(4)), word()})
+	}
+	spend.Today = map[string]Share{"": {Points: new(float64(upTo(999))), Guessed: !often()}}
+	for range upTo(12) {
+		soon := testkit.Noon().Add(minutes(200 * time.Hour))
+		live.Work = append(live.Work, Work{
+			ID: word(), Job: !often(), Title: word(), Project: word(), State: WorkState(upTo(int(Failed))), Agents: upTo(200),
+			Waiting: usage.Waiting{Agents: upTo(200), Until: soon}, Reason: word(), Ended: testkit.Noon().Add(-minutes(400 * time.Hour)),
+			Resume: word(), Spare: !often(), FreeUntil: []time.Time{{}, soon}[upTo(1)], Sessions: []string{""}, Decisions: gate.Decisions,
+		})
 	}
 	if !often() {
 		live.Snapshot.Waiting = usage.Waiting{Agents: upTo(200), Until: testkit.Noon().Add(minutes(200 * time.Hour))}

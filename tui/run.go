@@ -21,12 +21,15 @@ const (
 	NowView View = iota
 	SpendView
 	HistoryView
-	GateView
+	WorkView
 	AccountsView
 	views
 )
 
-func (v View) String() string { return [...]string{"Now", "Spend", "History", "Gate", "Accounts"}[v] }
+// GateView is another name for WorkView, which shows the gate's decisions.
+const GateView = WorkView
+
+func (v View) String() string { return [...]string{"Now", "Spend", "History", "Work", "Accounts"}[v] }
 
 // Run shows the dashboard until the user quits or a signal comes. It leaves the
 // terminal as it was. usage.System gives the env. A config's Look method gives

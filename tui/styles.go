@@ -3,6 +3,8 @@ package tui
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"charm.land/bubbles/v2/help"
 	"charm.land/lipgloss/v2"
@@ -60,7 +62,7 @@ func (s *styles) badge(ink theme.Ink, t string) string {
 
 func (s *styles) glyph(unicode, ascii string) string { return s.look.Glyph(unicode, ascii) }
 
-// pointer marks the one row that is meant: the selected project, or the session beside the dashboard.
+// pointer marks the one row that is meant: the one that is selected, or the session beside the dashboard.
 func (s *styles) pointer() string { return s.bold(theme.Accent, s.glyph("▸", ">")) }
 
 func (s *styles) busyMark() string { return s.paint(theme.Green, s.glyph("•", "*")) }
@@ -109,6 +111,15 @@ func (s *styles) failure(width int, what string, err error) string {
 }
 
 func (s *styles) loading(what string) string { return s.dim(what + s.glyph("…", "...")) }
+
+// sentence gives a phrase its capital letter and full stop.
+func sentence(phrase string) string {
+	first, size := utf8.DecodeRuneInString(phrase)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(phrase[size:], ".") + "."
+}
 
 // wrap makes text from outside safe to draw, and breaks it into rows.
 func wrap(width int, t string) string {

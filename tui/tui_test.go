@@ -23,6 +23,8 @@ type fake struct {
 	history  History
 	spend    Spend
 	projects map[string]Spend
+	// acted lists what was done to rows of the Work view.
+	acted []string
 }
 
 func (f *fake) Live(account string) Live             { return f.live[account] }
@@ -153,14 +155,14 @@ func TestKeysChangeViewAndLimit(t *testing.T) {
 	m := open(usual(), 50)
 	for _, step := range [][2]string{
 		{"right", "week burn-up"}, {"l", "5h burn-up"}, {"left", "week burn-up"}, {"tab", "Reading the ledger"}, {"shift+tab", "week burn-up"},
-		{"shift+tab", "Decisions"}, {"tab", "burn-up"}, {"3", "Reading the history"}, {"?", "switch account"}, {"esc", "Reading the history"},
+		{"shift+tab", "No session is open"}, {"tab", "burn-up"}, {"3", "Reading the history"}, {"?", "switch account"}, {"esc", "Reading the history"},
 		{"esc", "!Keys"}, {"s", "there is no other account"}, {"x", "!no other account"},
 	} {
 		press(m, step[0])
 		shows(t, m, step[1])
 	}
 	m.Update(tea.MouseClickMsg{X: 30, Y: 1})
-	shows(t, m, "Decisions")
+	shows(t, m, "No session is open")
 	for _, key := range []string{"q", "ctrl+c"} {
 		if _, quits := press(m, key)().(tea.QuitMsg); !quits {
 			t.Errorf("%s does not quit", key)

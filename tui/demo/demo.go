@@ -7,6 +7,7 @@
 package demo
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// Source is a tui.Source, a tui.ProjectSource and a tui.Watcher.
+// Source is a tui.Source, a tui.ProjectSource, a tui.WorkSource and a tui.Watcher.
 type Source struct{ work, home *account }
 
 type account struct {
@@ -25,6 +26,9 @@ type account struct {
 	gate     tui.Gate
 	// open is set while the user has the gate open.
 	open atomic.Bool
+
+	mu   sync.Mutex
+	work []tui.Work
 }
 
 // New returns the demo, in the week and the time zone of today.
@@ -37,10 +41,13 @@ func New(today time.Time) *Source {
 	})
 	work.sessions[0].Neighbor = true
 	work.Snapshot.Credits = &usage.Credits{Used: 18.75, Limit: new(50.0), Currency: "USD", Decimals: 2, CanPay: true, At: now}
+	work.work = append(work.work, jobRows(now)...)
 
 	home := newAccount("home", "Pro", now, morningOfReadings(now), homeSpawns(), []tui.Session{newSession("api", "claude-opus-5-6", 88_000)})
 	short, _ := home.Snapshot.Limit(usage.FiveHour)
-	home.Snapshot.Waiting = usage.Waiting{Agents: home.gate.Running, Until: short.ResetsAt}
+	waits := &home.work[0]
+	waits.State, waits.Waiting = tui.Waiting, usage.Waiting{Agents: waits.Agents, Until: short.ResetsAt}
+	waits.Reason = "The 5-hour limit is at 97%, and its last 3 points are kept for what you type."
 	return &Source{work, home}
 }
 
@@ -55,6 +62,9 @@ func newAccount(name, plan string, now time.Time, readings []usage.Reading, spaw
 		builder.Add(r, now.Location())
 	}
 	a.history = builder.History()
+	for _, session := range sessions {
+		a.work = append(a.work, sessionRow(session))
+	}
 	a.runGate(readings, spawns)
 	return a
 }
@@ -75,7 +85,7 @@ func (s *Source) account(key string) *account {
 func (s *Source) Live(key string) tui.Live {
 	a := s.account(key)
 	live := tui.Live{
-		Demo: true, Account: a.Account, Plan: a.Plan, Snapshot: a.summary().Snapshot, Sessions: a.sessions, Gate: a.gate,
+		Demo: true, Account: a.Account, Plan: a.Plan, Snapshot: a.summary().Snapshot, Sessions: a.sessions, Work: a.rows(), Gate: a.gate,
 		Accounts: []usage.Account{s.work.Account, s.home.Account}, Overview: []tui.AccountSummary{s.work.summary(), s.home.summary()},
 	}
 	if a.open.Load() {
@@ -87,8 +97,10 @@ func (s *Source) Live(key string) tui.Live {
 
 func (a *account) summary() tui.AccountSummary {
 	summary := a.AccountSummary
-	if a.open.Load() {
-		summary.Snapshot.Waiting = usage.Waiting{}
+	for _, w := range a.rows() {
+		if w.Waiting.Agents > 0 {
+			summary.Snapshot.Waiting = w.Waiting
+		}
 	}
 	return summary
 }

@@ -35,8 +35,8 @@ func TestDemoAddsUpOnAnyDay(t *testing.T) {
 		zone := time.FixedZone("", (day-4)*9000)
 		d := New(testkit.Noon().AddDate(0, day, day).In(zone))
 		live := d.Live("")
-		if l, _ := live.Snapshot.Binding(); l.Used != 80 || l.Zone != pace.Orange || live.Gate.Next.Verdict != "ask" || live.Gate.Running != 4 {
-			t.Errorf("day %d: %v; the gate would %s, with %d running", day, l, live.Gate.Next.Verdict, live.Gate.Running)
+		if l, _ := live.Snapshot.Binding(); l.Used != 80 || l.Zone != pace.Orange || live.Gate.Next.Verdict != "ask" || live.Work[0].Agents != 3 {
+			t.Errorf("day %d: %v; the gate would %s, with %d running", day, l, live.Gate.Next.Verdict, live.Work[0].Agents)
 		}
 		for _, key := range []usage.Key{usage.FiveHour, usage.SevenDay} {
 			l, _ := live.Snapshot.Limit(key)

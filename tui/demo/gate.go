@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
@@ -50,12 +51,18 @@ func (a *account) runGate(readings []usage.Reading, spawns []spawn) {
 		for ; len(readings) > 0 && !readings[0].At.After(at); readings = readings[1:] {
 			replay.Add(readings[0])
 		}
-		g.Decisions = slices.Insert(g.Decisions, 0, decide(replay.Snapshot(at), g.Reserved[usage.FiveHour], s))
+		d := decide(replay.Snapshot(at), g.Reserved[usage.FiveHour], s)
+		g.Decisions = slices.Insert(g.Decisions, 0, d)
+		i := slices.IndexFunc(a.sessions, func(session tui.Session) bool { return session.ID == s.session })
+		if i < 0 {
+			continue
+		}
+		session, row := &a.sessions[i], &a.work[i]
+		row.Decisions = slices.Insert(row.Decisions, 0, d)
 		if s.running {
-			g.Running += s.agents
 			g.Reserved[usage.FiveHour] += float64(s.agents) * cost(s.model)
-			session := &a.sessions[slices.IndexFunc(a.sessions, func(session tui.Session) bool { return session.ID == s.session })]
 			session.Agents, session.Busy = session.Agents+s.agents, true
+			row.Agents, row.State = session.Agents, tui.Working
 		}
 	}
 	g.Reserved[usage.SevenDay] = g.Reserved[usage.FiveHour] / 16
@@ -70,13 +77,13 @@ func decide(snap usage.Snapshot, reserved float64, s spawn) tui.Decision {
 	short, _ := snap.Limit(usage.FiveHour)
 	points := float64(s.agents) * cost(s.model)
 	zone := max(short.Plus(reserved+points).Zone, pace.Green)
-	sum := "5h " + text.Percent(short.Used)
-	if reserved > 0 {
-		sum += " + " + text.Points(reserved) + " reserved"
+	did := map[pace.Zone]string{pace.Green: "Let %s start.", pace.Yellow: "Let %s start, and told the model to size its work.", pace.Orange: "Asked you about %s.", pace.Red: "Refused %s."}
+	reason := fmt.Sprintf(did[zone], text.Count(s.agents, s.kind+" agent")+" on "+models.Name(s.model, 12))
+	if zone > pace.Green {
+		reason += fmt.Sprintf(" That would take the 5-hour limit from %s to about %s.", text.Percent(short.Used), text.Percent(short.Used+reserved+points))
 	}
 	return tui.Decision{
-		At: snap.Now, Zone: zone, Agents: s.agents, Type: s.kind, Model: s.model,
+		At: snap.Now, Zone: zone, Reason: reason,
 		Verdict: map[pace.Zone]string{pace.Green: "pass", pace.Yellow: "tell", pace.Orange: "ask", pace.Red: "deny"}[zone],
-		Reason:  fmt.Sprintf("%s + %s is %s", sum, text.Points(points), zone),
 	}
 }

@@ -23,7 +23,7 @@ func pastSessions() []pastSession {
 		{"api", "api", "Add rate limiting", opus, "laptop", [2]float64{43.6, 6.1}},
 		{"web", "web", "Fix the checkout form", sonnet, "laptop", [2]float64{17.2, 2.4}},
 		{"docs", "docs", "Rewrite the tutorial", fable, "laptop", [2]float64{11.3, 1.6}},
-		{"", "infra", "Rotate the TLS keys", opus, "devbox", [2]float64{4.9, 0.7}},
+		{"infra", "infra", "Rotate the TLS keys", opus, "devbox", [2]float64{4.9, 0.7}},
 		{"", "api", "Design billing v2", fable, "laptop", [2]float64{0, 8.3}},
 		{"", "api", "Migrate to Postgres", opus, "devbox", [2]float64{0, 7.2}},
 		{"", "web", "Add a dark mode", opus, "laptop", [2]float64{0, 5.4}},
@@ -42,6 +42,11 @@ func (s *Source) ProjectSpend(live tui.Live, project string) tui.Spend {
 	for window, key := range []usage.Key{usage.FiveHour, usage.SevenDay} {
 		l, _ := s.account(live.Account.Key).Snapshot.Limit(key)
 		spend.Limits[key] = breakdown(window, l.Used, project)
+	}
+	// All of today's work lies in the present 5-hour window.
+	spend.Today = map[string]tui.Share{}
+	for _, share := range breakdown(0, s.account(live.Account.Key).Snapshot.Today.Used, project).Sessions {
+		spend.Today[share.ID] = share
 	}
 	return spend
 }

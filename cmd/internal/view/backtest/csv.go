@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/limitname"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -109,10 +110,11 @@ func record(row []string, columns []int, times *clock) (r usage.Reading, err err
 		return r, fmt.Errorf("the row has %s, want %d", text.Count(len(row), "cell"), slices.Max(columns)+1)
 	}
 	at, limit, used, resetsAt := row[columns[0]], row[columns[1]], row[columns[2]], row[columns[3]]
-	r.Key = usage.Key(strings.Clone(plain(limit)))
-	if r.Key != usage.FiveHour && r.Key != usage.SevenDay && !r.Key.IsCap() {
-		return r, fmt.Errorf("limit is %.40q, want five_hour, seven_day or seven_day_<model>", limit)
+	key, known := limitname.Parse(limit)
+	if !known {
+		return r, fmt.Errorf("limit is %.40q, want %s", limit, limitname.Choices)
 	}
+	r.Key = usage.Key(key)
 	r.Used, err = strconv.ParseFloat(strings.Replace(strings.TrimRight(used, "% "), ",", ".", 1), 64)
 	if inRange := r.Used >= 0 && r.Used <= 1000; err != nil || !inRange {
 		return r, fmt.Errorf("used is %.40q, want a percentage", used)

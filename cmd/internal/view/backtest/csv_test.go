@@ -17,7 +17,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"\ufeffAt,Limit,Used,Resets At\r\n\r\n,,,\r\n 2026-12-25 13:00 , FIVE_HOUR , 42.5% ,2026-12-25 14:20:00 UTC\r\n",
 		"sep=;\nat;limit;used;resets_at\n25.12.2026 13:00;five_hour;42,5;25.12.2026 15:20\n",
 		"used\tnote\tresets_at\tlimit\tat\n42.5\ta, b\t12/25/2026 3:20 PM\tfive_hour\t12/25/26 13:00\n",
-		"at,limit,used,resets_at\n25/12/2026 13:00,five_hour,42.5,1798208400\n",
+		"at,limit,used,resets_at\n25/12/2026 13:00,5h,42.5,1798208400\n",
 		"at,limit,used,resets_at\r2026-12-25 13:00,five_hour,42.5,2026-12-25 15:20\r",
 	} {
 		if got, err := ReadCSV("f.csv", strings.NewReader(file), time.FixedZone("CET", 3600)); err != nil || !slices.Equal(got, want) {

@@ -29,6 +29,7 @@ type source struct {
 
 	watch    watchList
 	sessions sessionList
+	titles   titleCache
 	log      decisionLog
 	history  historyCache
 	updates  ledgerUpdates
@@ -93,7 +94,9 @@ func (s *source) Live(account string) tui.Live {
 		snap = snap.For(live.Sessions[0].Model)
 	}
 	live.Snapshot = snap
-	addGate(&live, gatestore.Load(s.env, cfg, store, snap), s.log.load(store))
+	log := s.log.load(store)
+	addGate(&live, gatestore.Load(s.env, cfg, store, snap), log.all())
+	live.Work = s.work(live, log)
 	return live
 }
 

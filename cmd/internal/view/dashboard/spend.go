@@ -17,6 +17,7 @@ import (
 	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/pace"
 )
 
 // ledgerUpdates starts a refresh when the ledger has fallen behind the readings.
@@ -52,6 +53,8 @@ type spendQuestion struct {
 	ledgerModified   int64
 	// starts has the start of each of the tracedLimits, or 0.
 	starts [2]int64
+	// morning is the start of the day, or of the week if that is later.
+	morning int64
 }
 
 // tracedLimits are those whose points the ledger shares out.
@@ -67,6 +70,7 @@ func (c *spendCache) load(book *ledger.Ledger, account usage.Account, snap usage
 			asked.starts[i] = l.Start().UnixMilli()
 		}
 	}
+	asked.morning = max(pace.DayStart(snap.Now, 0).UnixMilli(), asked.starts[1])
 	if asked == c.asked && c.last.Err == nil {
 		return c.last
 	}
@@ -76,6 +80,12 @@ func (c *spendCache) load(book *ledger.Ledger, account usage.Account, snap usage
 			if asked.starts[i] != 0 {
 				query := ledger.Query{Limit: key, Since: time.UnixMilli(asked.starts[i]), Project: project}
 				c.last.Limits[key] = breakdown(view, query, account.ConfigDir, snap.Now)
+			}
+		}
+		if asked.starts[1] != 0 && project == "" {
+			c.last.Today = map[string]tui.Share{}
+			for _, share := range shares(view.Table(ledger.Query{By: ledger.BySession, Limit: usage.SevenDay, Since: time.UnixMilli(asked.morning)})) {
+				c.last.Today[share.ID] = share
 			}
 		}
 	})

@@ -29,8 +29,8 @@ type tmuxWindow struct {
 func (w *tmuxWindow) has(env host.Env, pane string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if own := env.Getenv("TMUX_PANE"); own != "" && !w.asking && time.Since(w.askedAt) > time.Minute {
-		w.asking, w.askedAt = true, time.Now()
+	if own := env.Getenv("TMUX_PANE"); own != "" && !w.asking && env.RealNow().Sub(w.askedAt) > time.Minute {
+		w.asking, w.askedAt = true, env.RealNow()
 		go w.ask(env, own)
 	}
 	return slices.Contains(w.panes, pane)

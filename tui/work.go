@@ -1,0 +1,198 @@
+package tui
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	models "github.com/glidepath/glidepath/internal/model"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+// workPage lists sessions and jobs. The selected one is shown in detail, and can be acted on.
+type workPage struct {
+	*common
+	// selected is the ID of the row that the pointer is on. Keys act on it, so it stays there as rows move.
+	selected string
+	// shown are the rows that the list last had room for. They start at row top of the page, and are listWidth wide.
+	shown          []Work
+	top, listWidth int
+}
+
+// An item of the list takes two rows of the screen.
+const itemHeight = 2
+
+func (p *workPage) view(width, height int) string {
+	n, each := columns(width, 2)
+	each = min(each, 56)
+	if n == 1 {
+		each = width
+	}
+	above := drawToday(p.styles, p.live.Snapshot, each)
+	p.top, p.listWidth = heightOf(stack(above, "heading")), each
+	if n == 1 {
+		// The detail gets half of the screen at least.
+		return stack(above, p.items(width, height/2-p.top), p.detail(width), newAgents{p.common}.view(width))
+	}
+	left := stack(above, p.items(each, height-p.top), newAgents{p.common}.view(each))
+	if week, found := p.live.Snapshot.Limit(usage.SevenDay); found && height-heightOf(left)-1 >= minChartHeight {
+		left = stack(left, p.chart(week).panel(each, height-heightOf(left)-1))
+	}
+	return beside(each, left, p.detail(width-each-gutter))
+}
+
+// selection returns the index of the selected row, or -1 if there is no row.
+func (p *workPage) selection() int {
+	if len(p.live.Work) == 0 {
+		return -1
+	}
+	at := max(slices.IndexFunc(p.live.Work, func(w Work) bool { return w.ID == p.selected }), 0)
+	p.selected = p.live.Work[at].ID
+	return at
+}
+
+// items draws as many rows around the selected one as a height has room for.
+func (p *workPage) items(width, height int) string {
+	all, at := p.live.Work, p.selection()
+	if at < 0 {
+		p.shown = nil
+		return lines(p.heading(width, "Work"), p.prose(width, theme.Dim, "No session is open, and no job has run today. `glidepath run` starts one."))
+	}
+	room := min(max(height/itemHeight, 1), len(all))
+	first := min(max(at-room/2, 0), len(all)-room)
+	p.shown = all[first : first+room]
+	title := p.bold(theme.Plain, "Work")
+	if room < len(all) {
+		title += p.dim(" " + strconv.Itoa(at+1) + " of " + strconv.Itoa(len(all)))
+	}
+	panel := []string{p.ruled(width, title, p.dim("points today"), p.dim("today"))}
+	for i, w := range p.shown {
+		panel = append(panel, p.item(w, width, first+i == at))
+	}
+	return lines(panel...)
+}
+
+// item draws a row's title and points, over what it is doing.
+func (p *workPage) item(w Work, width int, selected bool) string {
+	points := p.points(p.pointsToday(w))
+	mark, title := "  ", p.clip(titleOf(w), width-4-lipgloss.Width(points))
+	if selected {
+		mark, title = p.pointer()+" ", p.bold(theme.Accent, title)
+	}
+	glyph, ink := p.stateMark(w.State)
+	var tags []string
+	if w.Spare {
+		tags = append(tags, p.paint(theme.Green, "spare"))
+	}
+	if w.FreeUntil.After(p.now()) {
+		tags = append(tags, p.paint(theme.Yellow, "free"))
+	}
+	place := p.dim(p.clip(w.Project, 16))
+	if w.Job {
+		place = p.list(p.dim("job"), place)
+	}
+	var wordings []string
+	for _, doing := range p.doing(w) {
+		tagged := p.list(append([]string{p.paint(ink, doing)}, tags...)...)
+		wordings = append(wordings, p.list(tagged, place), tagged)
+	}
+	return lines(spread(width, mark+title, points), "  "+p.paint(ink, glyph)+" "+firstFit(width-4, wordings...))
+}
+
+func titleOf(w Work) string {
+	untitled := "New session"
+	if w.Job {
+		untitled = "Job " + w.ID
+	}
+	return cmp.Or(strings.TrimSpace(text.Clean(w.Title)), untitled)
+}
+
+func (s *styles) stateMark(state WorkState) (string, theme.Ink) {
+	switch state {
+	case Working:
+		return s.glyph("●", "*"), theme.Green
+	case Waiting:
+		return s.glyph("◔", "~"), theme.Time
+	case Stopped:
+		return s.glyph("■", "!"), theme.Yellow
+	case Finished:
+		return s.glyph("✓", "+"), theme.Dim
+	case Failed:
+		return s.glyph("✗", "x"), theme.Red
+	case Idle:
+	}
+	return s.glyph("○", "o"), theme.Dim
+}
+
+// doing says what a row is doing or waiting for, in ever fewer words.
+func (p *workPage) doing(w Work) []string {
+	word := [...]string{Idle: "idle", Working: "at work", Waiting: "waits", Stopped: "stopped", Finished: "finished", Failed: "failed"}[w.State]
+	until := word + " until " + text.Clock(w.Waiting.Until, p.now())
+	switch {
+	case w.State == Working && w.Agents > 0:
+		return []string{text.Count(w.Agents, "agent") + " " + word, word}
+	case w.State == Waiting && w.Waiting.Agents > 0:
+		return []string{w.Waiting.Sentence(p.now()), until, word}
+	case w.State == Waiting && !w.Waiting.Until.IsZero():
+		return []string{until, word}
+	case w.State >= Stopped && !w.Ended.IsZero():
+		return []string{word + " " + text.Span(p.now().Sub(w.Ended)) + " ago", word}
+	}
+	return []string{word}
+}
+
+// pointsToday adds up the points of a row's sessions. They are unknown while the spend loads.
+func (p *workPage) pointsToday(w Work) (points *float64, guessed bool) {
+	if p.spend == nil || p.spend.Today == nil {
+		return nil, false
+	}
+	sum := 0.0
+	for _, id := range w.Sessions {
+		share, found := p.spend.Today[id]
+		if found && share.Points == nil {
+			return nil, false
+		} else if found {
+			sum, guessed = sum+*share.Points, guessed || share.Guessed
+		}
+	}
+	return &sum, guessed
+}
+
+// detail tells of the selected row in sentences, and lists what the gate made of its steps.
+func (p *workPage) detail(width int) string {
+	at := p.selection()
+	if at < 0 {
+		return decisionList{p.styles, p.live.Gate.Decisions, p.now()}.view(width, math.MaxInt)
+	}
+	w := p.live.Work[at]
+	_, ink := p.stateMark(w.State)
+	var facts []string
+	if i := slices.IndexFunc(p.live.Sessions, func(s Session) bool { return slices.Contains(w.Sessions, s.ID) }); i >= 0 && p.live.Sessions[i].Model != "" {
+		model, fill := p.dim(p.clip(models.Name(p.live.Sessions[i].Model, 16), 16)), p.live.Sessions[i].Context
+		facts = append(facts, firstFit(width, p.list(model, p.dim("context "+fill.String())), p.list(model, p.dim(fill.String())), model))
+	}
+	if w.Reason != "" {
+		facts = append(facts, p.prose(width, ink, w.Reason))
+	}
+	if w.FreeUntil.After(p.now()) {
+		facts = append(facts, p.prose(width, theme.Yellow, "You have let it go on until "+text.Clock(w.FreeUntil, p.now())+"."))
+	}
+	if w.Spare {
+		facts = append(facts, p.prose(width, theme.Green, "It is spare work, and uses only what would otherwise expire."))
+	}
+	if points, guessed := p.pointsToday(w); points != nil && *points > 0 {
+		facts = append(facts, p.prose(width, theme.Plain, "Today it has used "+p.points(points, guessed)+" points of the week."))
+	}
+	heading := p.ruled(width, p.bold(theme.Plain, p.clip(titleOf(w), width-3)), p.dim(p.clip(w.Project, 24)))
+	var decisions string
+	if len(w.Decisions) > 0 {
+		decisions = decisionList{p.styles, w.Decisions, p.now()}.view(width, math.MaxInt)
+	}
+	return stack(lines(heading, lines(facts...)), p.offers(w, width), decisions)
+}
