@@ -105,10 +105,10 @@ func (s *Store) Others() []*Store {
 			continue // before any read, since the status line of a user with one account comes here
 		}
 		other := s.For(entry.Name(), "")
-		held := other.read()
+		saved := other.read()
 		// An account from another machine counts even if all of its readings are old.
-		empty := len(held.Limits) == 0 && !held.Credits.shown() && held.Account.ConfigDir != ""
-		if held.Account.Key != entry.Name() || empty {
+		empty := len(saved.Limits) == 0 && !saved.Credits.shown() && saved.Account.ConfigDir != ""
+		if saved.Account.Key != entry.Name() || empty {
 			continue
 		}
 		if a := &other.Account; taken[a.Name] {

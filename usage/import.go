@@ -10,7 +10,7 @@ import (
 )
 
 // Import adds another machine's readings to the history, and merges those that
-// are newer than what is held like any other reading. They can be of any age and
+// are newer than what is stored like any other reading. They can be of any age and
 // in any order, and each names its Machine. One that is marked SecondAccount
 // withdraws what other machines have reported of its window so far. With no
 // readings, Import stores only the name of an account that is new here.
@@ -21,20 +21,20 @@ func (s *Store) Import(readings []Reading) error {
 	readings = slices.SortedStableFunc(slices.Values(readings), func(a, b Reading) int { return a.At.Compare(b.At) })
 	var historyErr error
 	withdrawn := false
-	_, err := s.update(lockTimeout, func(held *stored) []Reading {
+	_, err := s.update(lockTimeout, func(saved *stored) []Reading {
 		historyErr = state.Append(s.Dir().History(), readings...)
 		now := s.env.Now()
 		for _, r := range readings {
 			if r.SecondAccount {
-				withdrawn = held.withdraw(r) || withdrawn
+				withdrawn = saved.withdraw(r) || withdrawn
 				continue
 			}
 			// A fall within that machine's own readings has passed its merge, and so is real.
 			b := batch{Readings: []Reading{r}, Received: now}
-			if last, _ := held.reading(r.Key); last.Machine == r.Machine {
+			if last, _ := saved.reading(r.Key); last.Machine == r.Machine {
 				b.Fell = []Key{r.Key}
 			}
-			held.merge(b)
+			saved.merge(b)
 		}
 		return nil
 	})
@@ -49,7 +49,7 @@ func (m *merged) withdraw(window Reading) bool {
 	isWithdrawn := func(r Reading) bool { return r.Machine != "" && r.SameWindow(window) }
 	before := len(m.Limits)
 	m.Limits = slices.DeleteFunc(m.Limits, isWithdrawn)
-	m.Rivals = slices.DeleteFunc(m.Rivals, func(r rival) bool { return isWithdrawn(r.Reading) })
+	m.OtherWindows = slices.DeleteFunc(m.OtherWindows, func(r otherWindow) bool { return isWithdrawn(r.Reading) })
 	return len(m.Limits) < before
 }
 
@@ -63,19 +63,19 @@ func (s *Store) refill() error {
 	for _, r := range all {
 		past.Add(r)
 	}
-	_, err = s.update(lockTimeout, func(held *stored) []Reading {
+	_, err = s.update(lockTimeout, func(saved *stored) []Reading {
 		for _, r := range past.Limits {
-			if _, known := held.reading(r.Key); known {
+			if _, known := saved.reading(r.Key); known {
 				continue
 			}
-			held.replace(Reading{}, r)
-			held.Rivals = slices.DeleteFunc(held.Rivals, func(other rival) bool { return other.SameWindow(r) })
-			delete(held.Polled, r.Key)
+			saved.replace(Reading{}, r, false)
+			saved.OtherWindows = slices.DeleteFunc(saved.OtherWindows, func(other otherWindow) bool { return other.SameWindow(r) })
+			delete(saved.Polled, r.Key)
 			switch r.Key {
 			case FiveHour:
-				held.Trail = past.Trail
+				saved.Trail = past.Trail
 			case SevenDay:
-				held.Week = past.Week
+				saved.Week = past.Week
 			}
 		}
 		return nil

@@ -19,9 +19,9 @@ func TestOtherMachinesCannotAddMoreLimitsThanAReplyHas(t *testing.T) {
 	for name, flood := range map[string]func(*world) error{
 		"imported": func(w *world) error { return w.store().Import(manyCaps(w.Now)) },
 		"stored by an earlier release": func(w *world) error {
-			held := w.store().read()
-			held.Limits = append(held.Limits, manyCaps(w.Now)...)
-			return state.Write(w.store().Dir().Readings(), held)
+			saved := w.store().read()
+			saved.Limits = append(saved.Limits, manyCaps(w.Now)...)
+			return state.Write(w.store().Dir().Readings(), saved)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
 const (
-	// A slow reply carries a figure from its start, up to this long ago.
+	// A reply carries the figures from when it began, which can be up to this long ago.
 	replyLag = 10 * time.Minute
-	// A session's own figure that falls by more than this was really reset.
-	realFall  = 5
+	// pastWeeks is how many final figures of a weekly limit are kept for its forecast.
 	pastWeeks = 4
 )
 
@@ -22,6 +22,8 @@ type batch struct {
 	Fell []Key `json:"fell,omitempty"`
 	// Left holds the reporting session's last figures of the windows that it has just left.
 	Left []Reading `json:"left,omitempty"`
+	// Began is when the request behind a session's readings was sent, or zero if that is unknown.
+	Began time.Time `json:"began,omitzero"`
 	// Second says that the reporting session is known to be on a second account.
 	Second   bool      `json:"second,omitempty"`
 	Credits  *Credits  `json:"credits,omitempty"`
@@ -47,8 +49,12 @@ type merged struct {
 
 	// Polled says when the endpoint last reported each window in Limits, if it has.
 	Polled map[Key]time.Time `json:"polled,omitempty"`
-	// Rivals are the windows that are open beside those in Limits.
-	Rivals []rival `json:"rivals,omitempty"`
+	// OtherWindows are the windows that are open beside those in Limits.
+	OtherWindows []otherWindow `json:"rivals,omitempty"`
+	// Moved has the reset times that the windows in Limits had before they moved.
+	Moved []Reading `json:"moved,omitempty"`
+	// EarlyResets has those of the last replyLag.
+	EarlyResets []earlyReset `json:"early_resets,omitempty"`
 	// TokenReplaced is when the login's token was last found to be another account's.
 	TokenReplaced time.Time `json:"token_replaced,omitzero"`
 }
@@ -71,32 +77,39 @@ func (m *merged) reading(key Key) (Reading, bool) {
 
 // merge takes in a batch, and returns the readings that changed a figure.
 func (m *merged) merge(b batch) (changes []Reading) {
-	m.Rivals = slices.DeleteFunc(m.Rivals, func(r rival) bool { return !r.ResetsAt.After(b.Received) })
+	m.OtherWindows = slices.DeleteFunc(m.OtherWindows, func(r otherWindow) bool { return !r.ResetsAt.After(b.Received) })
+	m.EarlyResets = slices.DeleteFunc(m.EarlyResets, func(r earlyReset) bool { return b.Received.Sub(r.At).Abs() > replyLag })
 	m.noteSkew(b)
+	b.Readings = m.followMoves(b)
 	b.Second = m.fromSecondAccount(b)
+	// Moves are judged first, since each reading changes what the others are compared with.
+	moves := slices.DeleteFunc(slices.Clone(b.Readings), func(r Reading) bool { return !m.isMove(b, r) })
 	for _, next := range b.Readings {
 		m.hear(next, b.Received)
-		if !next.plausible(b.Received) || next.At.Sub(b.Received) > clockSlack {
+		if !next.plausible(b.Received) || next.At.Sub(b.Received) > clockSlack || m.predatesReset(b, next) {
 			continue
 		}
-		held, known := m.reading(next.Key)
-		same := known && next.SameWindow(held)
+		current, known := m.reading(next.Key)
+		sameReset, moved := known && next.SameWindow(current), slices.Contains(moves, next)
 		switch {
-		case !same && m.keepsApart(b, held, next):
-			changes = append(changes, m.mergeRival(b, next)...)
-		case b.replaces(held, next):
+		case !sameReset && !moved && m.keepsApart(b, current, next):
+			changes = append(changes, m.mergeSecondAccount(b, next)...)
+		case b.replaces(current, next):
 			if next.Key == SevenDay {
-				m.Week = m.Week.follow(next, m.rivalOf(next) != nil)
+				m.Week = m.Week.follow(next, !moved && m.otherWindowOf(next) != nil)
 			}
-			if !same {
-				changes = append(changes, m.changeWindow(b, held, next)...)
+			if moved {
+				m.noteMove(current, next)
+			} else if !sameReset {
+				changes = append(changes, m.changeWindow(b, current, next)...)
 			}
-			m.replace(held, next)
-			if !same || next.Used != held.Used {
+			m.noteEarlyReset(current, next)
+			m.replace(current, next, sameReset || moved)
+			if !sameReset || next.Used != current.Used {
 				changes = append(changes, next)
 			}
 		case next.Key == SevenDay:
-			m.Week = m.Week.fillIn(held, next)
+			m.Week = m.Week.fillIn(current, next)
 		}
 		if now, _ := m.reading(next.Key); next.Source != FromSession && now.SameWindow(next) && next.At.After(m.Polled[next.Key]) {
 			m.Polled = with(m.Polled, next.Key, next.At)
@@ -112,12 +125,12 @@ func (m *merged) merge(b batch) (changes []Reading) {
 	return changes
 }
 
-// replaces reports whether one of the batch's readings wins over the one that is held.
-func (b batch) replaces(held, next Reading) bool {
-	age := next.At.Sub(held.At)
-	slowReply := next.SameWindow(held) && next.Source == FromSession && next.Used < held.Used &&
+// replaces reports whether one of the batch's readings wins over the one that is stored.
+func (b batch) replaces(current, next Reading) bool {
+	age := next.At.Sub(current.At)
+	slowReply := next.SameWindow(current) && next.Source == FromSession && next.Used < current.Used &&
 		age >= 0 && age < replyLag && !slices.Contains(b.Fell, next.Key)
-	return newer(next.At, held.At, b.Received) && !slowReply
+	return newer(next.At, current.At, b.Received) && !slowReply
 }
 
 func (m *merged) hear(r Reading, now time.Time) {
@@ -126,8 +139,8 @@ func (m *merged) hear(r Reading, now time.Time) {
 	}
 }
 
-// noteSkew records a fresh reading whose reset is too far off to be true, which
-// is what a slow clock makes of every window that has just begun.
+// noteSkew records a fresh reading whose reset is too far off to be true. On a slow
+// clock, the reset of every window that has just begun looks like that.
 func (m *merged) noteSkew(b batch) {
 	var skew Skew
 	heard := false
@@ -145,24 +158,28 @@ func (m *merged) noteSkew(b batch) {
 	}
 }
 
-// newer reports whether what was true at one time replaces what is held. A held
-// time in the future means that the clock was set back; it yields to the present.
-func newer(at, held, now time.Time) bool {
+// newer reports whether a value from one time replaces the current one. If that is
+// dated in the future, the clock was set back, and a value from now replaces it.
+func newer(at, current, now time.Time) bool {
 	switch {
 	case at.Sub(now) > clockSlack:
 		return false
-	case held.Sub(now) > clockSlack:
+	case current.Sub(now) > clockSlack:
 		return now.Sub(at) <= clockSlack
 	}
-	return !at.Before(held)
+	return !at.Before(current)
 }
 
-func (m *merged) replace(held, next Reading) {
+// replace puts next in the place of current, and keeps what forecasts need of that.
+func (m *merged) replace(current, next Reading, sameWindow bool) {
 	switch {
 	case next.Key == FiveHour:
-		m.Trail = extend(m.Trail, held, next)
-	case !held.ResetsAt.IsZero() && !next.SameWindow(held) && held.ResetsAt.Sub(next.At) <= resetJitter:
-		finals := append(slices.Clone(m.Finals[next.Key]), min(held.Used, 100))
+		if !sameWindow || rise.IsFall(current.Used, next.Used) {
+			m.Trail = nil
+		}
+		m.Trail = m.Trail.Add(next.At, next.Used)
+	case !sameWindow && !current.ResetsAt.IsZero() && current.ResetsAt.Sub(next.At) <= rise.ResetJitter:
+		finals := append(slices.Clone(m.Finals[next.Key]), min(current.Used, 100))
 		m.Finals = with(m.Finals, next.Key, finals[max(len(finals)-pastWeeks, 0):])
 	}
 	if i, found := slices.BinarySearchFunc(m.Limits, next, compareReadings); found {
@@ -170,14 +187,6 @@ func (m *merged) replace(held, next Reading) {
 	} else {
 		m.Limits = slices.Insert(m.Limits, i, next)
 	}
-}
-
-// extend adds a reading to a trail, which starts anew with each window and after an early reset.
-func extend(trail pace.Trail, held, next Reading) pace.Trail {
-	if !next.SameWindow(held) || held.Used-next.Used > realFall {
-		trail = nil
-	}
-	return trail.Add(next.At, next.Used)
 }
 
 // with sets a key in a map that may be nil.

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -168,12 +169,12 @@ func TestMergeOfManySessions(t *testing.T) {
 				highest, heardAt = p.shown.Used, now
 			}
 
-			held, known := m.reading(FiveHour)
-			switch live := known && held.plausible(now); {
+			saved, known := m.reading(FiveHour)
+			switch live := known && saved.plausible(now); {
 			case live != (highest >= 0):
-				t.Fatalf("holds %+v, and the highest heard is %g", held, highest)
-			case live && (held.Used != highest || !held.At.Equal(heardAt)):
-				t.Fatalf("holds %g of %s, want %g of %s", held.Used, held.At, highest, heardAt)
+				t.Fatalf("holds %+v, and the highest heard is %g", saved, highest)
+			case live && (saved.Used != highest || !saved.At.Equal(heardAt)):
+				t.Fatalf("holds %g of %s, want %g of %s", saved.Used, saved.At, highest, heardAt)
 			}
 		}
 	})
@@ -188,7 +189,7 @@ func TestMergeOfTwoAccountsBehindOneLogin(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		now, polls := testkit.Noon(), rapid.Bool().Draw(t, "polls")
 		var (
-			held    stored
+			saved   stored
 			records [4]session.Record // the even ones are on the login's account
 			replies [4]float64
 			truth   = [2][]claudecode.Figure{
@@ -199,7 +200,7 @@ func TestMergeOfTwoAccountsBehindOneLogin(t *testing.T) {
 			settled     Reading
 		)
 		ask := func(who int, q Query) *view {
-			v := &view{store: store, query: q, now: now, status: cmp.Or(q.Status, &Status{}), event: &Event{}, held: held,
+			v := &view{store: store, query: q, now: now, status: cmp.Or(q.Status, &Status{}), event: &Event{}, saved: saved,
 				lastReply: func() transcript.Reply { return transcript.Reply{} }}
 			v.apply(records[who])
 			return v
@@ -211,7 +212,7 @@ func TestMergeOfTwoAccountsBehindOneLogin(t *testing.T) {
 			own := truth[account]
 			if !now.Before(own[0].ResetsAt) {
 				own[0] = claudecode.Figure{Key: "five_hour", ResetsAt: now.Add(5*time.Hour - time.Duration(account)*10*time.Minute)}
-				if own[0].ResetsAt.Sub(truth[1-account][0].ResetsAt).Abs() <= resetJitter {
+				if own[0].ResetsAt.Sub(truth[1-account][0].ResetsAt).Abs() <= rise.ResetJitter {
 					return // nothing tells two such windows apart
 				}
 			}
@@ -226,14 +227,14 @@ func TestMergeOfTwoAccountsBehindOneLogin(t *testing.T) {
 				for _, f := range own {
 					b.Readings = append(b.Readings, Reading{Key: Key(f.Key), Used: f.Used, ResetsAt: f.ResetsAt, At: now, Source: FromEndpoint})
 				}
-				held.merge(b)
-				settled, _ = held.reading(SevenDay)
+				saved.merge(b)
+				settled, _ = saved.reading(SevenDay)
 			}
 			replies[who]++
 			v := ask(who, Query{Status: &Status{APIMillis: new(replies[who]), Limits: slices.Clone(own)}})
-			held, records[who] = v.held, v.session
+			saved, records[who] = v.saved, v.session
 
-			week, _ := held.reading(SevenDay)
+			week, _ := saved.reading(SevenDay)
 			if settled.Key == "" && turns >= 3 {
 				settled = week
 			}

@@ -56,7 +56,7 @@ func (s *Store) Snapshot(q Query) Snapshot {
 		v.awaitPoll()
 	}
 	if !q.inSession() && v.err == nil {
-		s.completeWeek(&v.held.merged)
+		s.completeWeek(&v.saved.merged)
 	}
 	return v.snapshot()
 }
@@ -73,9 +73,9 @@ type view struct {
 
 	// before is the asking session's stored record, and session is that with the query applied.
 	before, session session.Record
-	// news is the readings that the query brought. They are merged into held.
+	// news is the readings that the query brought. They are merged into stored.
 	news    batch
-	held    stored
+	saved   stored
 	pending pending
 	// err is why the state could not be read or stored.
 	err error
@@ -97,13 +97,13 @@ func (s *Store) load(q Query) *view {
 	} else if q.Transcript != "" {
 		before = session.ByTranscript(s.env, q.Transcript)
 	}
-	v.held, v.pending, v.err = s.loadAll(v.now)
+	v.saved, v.pending, v.err = s.loadAll(v.now)
 	v.apply(before)
 	return v
 }
 
 // apply works out the session's record and the news from the record before the
-// query, and merges the news into what is held.
+// query, and merges the news into what is stored.
 func (v *view) apply(before session.Record) {
 	v.before, v.session, v.news = before, before, batch{Received: v.now}
 	if !v.query.inSession() {
@@ -113,7 +113,7 @@ func (v *view) apply(before session.Record) {
 		// The process that resumes it may pay in another way.
 		v.session.Resumed, v.session.APIMillis = v.now.UTC(), nil
 		v.session.Subscribed, v.session.Gateway, v.session.OwnToken = false, false, false
-		if v.session.Account == v.store.Account.Key+secondAccount {
+		if v.session.Account == v.store.Account.Key+session.SecondAccount {
 			v.session.Account = v.store.Account.Key
 		}
 	}
@@ -124,9 +124,10 @@ func (v *view) apply(before session.Record) {
 		v.session.Model = cmp.Or(v.event.Model, v.session.Model)
 	}
 	v.session.Transcript = cmp.Or(v.session.Transcript, v.event.Transcript)
+	v.closeQuota(before)
 	v.findBilling(before)
 	v.restoreLost()
-	v.held.merge(v.news)
+	v.saved.merge(v.news)
 	v.findAccount()
 }
 
@@ -138,7 +139,7 @@ func (v *view) restoreLost() {
 	}
 	for _, figure := range v.session.Figures {
 		r := readingOf(figure)
-		if _, known := v.held.reading(r.Key); !known && !r.At.IsZero() && r.plausible(v.now) && !slices.Contains(v.news.Readings, r) {
+		if _, known := v.saved.reading(r.Key); !known && !r.At.IsZero() && r.plausible(v.now) && !slices.Contains(v.news.Readings, r) {
 			v.news.Readings = append(v.news.Readings, r)
 		}
 	}
@@ -157,11 +158,11 @@ func (v *view) record() error {
 	}
 	err := session.Update(v.store.env, v.sessionID(), timeout, func(record *session.Record) error {
 		if !reflect.DeepEqual(*record, v.before) { // another process was first
-			v.held, v.pending, v.err = v.store.loadAll(v.now)
+			v.saved, v.pending, v.err = v.store.loadAll(v.now)
 			v.apply(*record)
 		}
 		*record = v.session
-		// Were the session saved without its news, the next payload would not repeat it.
+		// Save the session only with its readings, or the next payload would not count as new.
 		return cmp.Or(v.err, v.recordNews())
 	})
 	if !errors.Is(err, state.ErrBusy) {
@@ -177,13 +178,12 @@ func (v *view) recordNews() error {
 	return v.store.put(v.news)
 }
 
-// probe tells a hook whether the stored figures can be current. A hook has none
-// of its own, and on a full disk the status line cannot even leave word that it
-// has newer ones. So the hooks that give figures try a write themselves. The
-// gate needs no trial, since it writes for every spawn.
+// probe tries a write for the hooks that give figures. On a full disk the status
+// line cannot store newer ones, and a hook, which gets none in its payload, has no
+// other way to find that out. The gate writes for every spawn, so it needs no probe.
 func (v *view) probe() error {
 	acts := slices.Contains([]string{"SessionStart", "UserPromptSubmit", "SubagentStart"}, v.event.Name)
-	if !acts || v.query.Status != nil || v.session.Billing != "" || len(v.held.Limits) == 0 {
+	if !acts || v.query.Status != nil || v.session.Billing != "" || len(v.saved.Limits) == 0 {
 		return nil
 	}
 	return state.Probe(string(v.store.Dir()))
@@ -194,7 +194,7 @@ func (v *view) snapshot() Snapshot {
 	snap := Snapshot{Now: v.now, OffSubscription: true}
 	if v.session.Billing == "" || !v.query.inSession() {
 		snap = v.figures().snapshot(cfg, v.now)
-		snap.Poll, snap.Waiting = v.held.Poll, v.store.waiting(v.now)
+		snap.Poll, snap.Waiting = v.saved.Poll, v.store.waiting(v.now)
 		if !cfg.Poll.Enabled {
 			snap.Poll = Poll{State: PollOff}
 		}

@@ -104,7 +104,6 @@ type Reading struct {
 }
 
 const (
-	resetJitter = rise.ResetJitter
 	// clockSlack is how far ahead a time can be before the clock must have been set back.
 	clockSlack = time.Minute
 	// resetSlack is how much more than a whole window a reset can be away.

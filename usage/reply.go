@@ -18,13 +18,13 @@ import (
 // A reply cannot make the store grow past this many limits at once.
 const maxLimits = 16
 
-// parseReply reads the usage endpoint's body. held is what is stored, so that a
+// parseReply reads the usage endpoint's body. stored is what is stored, so that a
 // cap which the reply no longer lists is reported as absent. ok is false for a
 // body that reports no limit and no credits.
 //
 // Only keys that are known to be limits are read. The body also has code-named
 // pools in the same shape, some of which sit at 100.
-func parseReply(body []byte, source Source, at time.Time, held []Reading) (r batch, ok bool) {
+func parseReply(body []byte, source Source, at time.Time, saved []Reading) (r batch, ok bool) {
 	if !json.Valid(body) {
 		return r, false
 	}
@@ -60,7 +60,7 @@ func parseReply(body []byte, source Source, at time.Time, held []Reading) (r bat
 	}
 
 	r.Products = parseProducts(reply.Get("seven_day_breakdown.rows"))
-	for _, limit := range append([]Reading{{Key: FiveHour}, {Key: SevenDay}}, held...) {
+	for _, limit := range append([]Reading{{Key: FiveHour}, {Key: SevenDay}}, saved...) {
 		if _, listed := found[limit.Key]; !listed && (rows.IsArray() || reply.Get(string(limit.Key)).Raw == "null") {
 			found[limit.Key] = nil
 			r.Readings = append(r.Readings, Reading{Key: limit.Key, Absent: true, At: at, Source: source})

@@ -49,8 +49,8 @@ func (s *Store) Schedule() Poll { return s.read().Poll }
 
 // SetSchedule replaces the stored schedule.
 func (s *Store) SetSchedule(next Poll) error {
-	_, err := s.update(lockTimeout, func(held *stored) []Reading {
-		held.Poll = next
+	_, err := s.update(lockTimeout, func(saved *stored) []Reading {
+		saved.Poll = next
 		return nil
 	})
 	return err
@@ -103,14 +103,14 @@ func (s *Store) StartRefresh() { s.load(Query{}).startRefresh() }
 
 func (v *view) startRefresh() {
 	s := v.store
-	if !s.env.IsGlidepath || s.login == nil || v.err != nil || v.session.Billing != "" || !v.held.refreshDue(s.cfg, v.now) {
+	if !s.env.IsGlidepath || s.login == nil || v.err != nil || v.session.Billing != "" || !v.saved.refreshDue(s.cfg, v.now) {
 		return
 	}
 	// The claim is stored first, so that any number of processes start one
 	// refresh, and a store that cannot be written starts none.
 	claimed := false
-	latest, err := s.update(0, func(held *stored) []Reading {
-		claimed = held.claimRefresh(s.cfg, v.now)
+	latest, err := s.update(0, func(saved *stored) []Reading {
+		claimed = saved.claimRefresh(s.cfg, v.now)
 		return nil
 	})
 	if err != nil {
@@ -120,13 +120,13 @@ func (v *view) startRefresh() {
 		}
 		return
 	}
-	v.held.Refresh = latest.Refresh
+	v.saved.Refresh = latest.Refresh
 	if !claimed {
 		return
 	}
 	if err := s.env.Detach("refresh"); err != nil {
 		state.LogFault(s.env, "refresh", err)
-		v.held.Refresh.Running = false
+		v.saved.Refresh.Running = false
 		_ = s.endRefresh(0) // failing that, readers wait in vain for pollLifetime
 	}
 }
@@ -134,14 +134,14 @@ func (v *view) startRefresh() {
 // EndRefresh tells waiting readers that the poll is over, however it went.
 func (s *Store) EndRefresh() error {
 	err := s.endRefresh(lockTimeout)
-	held, _, _ := s.loadAll(s.env.Now())
-	s.completeWeek(&held.merged)
+	saved, _, _ := s.loadAll(s.env.Now())
+	s.completeWeek(&saved.merged)
 	return err
 }
 
 func (s *Store) endRefresh(timeout time.Duration) error {
-	_, err := s.update(timeout, func(held *stored) []Reading {
-		held.Refresh = refresh{Started: s.env.Now().UTC()}
+	_, err := s.update(timeout, func(saved *stored) []Reading {
+		saved.Refresh = refresh{Started: s.env.Now().UTC()}
 		return nil
 	})
 	return err
@@ -158,9 +158,9 @@ func (s *stored) worthWaiting(cfg config.Config, now time.Time) bool {
 func (v *view) awaitPoll() {
 	env := v.store.env
 	deadline := env.RealNow().Add(pollTimeout)
-	for v.err == nil && v.held.worthWaiting(v.store.cfg, v.now) && env.RealNow().Before(deadline) {
+	for v.err == nil && v.saved.worthWaiting(v.store.cfg, v.now) && env.RealNow().Before(deadline) {
 		env.Sleep(10 * time.Millisecond)
 		v.now = env.Now()
-		v.held, _, v.err = v.store.loadAll(v.now)
+		v.saved, _, v.err = v.store.loadAll(v.now)
 	}
 }

@@ -14,28 +14,28 @@ func TestWhenARefreshIsDue(t *testing.T) {
 	in := func(seconds time.Duration) time.Time { return now.Add(seconds * time.Second) }
 	ended := func(seconds time.Duration) refresh { return refresh{Started: in(seconds)} }
 	for name, c := range map[string]struct {
-		held     stored
+		saved    stored
 		off, due bool
 	}{
 		"never before":               {due: true},
-		"before the poll's time":     {held: stored{Refresh: ended(-299), Poll: Poll{State: PollOK, NextAt: in(1)}}},
-		"at the poll's time":         {held: stored{Refresh: ended(-10), Poll: Poll{State: PollOK, NextAt: now}}, due: true},
-		"while one runs":             {held: stored{Refresh: refresh{in(-59), true}}},
-		"after one has died":         {held: stored{Refresh: refresh{in(-60), true}}, due: true},
-		"after one achieved nothing": {held: stored{Refresh: ended(-10), Poll: Poll{NextAt: in(-20)}}},
-		"to look for a new token":    {held: stored{Refresh: ended(-60), Poll: Poll{State: PollRejected, NextAt: in(9999)}}, due: true},
-		"for chores during a 429":    {held: stored{Refresh: ended(-300), Poll: Poll{State: PollRateLimited, NextAt: in(9999)}}, due: true},
-		"with polling off":           {held: stored{Refresh: ended(-299)}, off: true},
-		"for chores, polling off":    {held: stored{Refresh: ended(-300)}, off: true, due: true},
-		"after a reset":              {held: stored{Refresh: ended(-10), merged: merged{Limits: []Reading{{ResetsAt: now}}}}, off: true, due: true},
-		"with the clock set back":    {held: stored{Refresh: ended(3600), Poll: Poll{NextAt: in(3900)}}, due: true},
+		"before the poll's time":     {saved: stored{Refresh: ended(-299), Poll: Poll{State: PollOK, NextAt: in(1)}}},
+		"at the poll's time":         {saved: stored{Refresh: ended(-10), Poll: Poll{State: PollOK, NextAt: now}}, due: true},
+		"while one runs":             {saved: stored{Refresh: refresh{in(-59), true}}},
+		"after one has died":         {saved: stored{Refresh: refresh{in(-60), true}}, due: true},
+		"after one achieved nothing": {saved: stored{Refresh: ended(-10), Poll: Poll{NextAt: in(-20)}}},
+		"to look for a new token":    {saved: stored{Refresh: ended(-60), Poll: Poll{State: PollRejected, NextAt: in(9999)}}, due: true},
+		"for chores during a 429":    {saved: stored{Refresh: ended(-300), Poll: Poll{State: PollRateLimited, NextAt: in(9999)}}, due: true},
+		"with polling off":           {saved: stored{Refresh: ended(-299)}, off: true},
+		"for chores, polling off":    {saved: stored{Refresh: ended(-300)}, off: true, due: true},
+		"after a reset":              {saved: stored{Refresh: ended(-10), merged: merged{Limits: []Reading{{ResetsAt: now}}}}, off: true, due: true},
+		"with the clock set back":    {saved: stored{Refresh: ended(3600), Poll: Poll{NextAt: in(3900)}}, due: true},
 	} {
 		cfg := config.Default()
 		cfg.Poll.Enabled = !c.off
-		if got := c.held.claimRefresh(cfg, now); got != c.due {
+		if got := c.saved.claimRefresh(cfg, now); got != c.due {
 			t.Errorf("%s: due is %v", name, got)
 		}
-		if c.held.claimRefresh(cfg, now) {
+		if c.saved.claimRefresh(cfg, now) {
 			t.Errorf("%s: a second process starts one too", name)
 		}
 	}
@@ -48,7 +48,7 @@ func TestWhenAReaderWaitsForTheRefresh(t *testing.T) {
 		return merged{Limits: []Reading{{Key: SevenDay, ResetsAt: now.Add(time.Hour), At: now.Add(-age)}}}
 	}
 	for name, c := range map[string]struct {
-		held  stored
+		saved stored
 		waits bool
 	}{
 		"with no reading":       {stored{Refresh: running}, true},
@@ -61,7 +61,7 @@ func TestWhenAReaderWaitsForTheRefresh(t *testing.T) {
 		"once the poll ended":   {stored{Refresh: refresh{Started: now}}, false},
 		"once the refresh died": {stored{Refresh: refresh{Started: now.Add(-time.Minute), Running: true}}, false},
 	} {
-		if got := c.held.worthWaiting(config.Default(), now); got != c.waits {
+		if got := c.saved.worthWaiting(config.Default(), now); got != c.waits {
 			t.Errorf("%s: waiting is %v", name, got)
 		}
 	}
@@ -71,7 +71,7 @@ func TestNobodyWaitsForARefreshThatCouldNotStart(t *testing.T) {
 	m := testkit.NewMachine(t)
 	store := Open(m.Env(), config.Default())
 	store.Snapshot(Query{})
-	if held := store.read(); held.worthWaiting(config.Default(), m.Now) {
+	if saved := store.read(); saved.worthWaiting(config.Default(), m.Now) {
 		t.Error("the refresh counts as running")
 	}
 	if faults, _ := state.Faults(m.Env()); len(faults) != 1 {

@@ -8,18 +8,10 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/session"
-	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/transcript"
 )
-
-// SessionFile returns the path of a file about one session, which is pruned
-// with the session. kind keeps the files of different writers apart.
-//
-// Deprecated: the folder's layout is glidepath's own, and can change.
-func (s *Store) SessionFile(id, kind string) string {
-	return state.In(s.env).SessionFile(id, kind).Path
-}
 
 func readingOf(f session.Figure) Reading {
 	return Reading{Key: Key(f.Key), Used: f.Used, ResetsAt: f.ResetsAt, At: f.At, Source: FromSession}
@@ -38,7 +30,10 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 	after.Cache = s.Cache.Update(p.CacheExpires, p.CacheShort, p.CacheTokens, now)
 	after.Figures = slices.Clone(s.Figures)
 
-	news := batch{Second: s.Account == account+secondAccount, Received: now}
+	news := batch{Second: s.Account == account+session.SecondAccount, Received: now}
+	if stillOnFormerLogin(s, p, account, now) {
+		return after, news
+	}
 	for _, figure := range p.Limits {
 		next := Reading{Key: Key(figure.Key), Used: denoise(figure.Used), ResetsAt: figure.ResetsAt, Source: FromSession}
 		i := slices.IndexFunc(after.Figures, func(f session.Figure) bool { return f.Key == figure.Key })
@@ -53,6 +48,9 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 		next.At = figureTime(s, p, changed && last.Key != "", now, lastReply)
 		if !next.At.IsZero() {
 			news.Readings = append(news.Readings, next)
+			if began := requestStart(s, p, changed, last.At, next.At, now); began.After(news.Began) {
+				news.Began = began
+			}
 			after.Resumed = time.Time{}
 			if !news.Second {
 				after.Account = account
@@ -61,7 +59,7 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 			if last.Key != "" && !next.SameWindow(last) && s.Resumed.IsZero() && s.Account == account {
 				news.Left = append(news.Left, last)
 			}
-			if next.SameWindow(last) && last.Used-next.Used > realFall {
+			if next.SameWindow(last) && last.Used-next.Used > rise.RealFall {
 				news.Fell = append(news.Fell, next.Key)
 			}
 		}
@@ -71,6 +69,39 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 		after.Figures[i] = session.Figure{Key: figure.Key, Used: next.Used, ResetsAt: next.ResetsAt, At: next.At}
 	}
 	return after, news
+}
+
+// stillOnFormerLogin reports whether a payload that came after /login has the figures of
+// the account before it, as that of a reply does which was under way at the time.
+func stillOnFormerLogin(s session.Record, p *claudecode.Status, account string, now time.Time) bool {
+	if s.IsOn(account) || len(p.Limits) < 2 { // One window alone can be the same by chance.
+		return false
+	}
+	return !slices.ContainsFunc(p.Limits, func(next claudecode.Figure) bool {
+		return !slices.ContainsFunc(s.Figures, func(last session.Figure) bool {
+			return last.Key == next.Key && rise.SameReset(last.ResetsAt, next.ResetsAt) &&
+				math.Abs(last.Used-next.Used) <= rise.RealFall && now.Sub(last.At) < replyLag
+		})
+	})
+}
+
+// requestStart returns when the request behind a figure was sent, or zero if that is
+// unknown. The session's figure before it is dated last, and this one at.
+func requestStart(s session.Record, p *claudecode.Status, changed bool, last, at, now time.Time) time.Time {
+	// The client redraws its status line 300 ms after a reply.
+	const redrawDelay = 500 * time.Millisecond
+	if p.Replied && p.RequestAge > 0 {
+		return now.Add(-p.RequestAge).UTC()
+	}
+	before := cmp.Or(s.APIMillis, new(0.0))
+	if !grew(before, p.APIMillis) {
+		return time.Time{}
+	}
+	if !changed {
+		at = last // The mod may have reported this very reply, long before the status line does.
+	}
+	took := min(*p.APIMillis-*before, float64(replyLag.Milliseconds()))
+	return at.Add(-redrawDelay - time.Duration(took)*time.Millisecond)
 }
 
 // figureTime returns when a figure that differs from the session's last payload was

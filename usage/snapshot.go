@@ -60,8 +60,8 @@ func NewReplay(cfg config.Config) *Replay { return &Replay{cfg: cfg.OrDefault()}
 // reading is left out.
 func (r *Replay) Add(next Reading) {
 	if !next.SecondAccount {
-		held, _ := r.reading(next.Key)
-		r.merge(batch{Readings: []Reading{next}, Fell: []Key{next.Key}, Left: []Reading{held}, Received: next.At})
+		current, _ := r.reading(next.Key)
+		r.merge(batch{Readings: []Reading{next}, Fell: []Key{next.Key}, Left: []Reading{current}, Began: next.At, Received: next.At})
 	}
 }
 

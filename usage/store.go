@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -47,27 +46,22 @@ type stored struct {
 // Dir returns the account's folder. It is for glidepath's own commands.
 func (s *Store) Dir() state.Account { return state.In(s.env).Account(s.Account.Key) }
 
-// File returns the path of a file in the account's folder.
-//
-// Deprecated: the folder's layout is glidepath's own, and can change.
-func (s *Store) File(name string) string { return filepath.Join(string(s.Dir()), name) }
-
 // read returns readings.json for a reader that can do nothing about an error.
 func (s *Store) read() stored {
-	held, _ := state.Read[stored](s.Dir().Readings())
-	return held
+	saved, _ := state.Read[stored](s.Dir().Readings())
+	return saved
 }
 
 // Heard returns the time of a source's newest reading, or zero if it gave none.
 func (s *Store) Heard(source Source) time.Time {
-	held, _, _ := s.loadAll(s.env.Now())
-	return held.Heard[source]
+	saved, _, _ := s.loadAll(s.env.Now())
+	return saved.Heard[source]
 }
 
 // Skew returns the evidence that this machine's clock is behind, or the zero Skew.
 func (s *Store) Skew() Skew {
-	held, _, _ := s.loadAll(s.env.Now())
-	return held.Skew
+	saved, _, _ := s.loadAll(s.env.Now())
+	return saved.Skew
 }
 
 // pending is what loadAll found that readings.json does not hold yet.
@@ -78,7 +72,7 @@ type pending struct {
 }
 
 // loadAll returns the store with the inbox and the client's cache merged in. A
-// damaged readings.json reads as empty, and the next write heals it. With an
+// damaged readings.json reads as empty, and the next write replaces it. With an
 // error, that file is left out and must not be written.
 func (s *Store) loadAll(now time.Time) (stored, pending, error) {
 	// The inbox is read first: a batch that has left it is in the file by then.
@@ -94,19 +88,19 @@ func (s *Store) loadAll(now time.Time) (stored, pending, error) {
 			batches, p.inbox = append(batches, waiting), append(p.inbox, file)
 		}
 	}
-	held, err := state.Load[stored](s.Dir().Readings())
-	held.trimLimits()
-	s.startWeek(&held.merged)
-	if login := s.login; login != nil && login.Usage != nil && !login.UsageAt.Equal(held.ClientAt) && login.UsageAt.Sub(now) <= clockSlack {
-		cached, _ := parseReply(login.Usage, FromClient, login.UsageAt, held.Limits)
+	saved, err := state.Load[stored](s.Dir().Readings())
+	saved.trimLimits()
+	s.startWeek(&saved.merged)
+	if login := s.login; login != nil && login.Usage != nil && !login.UsageAt.Equal(saved.ClientAt) && login.UsageAt.Sub(now) <= clockSlack {
+		cached, _ := parseReply(login.Usage, FromClient, login.UsageAt, saved.Limits)
 		cached.Received = now
 		batches = slices.Insert(batches, 0, cached)
-		held.ClientAt, p.client = login.UsageAt, true
+		saved.ClientAt, p.client = login.UsageAt, true
 	}
 	for _, r := range batches {
-		p.changes = append(p.changes, held.merge(r)...)
+		p.changes = append(p.changes, saved.merge(r)...)
 	}
-	return held, p, err
+	return saved, p, err
 }
 
 // update changes the store under its lock. change returns readings for the history.
@@ -117,30 +111,30 @@ func (s *Store) update(timeout time.Duration, change func(*stored) []Reading) (s
 	}
 	defer unlock()
 	s.rememberLogin()
-	held, p, err := s.loadAll(s.env.Now())
+	saved, p, err := s.loadAll(s.env.Now())
 	if err != nil {
-		return held, err
+		return saved, err
 	}
-	changes := slices.Concat(p.changes, change(&held))
-	// What this machine has seen of an account outranks what another machine calls it.
-	if s.Account.ConfigDir != "" || held.Account.ConfigDir == "" {
-		held.Account = s.Account
+	changes := slices.Concat(p.changes, change(&saved))
+	// Keep the name that this machine gave the account, and not another machine's.
+	if s.Account.ConfigDir != "" || saved.Account.ConfigDir == "" {
+		saved.Account = s.Account
 	}
-	// The history goes first, so that a kill in between repeats a line rather than losing it.
+	// The history goes first, so that a kill in between repeats a row rather than losing it.
 	record := func() { state.LogFault(s.env, "history", state.Append(s.Dir().History(), changes...)) }
-	if err := state.WriteAfter(s.Dir().Readings(), held, record); err != nil {
-		return held, err
+	if err := state.WriteAfter(s.Dir().Readings(), saved, record); err != nil {
+		return saved, err
 	}
 	for _, file := range p.inbox {
 		_ = state.Remove(file) // merging it again changes nothing
 	}
-	return held, nil
+	return saved, nil
 }
 
 // put merges a batch into the store, along with whatever was pending. It never
 // waits: if the lock is taken, the batch goes into the inbox.
 func (s *Store) put(news batch) error {
-	_, err := s.update(0, func(held *stored) []Reading { return held.merge(news) })
+	_, err := s.update(0, func(saved *stored) []Reading { return saved.merge(news) })
 	if !errors.Is(err, state.ErrBusy) {
 		return err
 	}
@@ -155,11 +149,11 @@ func (s *Store) put(news batch) error {
 // time. A body that reports no limit and no credits changes nothing, and
 // reported is then false.
 func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error) {
-	_, err = s.update(lockTimeout, func(held *stored) []Reading {
+	_, err = s.update(lockTimeout, func(saved *stored) []Reading {
 		var r batch
-		r, reported = parseReply(body, FromEndpoint, at.UTC(), held.Limits)
-		r.Received, held.TokenReplaced = s.env.Now(), time.Time{}
-		return held.merge(r)
+		r, reported = parseReply(body, FromEndpoint, at.UTC(), saved.Limits)
+		r.Received, saved.TokenReplaced = s.env.Now(), time.Time{}
+		return saved.merge(r)
 	})
 	return reported, err
 }

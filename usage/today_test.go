@@ -226,9 +226,9 @@ func TestTodayIsRestoredFromTheHistory(t *testing.T) {
 	const want = "37+9 of 20.00 until 12-26 00:00"
 	for name, lose := range map[string]func(state.File) error{
 		"after an upgrade": func(file state.File) error {
-			held, _ := state.Read[stored](file)
-			held.Week = weekTrail{}
-			return state.Write(file, held)
+			saved, _ := state.Read[stored](file)
+			saved.Week = weekTrail{}
+			return state.Write(file, saved)
 		},
 		"after the store was lost": func(file state.File) error { return os.Remove(file.Path) },
 	} {

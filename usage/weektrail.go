@@ -95,9 +95,9 @@ func (t weekTrail) follow(next Reading, switched bool) weekTrail {
 
 // fillIn returns the trail with a reading that came after a newer one, as from a
 // machine that worked while this one was off.
-func (t weekTrail) fillIn(held, late Reading) weekTrail {
-	beforeAFall := late.Used > held.Used || late.At.Before(t.Began)
-	if !late.SameWindow(t.window()) || !late.At.Before(held.At) || beforeAFall {
+func (t weekTrail) fillIn(current, late Reading) weekTrail {
+	beforeAFall := late.Used > current.Used || late.At.Before(t.Began)
+	if !late.SameWindow(t.window()) || !late.At.Before(current.At) || beforeAFall {
 		return t
 	}
 	return t.add(late)
@@ -158,9 +158,9 @@ func (s *Store) completeWeek(m *merged) {
 	whole := replay.Week
 	whole.Partial = false
 	m.Week = whole
-	_, err = s.update(lockTimeout, func(held *stored) []Reading {
-		if latest, _ := held.reading(SevenDay); held.Week.Partial {
-			held.Week = whole.follow(latest, false)
+	_, err = s.update(lockTimeout, func(saved *stored) []Reading {
+		if latest, _ := saved.reading(SevenDay); saved.Week.Partial {
+			saved.Week = whole.follow(latest, false)
 		}
 		return nil
 	})

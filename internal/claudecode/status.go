@@ -31,6 +31,8 @@ type Status struct {
 	// how long ago it ended. A mod knows these, and not APIMillis.
 	Replied  bool
 	ReplyAge time.Duration
+	// RequestAge is how long ago the earliest of those replies was asked for, or 0 if that is unknown.
+	RequestAge time.Duration
 	// Tokens is the context fill. It is 0 after a compaction.
 	Tokens *int64
 	// Percent is Tokens over the auto-compact window, which the payload leaves

@@ -27,10 +27,12 @@ type Record struct {
 	Size   float64 `json:"size,omitempty"`
 
 	// Account is the key of the account whose quota the session uses, or "" if that is not known yet.
-	// A second account behind the stored login has that login's key with a suffix.
+	// A second account behind the stored login has that login's key and SecondAccount.
 	Account string `json:"account,omitempty"`
 	// Billing says what the session pays with if that is not a subscription, such as "apiKeyHelper".
 	Billing string `json:"billing,omitempty"`
+	// Earlier has how the session paid before it was resumed or the login changed, oldest first.
+	Earlier []Quota `json:"earlier,omitempty"`
 	// OwnToken is set if the session was given a subscription's token, which may be another account's.
 	OwnToken bool `json:"own_token,omitempty"`
 	// Subscribed is set once a payload has carried limits, and Gateway once one
