@@ -97,6 +97,9 @@ func requestStart(s session.Record, p *claudecode.Status, changed bool, last, at
 	if !grew(before, p.APIMillis) {
 		return time.Time{}
 	}
+	if last.Equal(now) { // The clock stands still, so only the order of the payloads is known.
+		return last
+	}
 	if !changed {
 		at = last // The mod may have reported this very reply, long before the status line does.
 	}

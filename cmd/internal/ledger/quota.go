@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -20,10 +21,21 @@ type quota struct {
 	assumed   bool
 }
 
-// quotaOf returns a session's quota as it is now. account is the one to assume.
-func (l *Ledger) quotaOf(id, account string) quota {
-	record, _ := session.Read(l.env, id) // one that cannot be read says nothing
-	return quotaIn(record, account)
+// recordOf returns a session's record, which it reads once in a transaction.
+func (w *writer) recordOf(id string) *session.Record {
+	if w.records[id] == nil {
+		record, _ := session.Read(w.env, id) // one that cannot be read says nothing
+		w.records[id] = &record
+	}
+	return w.records[id]
+}
+
+// quotaAt returns how a session paid for a request at a time. account is the one to assume.
+func quotaAt(record *session.Record, at time.Time, account string) quota {
+	if earlier, found := record.EarlierAt(at); found {
+		return quota{account: earlier.Account, elsewhere: earlier.Billing != ""}
+	}
+	return quotaIn(*record, account)
 }
 
 func quotaIn(record session.Record, account string) quota {

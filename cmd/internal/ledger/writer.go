@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/transcript"
 )
 
@@ -22,24 +24,27 @@ func keyOf(id string) int64 {
 	return int64(binary.LittleEndian.Uint64(hash[:]))
 }
 
-type threadKey struct{ session, agentID, agent, model string }
+type threadKey struct {
+	session, agentID, agent, model string
+	quota                          quota
+}
 
 // writer stores this machine's requests in the current transaction.
 type writer struct {
 	*editor
 	now       int64
-	quotaOf   func(session, account string) quota
+	env       host.Env
 	salts     []string
-	projects  map[string]string // by folder
-	quotas    map[string]quota  // by session
+	projects  map[string]string          // by folder
+	records   map[string]*session.Record // by session
 	threadIDs map[threadKey]int64
 	pending   int // requests since the last commit
 }
 
 func (l *Ledger) newWriter(d *db) *writer {
 	return &writer{
-		editor: newEditor(d), now: l.env.Now().UnixMilli(), quotaOf: l.quotaOf, salts: d.oldSalts(),
-		projects: map[string]string{}, quotas: map[string]quota{}, threadIDs: map[threadKey]int64{},
+		editor: newEditor(d), now: l.env.Now().UnixMilli(), env: l.env, salts: d.oldSalts(),
+		projects: map[string]string{}, records: map[string]*session.Record{}, threadIDs: map[threadKey]int64{},
 	}
 }
 
@@ -52,9 +57,9 @@ func (w *writer) take(file *source, batch *transcript.Batch) {
 	var thread int64
 	for i := range batch.Requests {
 		r := &batch.Requests[i]
-		if key := (threadKey{r.Session, r.AgentID, r.Agent, r.Model}); key != last || thread == 0 {
+		if key := (threadKey{r.Session, r.AgentID, r.Agent, r.Model, quotaAt(w.recordOf(r.Session), r.At, file.account)}); key != last || thread == 0 {
 			if w.threadIDs[key] == 0 {
-				w.threadIDs[key] = w.threadOf(r, batch.StartedBy[r.AgentID], file.account)
+				w.threadIDs[key] = w.threadOf(r, batch.StartedBy[r.AgentID], key.quota)
 			}
 			last, thread = key, w.threadIDs[key]
 		}
@@ -109,8 +114,8 @@ func optionsOf(r *transcript.Request) (options int64) {
 	return options | cacheMissOption(r.CacheMiss)
 }
 
-// threadOf stores a request's thread. account is the one that its file suggests.
-func (w *writer) threadOf(r *transcript.Request, startedBy, account string) int64 {
+// threadOf stores a request's thread.
+func (w *writer) threadOf(r *transcript.Request, startedBy string, quota quota) int64 {
 	// The main thread's first request knows best where a session started, since an
 	// agent can run in another folder.
 	rank := r.At.UnixMilli()
@@ -123,10 +128,6 @@ func (w *writer) threadOf(r *transcript.Request, startedBy, account string) int6
 	if _, found := w.projects[r.Project]; !found {
 		w.projects[r.Project] = project.Of(r.Project)
 	}
-	if _, found := w.quotas[r.Session]; !found {
-		w.quotas[r.Session] = w.quotaOf(r.Session, account)
-	}
-	quota := w.quotas[r.Session]
 	return w.storeThread(thisMachine, &threadInfo{
 		account: quota.account, elsewhere: quota.elsewhere, session: r.Session, project: w.projects[r.Project], projectRank: rank,
 		agentID: r.AgentID, agent: r.Agent, model: r.Model, fanout: startedBy,
@@ -139,5 +140,5 @@ func (w *writer) commit() {
 	w.db.commit()
 	w.pending = 0
 	clear(w.threadIDs)
-	clear(w.quotas)
+	clear(w.records)
 }
