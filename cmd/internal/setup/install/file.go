@@ -81,12 +81,16 @@ func (f file) backUp(env host.Env) (string, error) {
 	if !f.exists {
 		return "", nil
 	}
-	name := env.Now().Format("2006-01-02-") + state.Hash(f.path + string(f.raw))[8:] + "-" + filepath.Base(f.path)
-	path := filepath.Join(state.In(env).Backups(), name)
+	path := filepath.Join(state.In(env).Backups(), env.Now().Format("2006-01-02-")+f.backupName())
 	if err := replace(path, f.raw, private); err != nil {
 		return "", host.Hint(fmt.Errorf("cannot keep a backup of %s: %w", f.path, err), stateHint)
 	}
 	return path, nil
+}
+
+// backupName follows the date in the name of the file's backup.
+func (f file) backupName() string {
+	return state.Hash(f.path + string(f.raw))[8:] + "-" + filepath.Base(f.path)
 }
 
 // write replaces the file's text, and keeps its mode and byte order mark.

@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
@@ -168,7 +166,7 @@ func planInstall(env host.Env, o Options, p program) (plan, error) {
 		return plan{}, host.Hint(fmt.Errorf("your status line could not be given back later: %w", newer), "upgrade glidepath, or leave out --replace")
 	case newer == nil && (!installed || todo.dropsOwn):
 		if r.Above == nil && installed { // with the record lost, a dropped line is still given back
-			r.Before = fmt.Sprintf(`{"statusLine": {"type": "command", "command": %s}}`, []byte(hujson.String(users)))
+			r.Before = settingsWith(users)
 		}
 		r.Above = &above
 		todo.record = &r

@@ -212,6 +212,20 @@ func TestUninstallWithoutTheStateFolder(t *testing.T) {
 	}
 }
 
+func TestADroppedStatusLineOutlastsADamagedRecord(t *testing.T) {
+	const original = `{"statusLine":{"type":"command","command":"mine.sh"}}`
+	for _, atOnce := range []bool{false, true} {
+		u := newUser(t)
+		u.Write(".claude/settings.json", original)
+		u.do(Install, Options{Replace: atOnce})
+		u.do(Install, Options{Replace: true, Alerts: new(true)})
+		u.check(os.Truncate(recordFile(u.env(), u.settings).Path, 0))
+		if got := u.do(Uninstall, Options{}); got != original {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
 func TestUpgradeTakesOverEveryCopy(t *testing.T) {
 	u := newUser(t)
 	u.Write(".claude/settings.json", `{

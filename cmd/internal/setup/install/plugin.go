@@ -124,7 +124,7 @@ func planPlugin(settings string, p program, wanted bool) pluginChange {
 	case !wanted && there:
 		c.did = row{"removed", "plugin", ""}
 	case wanted && !there:
-		c.did = row{"added", "plugin", "lets agents wait for a reset, and guards `glidepath run`"}
+		c.did = row{"added", "plugin", "lets unattended work wait for a reset, short of your last points"}
 	case wanted:
 		maps.DeleteFunc(c.files, func(name, text string) bool { return c.read(name) == text })
 		if len(c.files)+len(c.surplus()) > 0 {
