@@ -56,6 +56,7 @@ func Run(env host.Env, dir string) error {
 		c.checkGateIsOn()
 		c.checkHooksAreHeard(setup, recent)
 		c.checkPlugin(dir, setup, recent)
+		c.checkReserve()
 	}
 	c.checkPoll(c.checkLogin(dir, recent))
 	c.checkReadings(recent)

@@ -79,9 +79,9 @@ func (c *checker) checkWiring(dir string) install.Setup {
 func (c *checker) checkGateIsOn() {
 	switch mode := c.cfg.Gate.Mode; mode {
 	case "ask":
-		c.note("gate", `gate.mode is "ask", so it asks about new agents, and none waits for a reset`)
+		c.note("gate", `gate.mode is "ask", so it asks about new agents, and no work waits for a reset`)
 	case "advise", "off":
-		c.warn("gate", fmt.Sprintf("gate.mode is %q, so no agent is stopped and none waits for a reset", mode), "run `glidepath config set gate.mode enforce`")
+		c.warn("gate", fmt.Sprintf("gate.mode is %q, so no agent is stopped and no work waits for a reset", mode), "run `glidepath config set gate.mode enforce`")
 	}
 	if until := gatestore.ReadOpening(c.env, c.store).Until; until.After(c.env.Now()) {
 		c.warn("gate", "`glidepath allow` has opened it until "+text.Clock(until, c.env.Now()), "wait, or run `glidepath allow --off`")
