@@ -109,6 +109,7 @@ func switchFlags(cmd *cobra.Command, answer **bool, name, onHelp, offHelp string
 			}
 			return fmt.Errorf("%s cannot be both on and off", name)
 		})
+		cmd.Flags().Lookup(flag).DefValue = "false" // as for any other switch, or the man page shows "[=]"
 	}
 	add(name, onHelp, true)
 	add("no-"+name, offHelp, false)

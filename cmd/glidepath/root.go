@@ -13,7 +13,7 @@ import (
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// The sections of the help.
+// The sections of `glidepath help all`.
 const (
 	groupLook  = "look"
 	groupGate  = "gate"
@@ -24,14 +24,13 @@ const (
 func newRoot(env host.Env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "glidepath",
-		Short: "Budget against time for Claude Code",
-		Long: `glidepath keeps you from losing work to a Claude usage limit. It shows budget
-against time, asks before agents that the budget cannot carry, and lets those
-that have started wait for the reset. With no command it opens the dashboard.`,
-		Example: `  glidepath install    set up the status line, the brief and the gate
+		Short: "Make the usage limits of Claude Code last",
+		Long: `glidepath makes the usage limits of Claude Code last. It shows budget against
+time, asks before agents that the budget cannot carry, and lets work that runs by
+itself wait for the reset, so that your last points stay yours.`,
+		Example: `  glidepath install    set up the status line, the hooks and the plugin
   glidepath            open the dashboard
-  glidepath --demo     look around it with made-up data
-  glidepath status     print the figures once`,
+  glidepath --demo     look around it with made-up figures`,
 		Version:       host.Version(),
 		Args:          knownCommand,
 		SilenceErrors: true,
@@ -44,7 +43,7 @@ that have started wait for the reset. With no command it opens the dashboard.`,
 	root.SetErr(env.Err)
 	root.AddGroup(
 		&cobra.Group{ID: groupLook, Title: "See the budget:"},
-		&cobra.Group{ID: groupGate, Title: "Work with the gate:"},
+		&cobra.Group{ID: groupGate, Title: "Make it last:"},
 		&cobra.Group{ID: groupSetUp, Title: "Set up:"},
 		&cobra.Group{ID: groupHooks, Title: "Started by Claude Code:"},
 	)
@@ -72,27 +71,8 @@ that have started wait for the reset. With no command it opens the dashboard.`,
 		configCommand(env),
 	)
 	root.AddCommand(hotCommands()...)
-	refuseUnknownTopics(root)
+	shapeHelp(root)
 	return root
-}
-
-// refuseUnknownTopics makes wrong usage of the commands that cobra adds fail
-// too. Left alone they print help and succeed, also into a completion file.
-func refuseUnknownTopics(root *cobra.Command) {
-	root.InitDefaultHelpCmd()
-	root.InitDefaultCompletionCmd()
-	for _, cmd := range root.Commands() {
-		switch cmd.Name() {
-		case "help":
-			cmd.Args = func(_ *cobra.Command, args []string) error {
-				_, unknown, _ := root.Find(args)
-				return knownCommand(root, unknown)
-			}
-		case "completion":
-			cmd.Args = knownCommand
-			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-		}
-	}
 }
 
 // execute runs a command line. envErr is what was wrong with the environment,

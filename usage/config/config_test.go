@@ -106,7 +106,7 @@ func TestAFileThatDoesNotParseFallsBackWhole(t *testing.T) {
 }
 
 func TestTheManualListsEveryKeyWithItsDefault(t *testing.T) {
-	page, err := os.ReadFile("../../docs/configuration.md")
+	page, err := os.ReadFile("../../docs/reference.md")
 	if err != nil {
 		t.Fatal(err)
 	}
