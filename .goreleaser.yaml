@@ -1,13 +1,10 @@
+# packaging/build runs this. It first makes .cache/share, and afterwards the npm packages.
 version: 2
 project_name: glidepath
+dist: dist
 
-before:
-  hooks:
-    - mkdir -p completions
-    - sh -c 'go run ./cmd/glidepath completion bash > completions/glidepath.bash'
-    - sh -c 'go run ./cmd/glidepath completion zsh > completions/_glidepath'
-    - sh -c 'go run ./cmd/glidepath completion fish > completions/glidepath.fish'
-    - sh -c 'go run ./cmd/glidepath completion powershell > completions/glidepath.ps1'
+snapshot:
+  version_template: "{{ .Env.GLIDEPATH_VERSION }}"
 
 builds:
   - &build
@@ -33,7 +30,55 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README*, completions/*]
+    files:
+      - LICENSE
+      - README.md
+      - { src: .cache/share/completions/*, dst: completions }
+      - { src: .cache/share/man/*, dst: man }
+
+nfpms:
+  - formats: [deb, rpm, apk]
+    file_name_template: "{{ .ProjectName }}_{{ .Os }}_{{ .Arch }}"
+    description: &description Makes the usage limits of Claude Code last
+    homepage: &homepage https://github.com/glidepath/glidepath
+    maintainer: The glidepath authors <glidepath@users.noreply.github.com>
+    license: MIT
+    section: utils
+    contents:
+      - { src: LICENSE, dst: /usr/share/doc/glidepath/copyright }
+      - { src: .cache/share/man/*, dst: /usr/share/man/man1/ }
+      - { src: .cache/share/completions/glidepath.bash, dst: /usr/share/bash-completion/completions/glidepath }
+      - { src: .cache/share/completions/glidepath.fish, dst: /usr/share/fish/vendor_completions.d/glidepath.fish }
+      - { src: .cache/share/completions/_glidepath, dst: /usr/share/zsh/vendor-completions/_glidepath, packager: deb }
+      - { src: .cache/share/completions/_glidepath, dst: /usr/share/zsh/site-functions/_glidepath, packager: rpm }
+      - { src: .cache/share/completions/_glidepath, dst: /usr/share/zsh/site-functions/_glidepath, packager: apk }
+
+homebrew_casks:
+  - description: *description
+    homepage: *homepage
+    repository: { owner: glidepath, name: homebrew-tap, token: "{{ .Env.PACKAGES_TOKEN }}" }
+    skip_upload: auto
+    binary: glidepath
+    custom_block: binary "glidepath-hook"
+    manpages: [man/glidepath.1] # packaging/build lists the others, since a cask takes no pattern
+    completions:
+      bash: completions/glidepath.bash
+      zsh: completions/_glidepath
+      fish: completions/glidepath.fish
+    # The programs are not notarised, so Gatekeeper would block them as they were downloaded.
+    hooks:
+      post:
+        install: |
+          system_command "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", staged_path] if OS.mac?
+    caveats: Run `glidepath install` once. Before you remove the cask, run `glidepath uninstall`.
+
+scoops:
+  - description: *description
+    homepage: *homepage
+    license: MIT
+    repository: { owner: glidepath, name: scoop-bucket, token: "{{ .Env.PACKAGES_TOKEN }}" }
+    directory: bucket
+    skip_upload: auto
 
 checksum:
   name_template: checksums.txt
@@ -43,3 +88,5 @@ release:
     owner: glidepath
     name: glidepath
   prerelease: auto
+  extra_files:
+    - glob: packaging/install.sh

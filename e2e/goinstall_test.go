@@ -18,6 +18,7 @@ import (
 // Each way of installing with Go ends with glidepath-hook in the settings and in
 // the plugin. These run as the user who has Go, in a new home folder, and start no client.
 func TestInstallingWithGoWiresTheFastProgram(t *testing.T) {
+	t.Parallel()
 	var vars map[string]string
 	settings, err := exec.Command("go", "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
 	if err == nil {
@@ -33,6 +34,7 @@ func TestInstallingWithGoWiresTheFastProgram(t *testing.T) {
 			go install ./cmd/glidepath && ~/go/bin/glidepath install --no-poll`, "go/bin"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			m := testkit.NewMachine(t)
 			m.Write(".config/go/telemetry/mode", "off") // or a child of go's writes there after the test
 			maps.Copy(m.Vars, vars)

@@ -13,6 +13,7 @@ import (
 // The program lies off the PATH, in a folder whose name needs quoting, and is
 // installed for the user and for the project over a status line of the user's.
 func TestInstallOverOwnStatusLine(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(42, 2*time.Hour))
 	const original = `{
@@ -44,6 +45,7 @@ func TestInstallOverOwnStatusLine(t *testing.T) {
 }
 
 func TestOwnStatusLineThatHangs(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(42, 2*time.Hour))
 	l.Write(".claude/settings.json", `{"permissions": {"defaultMode": "default"}, "statusLine": {"type": "command", "command": "sleep 600"}}`)
@@ -52,13 +54,12 @@ func TestOwnStatusLineThatHangs(t *testing.T) {
 	s.Chat()
 	s.Await(`5h .* 42%`)
 	s.Quit()
-	l.Eventually("every sleep to end", func() bool {
-		return !strings.Contains(l.Run("sh", "-c", "cat /proc/[0-9]*/cmdline; true"), "sleep\x00600")
-	})
+	l.Eventually("every sleep to end", func() bool { return len(l.Processes("sleep")) == 0 })
 }
 
 // One value of the wrong type makes the client drop the settings, while it still loads the mod.
 func TestDoctorNoticesSettingsThatTheClientDrops(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(42, 2*time.Hour))
 	l.Glidepath("install")
