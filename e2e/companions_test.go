@@ -13,10 +13,10 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 )
 
-// recipe returns the first code block of docs/companions.md that holds a text.
+// recipe returns the first code block of docs/budget.md that holds a text.
 func recipe(t *testing.T, holding string) string {
 	t.Helper()
-	page, err := os.ReadFile("../docs/companions.md")
+	page, err := os.ReadFile("../docs/budget.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
-// An event is what alerts.command reads on stdin. docs/companions.md lists the keys.
+// An event is what alerts.command reads on stdin. docs/setup.md lists the keys.
 type event struct {
 	Version int       `json:"version"`
 	Name    string    `json:"event"`
