@@ -72,8 +72,8 @@ func (d *drawer) advice() []part {
 	if d.ColdPoints >= leastColdPoints && !slices.Contains(d.cfg.Segments, "cache") {
 		advice = append(advice, d.coldPrice())
 	}
-	if d.Spare.Name != "" {
-		name, l := text.Truncate(text.Clean(d.Spare.Name), shortName, d.look.Ellipsis()), d.Spare.Limit
+	if d.Alternative.Name != "" {
+		name, l := text.Truncate(text.Clean(d.Alternative.Name), shortName, d.look.Ellipsis()), d.Alternative.Limit
 		figure := l.Key.Label() + " " + text.Percent(l.Used)
 		if !l.Started() {
 			figure = "not started"

@@ -35,12 +35,12 @@ type View struct {
 	ColdPoints float64
 	// Account names the session's account, for a user who has several.
 	Account string
-	// Spare is another account that has room, for a session that is in red.
-	Spare Spare
+	// Alternative is another account that has room, for a session that is in red.
+	Alternative Alternative
 }
 
-// Spare is an account that has room, with its binding limit. The zero Spare is none.
-type Spare struct {
+// Alternative is an account that has room, with its binding limit. The zero value is none.
+type Alternative struct {
 	Name  string
 	Limit usage.Limit
 }
@@ -78,12 +78,12 @@ func Draw(view View, cfg config.Config, look theme.Look, width int) string {
 	return d.finish(rows, width)
 }
 
-// Row returns the named segments as one row, for a line that something else
+// Row returns the named segments as one row, for a status line that something else
 // puts together. [config.SegmentNames] lists them, and other names are left
 // out. The result ends in a newline, or is "" if no segment has anything to show.
 //
 // Waiting agents are always shown. The other marks come with the zone, so that
-// a line of several rows does not repeat them.
+// one of several rows does not repeat them.
 func Row(view View, segments []string, cfg config.Config, look theme.Look, width int) string {
 	cfg = cfg.OrDefault()
 	cfg.Layout, cfg.Segments = "line", segments

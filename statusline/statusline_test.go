@@ -119,8 +119,8 @@ func TestPlansAndStates(t *testing.T) {
 		{"a cold cache, as a segment", `statusline.segments = ["cache"]`, with(busy(), func(v *View) { v.ColdPoints = 1 })},
 		{"a cold cache under a point", `statusline.segments = ["cache"]`, with(busy(), func(v *View) { v.ColdPoints, v.CacheExpires = 0.9, now() })},
 		{"another account has room", "", with(view(limit(usage.FiveHour, 97, 2*time.Hour, 0)), func(v *View) {
-			v.Account, v.Spare.Name = "work", "personal"
-			v.Spare.Limit, _ = view(limit(usage.FiveHour, 12, time.Hour, 50*time.Minute)).Snapshot.Binding()
+			v.Account, v.Alternative.Name = "work", "personal"
+			v.Alternative.Limit, _ = view(limit(usage.FiveHour, 12, time.Hour, 50*time.Minute)).Snapshot.Binding()
 		})},
 	} {
 		cfg := config.Parse([]byte(c.config))
@@ -164,7 +164,7 @@ func TestAnyViewFitsAndKeepsWhatMatters(t *testing.T) {
 		}
 		if rapid.Bool().Draw(t, "notices") {
 			v.Snapshot.Waiting, v.Snapshot.StateErr, v.ColdPoints = waiting().Snapshot.Waiting, errors.New("no space"), 12
-			v.Account, v.Spare.Name = v.Branch, v.Model
+			v.Account, v.Alternative.Name = v.Branch, v.Model
 		}
 
 		for width := 20; width < 160; width += 1 + width/20 {

@@ -53,13 +53,13 @@ func (p accountsPage) card(account AccountSummary, width int, folded bool) strin
 		login = p.dim("logged in here")
 	}
 	plan, label := p.dim(text.Clean(account.Plan)), p.dim(text.Clean(account.Account.Label))
-	head := lines(p.ruled(width, title, badge), firstFit(width, p.list(plan, label, login), p.list(plan, login), login))
+	head := joinRows(p.ruled(width, title, badge), firstFit(width, p.list(plan, label, login), p.list(plan, login), login))
 
 	var outlook, gauges, waiting string
 	if l, found := snap.Binding(); found {
 		outlook = gauge{styles: p.styles, Limit: l, now: snap.Now}.outlook(width)
 		if l.Stale && folded {
-			outlook = lines(outlook, p.paint(theme.Yellow, "as of "+text.Span(l.Age())+" ago"))
+			outlook = joinRows(outlook, p.paint(theme.Yellow, "as of "+text.Span(l.Age())+" ago"))
 		}
 	} else if snap.Credits == nil {
 		outlook = p.dim("no current reading")
@@ -71,16 +71,16 @@ func (p accountsPage) card(account AccountSummary, width int, folded bool) strin
 	for _, l := range limits {
 		g := gauge{styles: p.styles, Limit: l, now: snap.Now}
 		if folded {
-			gauges = lines(gauges, g.row(width, limits))
+			gauges = joinRows(gauges, g.row(width, limits))
 		} else {
 			gauges = stack(gauges, g.view(width, false))
 		}
 	}
 	join := stack
 	if folded {
-		join = lines
+		join = joinRows
 	}
-	return join(head, outlook, gauges, lines(drawToday(p.styles, snap, width), drawCredits(p.styles, snap.Credits, width)), waiting)
+	return join(head, outlook, gauges, joinRows(drawToday(p.styles, snap, width), drawCredits(p.styles, snap.Credits, width)), waiting)
 }
 
 func accountName(a usage.Account) string { return cmp.Or(a.Name, a.Label) }

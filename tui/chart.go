@@ -29,7 +29,7 @@ func (ch chart) panel(width, height int) string {
 	if !ch.limit.Started() {
 		return ""
 	}
-	return lines(ch.heading(width, ch.clip(ch.limit.Key.Label(), width/2)+" burn-up", ch.legend()...), ch.view(width, height-1))
+	return joinRows(ch.heading(width, ch.clip(ch.limit.Key.Label(), width/2)+" burn-up", ch.legend()...), ch.view(width, height-1))
 }
 
 // legend returns the legend in several lengths, the longest first.
@@ -70,7 +70,7 @@ func (c canvas) stroke(layer, x, from, to int) {
 	}
 }
 
-// view draws the chart so that its plot lines up with the bars.
+// view draws the chart so that its plot is aligned with the bars.
 func (ch chart) view(width, height int) string {
 	l := ch.limit
 	if !l.Started() || width <= 2*labelWidth {
@@ -94,7 +94,7 @@ func (ch chart) view(width, height int) string {
 		rows = append(rows, row)
 	}
 	foot := ch.look.Faint(theme.Dim, ch.glyph("└", "+")) + ch.rule(now) + ch.dim(ch.glyph("┴", "+")) + ch.rule(c.width-now-1)
-	return lines(append(rows, hanging(labelWidth-1, "", foot), hanging(labelWidth, "", ch.timeAxis(c.width, now)))...)
+	return joinRows(append(rows, hanging(labelWidth-1, "", foot), hanging(labelWidth, "", ch.timeAxis(c.width, now)))...)
 }
 
 // runsOutAt reports whether to show the limit as spent at a time. Below orange, that forecast is too often wrong.
@@ -104,7 +104,7 @@ func (ch chart) runsOutAt(t time.Time) bool {
 
 // drawAxis draws one row, counted from below, of a scale from 0 to 100.
 func drawAxis(s *styles, y, height int) string {
-	label, line := "", s.glyph("┤", "|")
+	label, axis := "", s.glyph("┤", "|")
 	switch {
 	case y == height-1:
 		label = "100"
@@ -113,9 +113,9 @@ func drawAxis(s *styles, y, height int) string {
 	case y == height/2 && (height%2 == 1 || height > 8): // Otherwise no row is near enough.
 		label = "50"
 	default:
-		line = s.glyph("│", "|")
+		axis = s.glyph("│", "|")
 	}
-	return s.dim(alignRight(labelWidth-2, label)) + " " + s.look.Faint(theme.Dim, line)
+	return s.dim(alignRight(labelWidth-2, label)) + " " + s.look.Faint(theme.Dim, axis)
 }
 
 // paintRow draws cells, each run of one layer in one stroke.

@@ -27,7 +27,7 @@ func (l decisionList) view(width, height int) string {
 	for _, d := range l.decisions {
 		entry := hanging(clockWidth, l.paint(bar.Ink(d.Zone), text.TimeOfDay(l.minute(d))), l.prose(width-clockWidth, theme.Plain, d.Reason))
 		if date := l.minute(d).Format(dayLayout); date != day {
-			day, entry = date, lines(l.dim(date), entry)
+			day, entry = date, joinRows(l.dim(date), entry)
 			if len(entries) > 0 {
 				entry = "\n" + entry
 			}
@@ -41,7 +41,7 @@ func (l decisionList) view(width, height int) string {
 	if len(entries) == 0 {
 		return ""
 	}
-	return lines(l.heading(width, "What the gate did"), lines(entries...))
+	return joinRows(l.heading(width, "What the gate did"), joinRows(entries...))
 }
 
 // minute truncates a decision's time, as every view does with a past event.

@@ -58,9 +58,9 @@ func (m *model) layOut() {
 func (m *model) frame() string {
 	var screen string
 	if m.height == 0 {
-		screen = lines(m.header().view(), stack(m.viewport.GetContent(), m.footer().status()))
+		screen = joinRows(m.header().view(), stack(m.viewport.GetContent(), m.footer().status()))
 	} else {
-		screen = lines(m.header().view(), m.viewport.View(), m.footer().view())
+		screen = joinRows(m.header().view(), m.viewport.View(), m.footer().view())
 	}
 	// A style with a margin would measure every row several times, which is a third of a frame's cost.
 	rows, margin := strings.Split(screen, "\n"), strings.Repeat(" ", m.margin())

@@ -66,7 +66,7 @@ func (g gauge) view(width int, chosen bool) string {
 		notes = slices.Insert(notes, 0, g.list(text.Points(g.reserved)+g.dim(" reserved"), notes[0]))
 	}
 	cells := width - 2*labelWidth
-	return lines(
+	return joinRows(
 		spread(width, name, notes...),
 		g.dim("used ")+g.pair().Budget(cells, g.look)+alignRight(labelWidth, g.figure()),
 		g.dim("time ")+g.pair().Time(cells, g.look)+alignRight(labelWidth, g.percent(g.paint, theme.Time, g.Elapsed)),

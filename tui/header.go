@@ -99,7 +99,7 @@ func (h header) view() string {
 	if h.roomy {
 		rule += "\n"
 	}
-	return lines(h.banner(), title+alignRight(h.width-lipgloss.Width(title), badge), below, rule)
+	return joinRows(h.banner(), title+alignRight(h.width-lipgloss.Width(title), badge), below, rule)
 }
 
 func (s *styles) zoneBadge(zone pace.Zone) string {

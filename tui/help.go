@@ -36,7 +36,7 @@ func (p helpPage) view(width, _ int) string {
 		{p.busyMark(), "a session at work"},
 		{"today", "the points of the week that today has used, and its allowance"},
 	} {
-		marks = lines(marks, hanging(termWidth, mark[0], p.prose(each-termWidth, theme.Plain, mark[1])))
+		marks = joinRows(marks, hanging(termWidth, mark[0], p.prose(each-termWidth, theme.Plain, mark[1])))
 	}
-	return flow(n, each, lines(p.heading(each, "Keys"), p.help.FullHelpView([][]key.Binding{keys})), marks)
+	return flow(n, each, joinRows(p.heading(each, "Keys"), p.help.FullHelpView([][]key.Binding{keys})), marks)
 }

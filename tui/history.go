@@ -121,7 +121,7 @@ func (p historyPage) columnChart(windows []*usage.Window, width, height int) str
 		}
 		last = date
 	}
-	return lines(append(rows, hanging(labelWidth, "", p.dim(dates)))...)
+	return joinRows(append(rows, hanging(labelWidth, "", p.dim(dates)))...)
 }
 
 // windowTable lists at most so many windows, newest first, by their start.
@@ -151,7 +151,7 @@ func (p historyPage) windowTable(title string, windows []*usage.Window, width, m
 		}
 		rows = append(rows, []string{text.Format(p.began(w), layout), bar.Thin(w.Used, barWidth, ink, p.look), text.Percent(w.Used), " " + short})
 	}
-	return lines(p.heading(width, title, notes...),
+	return joinRows(p.heading(width, title, notes...),
 		drawTable(rows, leftColumn(startWidth), leftColumn(barWidth), rightColumn(labelWidth), leftColumn(outcomeWidth)))
 }
 
@@ -190,5 +190,5 @@ func (p historyPage) hours(width int) string {
 	for hour := 0; hour < 24; hour += 6 / min(cells/24, 2) {
 		scale = alignLeft(hour*cells/24, scale) + fmt.Sprintf("%02d", hour)
 	}
-	return lines(append(rows, hanging(label, "", p.dim(scale)))...)
+	return joinRows(append(rows, hanging(label, "", p.dim(scale)))...)
 }

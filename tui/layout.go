@@ -33,8 +33,8 @@ func columns(width, wanted int) (n, each int) {
 	return n, (width - (n-1)*gutter) / n
 }
 
-// lines puts panels directly under each other.
-func lines(panels ...string) string {
+// joinRows puts panels directly under each other.
+func joinRows(panels ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(panels), isEmpty), "\n")
 }
 

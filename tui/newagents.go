@@ -23,7 +23,7 @@ func (p newAgents) view(width int) string {
 		g.Summary = "the " + g.Summary
 	}
 	mode := p.dim("mode " + p.clip(g.Mode, 12))
-	return stack(lines(p.heading(width, "New agents", mode), p.prose(width, p.ink(), sentence(g.Summary)), p.prose(width, theme.Dim, p.room())), p.zones(width))
+	return stack(joinRows(p.heading(width, "New agents", mode), p.prose(width, p.ink(), sentence(g.Summary)), p.prose(width, theme.Dim, p.room())), p.zones(width))
 }
 
 // room says how many agents can start before the gate steps in.
@@ -82,12 +82,12 @@ func (p newAgents) zones(width int) (panel string) {
 			}
 		}
 		panel = cmp.Or(panel, p.heading(width, "Zones"))
-		panel = lines(panel, spread(width, name, notes...), p.zoneScale(l, width))
+		panel = joinRows(panel, spread(width, name, notes...), p.zoneScale(l, width))
 	}
 	return panel
 }
 
-// zoneScale draws a limit's zones as they lie now, in a heavy line up to what is used.
+// zoneScale draws a limit's zones as they lie now, in a heavy stroke up to what is used.
 func (p newAgents) zoneScale(l usage.Limit, width int) string {
 	var row strings.Builder
 	here := min(int(l.Used/100*float64(width)), width-1)

@@ -25,7 +25,7 @@ func drawWaiting(c *common, width int) string {
 		// The key would close the gate again.
 		how = "the gate is open, so only a job's own budget can keep any waiting"
 	}
-	return lines(c.bold(theme.Time, wrap(width, waiting.Sentence(c.now()))), c.prose(width, theme.Dim, how))
+	return joinRows(c.bold(theme.Time, wrap(width, waiting.Sentence(c.now()))), c.prose(width, theme.Dim, how))
 }
 
 // costsMoney ends a sentence that offers to let work go on, if credits would pay for it past the limit.

@@ -50,9 +50,9 @@ func (p nowPage) oneColumn(chosen usage.Limit, width, height int) string {
 	chartHeight := func(above string) int { return height - heightOf(above) - 3 - min(heightOf(sessions), sessionRows) }
 	above := stack(p.gauges(chosen, width), p.todayAndCredits(width))
 	if chartHeight(above) < minChartHeight {
-		above = lines(p.foldedGauges(chosen, width), p.todayAndCredits(width))
+		above = joinRows(p.foldedGauges(chosen, width), p.todayAndCredits(width))
 	}
-	chart := lines(p.chart(chosen).panel(width, chartHeight(above)), p.gauge(chosen).rateRow(width))
+	chart := joinRows(p.chart(chosen).panel(width, chartHeight(above)), p.gauge(chosen).rateRow(width))
 	if chartHeight(above) < minChartHeight && len(p.live.Sessions) > 0 {
 		return stack(above, sessions, chart) // One of the two must be scrolled to.
 	}
@@ -77,7 +77,7 @@ func (p nowPage) twoColumns(chosen usage.Limit, width, height int) string {
 	if heightOf(left) > height {
 		left, rate = gauges, p.gauge(chosen).rateRow(rightWidth)
 	}
-	return beside(leftWidth, left, stack(lines(p.chart(chosen).panel(rightWidth, chartHeight-heightOf(rate)), rate), p.sessions(rightWidth)))
+	return beside(leftWidth, left, stack(joinRows(p.chart(chosen).panel(rightWidth, chartHeight-heightOf(rate)), rate), p.sessions(rightWidth)))
 }
 
 // columnPerLimit has the sessions, the projects and the gate's decisions below the limits.
@@ -93,7 +93,7 @@ func (p nowPage) columnPerLimit(chosen usage.Limit, width, each, height int) str
 	var cards []string
 	for _, l := range limits {
 		bars := p.gauge(l).view(each, l.Key == chosen.Key)
-		cards = append(cards, stack(bars, lines(p.chart(l).view(each, height-lower-heightOf(bars)-3), p.gauge(l).rateRow(each))))
+		cards = append(cards, stack(bars, joinRows(p.chart(l).view(each, height-lower-heightOf(bars)-3), p.gauge(l).rateRow(each))))
 	}
 	upper := beside(each, cards...)
 	lower = height - heightOf(upper) - 1
@@ -124,14 +124,14 @@ func (p nowPage) foldedGauges(chosen usage.Limit, width int) string {
 	var others string
 	for _, l := range limits {
 		if l.Key != chosen.Key {
-			others = lines(others, p.gauge(l).row(width, limits))
+			others = joinRows(others, p.gauge(l).row(width, limits))
 		}
 	}
 	return stack(p.gauge(chosen).view(width, len(limits) > 1), others)
 }
 
 func (p nowPage) todayAndCredits(width int) string {
-	return lines(drawToday(p.styles, p.live.Snapshot, width), drawCredits(p.styles, p.live.Snapshot.Credits, width))
+	return joinRows(drawToday(p.styles, p.live.Snapshot, width), drawCredits(p.styles, p.live.Snapshot.Credits, width))
 }
 
 // rates says for each limit what can be spent for it to last.
@@ -139,7 +139,7 @@ func (p nowPage) rates(width int) string {
 	panel := p.heading(width, "To last, spend up to")
 	for _, l := range gaugeLimits(p.live.Snapshot) {
 		name := p.clip(l.Key.Label(), width/2)
-		panel = lines(panel, spread(width, name, p.gauge(l).rate(width-lipgloss.Width(name)-2)))
+		panel = joinRows(panel, spread(width, name, p.gauge(l).rate(width-lipgloss.Width(name)-2)))
 	}
 	return panel
 }

@@ -146,7 +146,7 @@ func TestFromTheLeastWidthNothingIsCut(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		s := anyScreen(t, "ab- ", theme.Look{ASCII: true})
 		eachPage(t, s, 28, func() {
-			for row := range strings.SplitSeq(lines(s.header().view(), s.viewport.GetContent(), s.footer().view()), "\n") {
+			for row := range strings.SplitSeq(joinRows(s.header().view(), s.viewport.GetContent(), s.footer().view()), "\n") {
 				if text.Width(strings.TrimRight(row, " ")) > s.innerWidth() || strings.ContainsFunc(row, func(r rune) bool { return r > unicode.MaxASCII }) {
 					t.Fatalf("%v, in %d columns of ASCII: %q", s.current, s.innerWidth(), row)
 				}

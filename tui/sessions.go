@@ -22,7 +22,7 @@ type sessionTable struct {
 
 func (t sessionTable) view(width int) string {
 	if len(t.sessions) == 0 {
-		return lines(t.heading(width, "Sessions"), t.dim("none is running"))
+		return joinRows(t.heading(width, "Sessions"), t.dim("none is running"))
 	}
 	// These are the widths of the columns. The project gets what is left.
 	model, context, agents, points := 6, 5, 3, 5
@@ -54,7 +54,7 @@ func (t sessionTable) view(width int) string {
 		}
 		rows = append(rows, []string{mark, name, t.clip(models.Name(session.Model, model), model), t.context(session.Context, context-1), running, took})
 	}
-	return lines(t.heading(width, "Sessions", t.dim(strconv.Itoa(len(t.sessions))+" live")), drawTable(rows,
+	return joinRows(t.heading(width, "Sessions", t.dim(strconv.Itoa(len(t.sessions))+" live")), drawTable(rows,
 		leftColumn(2), leftColumn(project+1), leftColumn(model), rightColumn(context), rightColumn(agents), rightColumn(points)))
 }
 

@@ -89,7 +89,7 @@ func (l shareList) view(width, rows int) string {
 		}
 		panel = append(panel, alignLeft(names, mark+name)+bar.Share(share.Percent, largest, width-names-figures, ink, l.look)+alignRight(figures, figure))
 	}
-	return lines(panel...)
+	return joinRows(panel...)
 }
 
 // points spells an estimate: "22.4", "~81" with a guess in it, or "?" if it is unknown.
@@ -116,10 +116,10 @@ func drawFindings(s *styles, findings []Finding, title string, width int, withEv
 			change = hanging(2, s.paint(theme.Green, s.glyph("→", ">")), s.prose(width-2, theme.Plain, f.Change))
 		}
 		if withEvidence {
-			panel = stack(panel, lines(entry, s.prose(width, theme.Dim, f.Evidence), change))
+			panel = stack(panel, joinRows(entry, s.prose(width, theme.Dim, f.Evidence), change))
 		} else {
-			panel = lines(panel, entry, change)
+			panel = joinRows(panel, entry, change)
 		}
 	}
-	return lines(s.heading(width, title, s.dim("causes overlap")), panel)
+	return joinRows(s.heading(width, title, s.dim("causes overlap")), panel)
 }

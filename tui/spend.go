@@ -110,7 +110,7 @@ func (p *spendPage) windowHead(l usage.Limit, other string, width int) string {
 	case b.Unseen > 0:
 		caveat = text.Percent(b.Unseen) + " went before the first reading, and is in no row."
 	}
-	return lines(spread(width, name, other), p.prose(width, theme.Dim, caveat))
+	return joinRows(spread(width, name, other), p.prose(width, theme.Dim, caveat))
 }
 
 // lists says who took one limit's points, in a panel for each way to group them.

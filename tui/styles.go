@@ -103,11 +103,11 @@ func (s *styles) prose(width int, ink theme.Ink, t string) string {
 
 // notice says what is the matter and, under that, what to do.
 func (s *styles) notice(width int, ink theme.Ink, what, advice string) string {
-	return lines(s.prose(width, ink, what), s.prose(width, theme.Dim, advice))
+	return joinRows(s.prose(width, ink, what), s.prose(width, theme.Dim, advice))
 }
 
 func (s *styles) failure(width int, what string, err error) string {
-	return lines(s.prose(width, theme.Yellow, what), s.notice(width, theme.Plain, err.Error(), "run `glidepath doctor`"))
+	return joinRows(s.prose(width, theme.Yellow, what), s.notice(width, theme.Plain, err.Error(), "run `glidepath doctor`"))
 }
 
 func (s *styles) loading(what string) string { return s.dim(what + s.glyph("…", "...")) }

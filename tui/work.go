@@ -62,7 +62,7 @@ func (p *workPage) items(width, height int) string {
 	all, at := p.live.Work, p.selection()
 	if at < 0 {
 		p.shown = nil
-		return lines(p.heading(width, "Work"), p.prose(width, theme.Dim, "No session is open, and no job has run today. `glidepath run` starts one."))
+		return joinRows(p.heading(width, "Work"), p.prose(width, theme.Dim, "No session is open, and no job has run today. `glidepath run` starts one."))
 	}
 	room := min(max(height/itemHeight, 1), len(all))
 	first := min(max(at-room/2, 0), len(all)-room)
@@ -75,7 +75,7 @@ func (p *workPage) items(width, height int) string {
 	for i, w := range p.shown {
 		panel = append(panel, p.item(w, width, first+i == at))
 	}
-	return lines(panel...)
+	return joinRows(panel...)
 }
 
 // item draws a row's title and points, over what it is doing.
@@ -102,7 +102,7 @@ func (p *workPage) item(w Work, width int, selected bool) string {
 		tagged := p.list(append([]string{p.paint(ink, doing)}, tags...)...)
 		wordings = append(wordings, p.list(tagged, place), tagged)
 	}
-	return lines(spread(width, mark+title, points), "  "+p.paint(ink, glyph)+" "+firstFit(width-4, wordings...))
+	return joinRows(spread(width, mark+title, points), "  "+p.paint(ink, glyph)+" "+firstFit(width-4, wordings...))
 }
 
 func titleOf(w Work) string {
@@ -194,5 +194,5 @@ func (p *workPage) detail(width int) string {
 	if len(w.Decisions) > 0 {
 		decisions = decisionList{p.styles, w.Decisions, p.now()}.view(width, math.MaxInt)
 	}
-	return stack(lines(heading, lines(facts...)), p.offers(w, width), decisions)
+	return stack(joinRows(heading, joinRows(facts...)), p.offers(w, width), decisions)
 }

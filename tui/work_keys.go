@@ -49,7 +49,7 @@ func (p *workPage) offers(w Work, width int) (panel string) {
 	}
 	for _, a := range p.actions(w) {
 		if a.possible {
-			panel = lines(panel, hanging(2, p.bold(theme.Accent, a.key), p.prose(width-2, theme.Dim, a.offer)))
+			panel = joinRows(panel, hanging(2, p.bold(theme.Accent, a.key), p.prose(width-2, theme.Dim, a.offer)))
 		}
 	}
 	return panel

@@ -77,17 +77,17 @@ func (p Pair) Ticked(width int, look theme.Look) string {
 		return ""
 	}
 	used, tick := steps(p.Used, width, 2, look), min(steps(p.Elapsed, width, 1, look), width-1)
-	return line(used, tick, Ink(p.Zone), "#", look) + run(look, theme.Time, "╋", "|", 1) +
-		line(used-2*(tick+1), width-tick-1, Ink(p.Zone), "#", look)
+	return stroke(used, tick, Ink(p.Zone), "#", look) + run(look, theme.Time, "╋", "|", 1) +
+		stroke(used-2*(tick+1), width-tick-1, Ink(p.Zone), "#", look)
 }
 
 // Thin draws a share that has no time to it, such as context fill.
 func Thin(share float64, width int, ink theme.Ink, look theme.Look) string {
-	return line(steps(share, width, 2, look), width, ink, "=", look)
+	return stroke(steps(share, width, 2, look), width, ink, "=", look)
 }
 
-// line draws a line that is heavy for so many half cells, and light from there on.
-func line(halves, width int, ink theme.Ink, ascii string, look theme.Look) string {
+// stroke draws a thin bar that is heavy for so many half cells, and light from there on.
+func stroke(halves, width int, ink theme.Ink, ascii string, look theme.Look) string {
 	halves = max(min(halves, 2*width), 0)
 	heavy := strings.Repeat(look.Glyph("━", ascii), halves/2) + strings.Repeat("╾", halves%2)
 	return look.Paint(ink, heavy) + run(look, theme.Dim, "─", "-", width-(halves+1)/2)

@@ -146,13 +146,13 @@ func (l Look) Glyph(unicode, ascii string) string {
 	return unicode
 }
 
-// Separator is what stands between the parts of a line.
+// Separator is what stands between the parts of a row.
 func (l Look) Separator() string { return l.Paint(Dim, l.Glyph(" · ", " | ")) }
 
 // Ellipsis ends text that was cut.
 func (l Look) Ellipsis() string { return l.Glyph("…", "~") }
 
-// Faint colours s and tones it down, for the area under a line.
+// Faint colours s and tones it down, for the area under a curve.
 func (l Look) Faint(ink Ink, s string) string {
 	if s == "" || !l.Colored() {
 		return s

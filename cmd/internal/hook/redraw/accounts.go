@@ -10,7 +10,7 @@ import (
 
 // accounts returns the name of the session's account if the user has another,
 // and for a session in red the other account that has the most room.
-func accounts(env host.Env, store *usage.Store, sessionID string, snap usage.Snapshot) (name string, spare statusline.Spare) {
+func accounts(env host.Env, store *usage.Store, sessionID string, snap usage.Snapshot) (name string, alternative statusline.Alternative) {
 	for _, other := range store.Others() {
 		theirs, inUse := figuresOf(other, store.Account)
 		if !inUse {
@@ -22,18 +22,18 @@ func accounts(env host.Env, store *usage.Store, sessionID string, snap usage.Sna
 		}
 		// With no binding limit, the account's only window has reset.
 		binding, _ := theirs.For(snap.Model).Binding()
-		if binding.Zone <= pace.Yellow && (spare.Name == "" || spare.Limit.Tighter(binding)) {
-			spare = statusline.Spare{Name: other.Account.Name, Limit: binding}
+		if binding.Zone <= pace.Yellow && (alternative.Name == "" || alternative.Limit.Tighter(binding)) {
+			alternative = statusline.Alternative{Name: other.Account.Name, Limit: binding}
 		}
 	}
 	if name == "" {
-		return "", spare
+		return "", alternative
 	}
 	// A session on a token of its own is not on the account that the folder is logged in to.
 	if record, _ := session.Read(env, sessionID); record.OwnToken || record.Account != "" && record.Account != store.Account.Key {
 		name = ""
 	}
-	return name, spare
+	return name, alternative
 }
 
 // figuresOf returns another account's figures, if it has been used on this

@@ -58,7 +58,7 @@ func load(call hook.Invocation, status *claudecode.Status, segments []string) st
 	if call.Payload.Exists() {
 		query.Status = status
 	} else if id := env.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" {
-		// The user's own line has kept the payload, but the figures must still be this session's.
+		// The user's own status line has kept the payload, but the figures must still be this session's.
 		query.Event, status.SessionID = &claudecode.Event{SessionID: id}, id
 	}
 	store := usage.Open(env, call.Config)
@@ -80,7 +80,7 @@ func load(call hook.Invocation, status *claudecode.Status, segments []string) st
 	}
 	if !view.Snapshot.OffSubscription {
 		view.ColdPoints = coldPoints(env, store, status)
-		view.Account, view.Spare = accounts(env, store, status.SessionID, view.Snapshot)
+		view.Account, view.Alternative = accounts(env, store, status.SessionID, view.Snapshot)
 	}
 	return view
 }

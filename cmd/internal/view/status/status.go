@@ -64,7 +64,7 @@ func WriteAll(w io.Writer, format string, accounts []Account, look theme.Look) e
 	return err
 }
 
-// release says who waits, and how to let them go.
-func release(snap usage.Snapshot) string {
+// whoWaits says who waits, and how to let them go.
+func whoWaits(snap usage.Snapshot) string {
 	return snap.Waiting.Sentence(snap.Now) + "; " + usage.ReleaseCommand + " in Claude Code ends the wait"
 }

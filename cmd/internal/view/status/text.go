@@ -77,7 +77,7 @@ func page(a Account, look theme.Look) string {
 		fact("unused", look.Paint(theme.Green, sentence)+"; `glidepath run --spare` can use it")
 	}
 	if snap.Waiting.Agents > 0 {
-		fact("waiting", release(snap))
+		fact("waiting", whoWaits(snap))
 	}
 	if snap.Credits != nil {
 		fact("credits", snap.Credits.String())

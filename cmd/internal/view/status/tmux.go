@@ -9,9 +9,9 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// tmux returns a line for status-right. There "#" opens a style or a command.
+// tmux returns a row for status-right. There "#" opens a style or a command.
 func tmux(accounts []Account, look theme.Look) string {
-	return oneLine(accounts, look, func(ink theme.Ink, s string) string {
+	return oneRow(accounts, look, func(ink theme.Ink, s string) string {
 		s = strings.ReplaceAll(text.Clean(s), "#", "##")
 		color := look.Color(ink)
 		if color == "" {
@@ -24,8 +24,8 @@ func tmux(accounts []Account, look theme.Look) string {
 	}) + "\n"
 }
 
-// oneLine gives accounts to another program's bar, each after its name.
-func oneLine(accounts []Account, look theme.Look, paint func(theme.Ink, string) string) string {
+// oneRow gives accounts to another program's bar, each after its name.
+func oneRow(accounts []Account, look theme.Look, paint func(theme.Ink, string) string) string {
 	var parts []string
 	for _, a := range accounts {
 		part := summary(a.Snapshot, look, paint)

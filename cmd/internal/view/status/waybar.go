@@ -11,7 +11,7 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// writeWaybar prints one line for a custom module, which reads text and tooltip
+// writeWaybar prints one row for a custom module, which reads text and tooltip
 // as Pango markup. Its class and percentage are those of the first account.
 func writeWaybar(w io.Writer, accounts []Account, look theme.Look) error {
 	escape := func(s string) string { return html.EscapeString(text.Clean(s)) }
@@ -32,7 +32,7 @@ func writeWaybar(w io.Writer, accounts []Account, look theme.Look) error {
 		Class      string `json:"class"`
 		Percentage *int   `json:"percentage,omitempty"`
 	}{
-		Text: oneLine(accounts, look, func(_ theme.Ink, s string) string { return escape(s) }),
+		Text: oneRow(accounts, look, func(_ theme.Ink, s string) string { return escape(s) }),
 		Alt:  snap.Zone().String(), Class: snap.Zone().String(), Tooltip: strings.Join(tooltip, "\n"),
 	}
 	if binding, found := snap.Binding(); found {
@@ -52,7 +52,7 @@ func details(snap usage.Snapshot) (rows []string) {
 		rows = append(rows, sentence)
 	}
 	if snap.Waiting.Agents > 0 {
-		rows = append(rows, release(snap))
+		rows = append(rows, whoWaits(snap))
 	}
 	if snap.Credits != nil {
 		rows = append(rows, "credits "+snap.Credits.String())
