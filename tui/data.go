@@ -184,7 +184,7 @@ type Breakdown struct {
 	ByPrice bool
 	// Machines is empty unless several machines made requests.
 	Machines []Share
-	// Findings say why the points went, the largest first.
+	// Findings say why the points went, the largest saving first.
 	Findings []Finding
 }
 
@@ -193,6 +193,10 @@ type Finding struct {
 	Title string
 	// Size is an amount with its unit, such as "12.4 points".
 	Size string
+	// Saving is what the change would have saved, spelled like Size, or "" if none is advised.
+	Saving string
+	// Trend is a sentence that compares the size with that of a week earlier.
+	Trend string
 	// Evidence and Change are a sentence each.
 	Evidence, Change string
 }

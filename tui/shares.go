@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"charm.land/lipgloss/v2"
 
@@ -103,23 +104,49 @@ func (s *styles) points(points *float64, guessed bool) string {
 	return text.Points(*points)
 }
 
+// drawSplit names the largest few of some shares after a label, each with its percent.
+func drawSplit(s *styles, label string, shares []Share, width int) string {
+	const labelWidth, most = 10, 4
+	room := width - labelWidth
+	var rows []string
+	for i, share := range shares[:min(len(shares), most)] {
+		if share.Elsewhere || i > 0 && share.Percent < 1 {
+			break
+		}
+		item := s.clip(share.Name, room-5) + " " + s.dim(text.Percent(share.Percent))
+		if last := len(rows) - 1; last >= 0 && lipgloss.Width(rows[last]+item)+3 <= room {
+			rows[last] += "   " + item
+		} else {
+			rows = append(rows, item)
+		}
+	}
+	if len(rows) == 0 {
+		return ""
+	}
+	return hanging(labelWidth, s.dim(label), joinRows(rows...))
+}
+
 // drawFindings lists why the points went, each cause with the change that would lessen it.
-func drawFindings(s *styles, findings []Finding, title string, width int, withEvidence bool) (panel string) {
+func drawFindings(s *styles, findings []Finding, width int, withEvidence bool) (panel string) {
 	if len(findings) == 0 {
 		return ""
 	}
 	for _, f := range findings {
-		size := s.clip(f.Size, width/2)
-		entry := spread(width, s.bold(theme.Plain, s.clip(f.Title, width-lipgloss.Width(size)-2)), size)
-		var change string
+		figure := s.clip(f.Size, width/2)
+		if f.Saving != "" {
+			figure = s.dim("save ") + s.bold(theme.Green, s.clip(f.Saving, width/2-5))
+		} else if f.Trend != "" { // which has the size
+			figure = ""
+		}
+		entry := spread(width, s.bold(theme.Plain, s.clip(f.Title, width-lipgloss.Width(figure)-2)), figure)
+		facts, change := f.Trend, ""
+		if withEvidence {
+			facts = strings.TrimSpace(facts + " " + f.Evidence)
+		}
 		if f.Change != "" {
 			change = hanging(2, s.paint(theme.Green, s.glyph("→", ">")), s.prose(width-2, theme.Plain, f.Change))
 		}
-		if withEvidence {
-			panel = stack(panel, joinRows(entry, s.prose(width, theme.Dim, f.Evidence), change))
-		} else {
-			panel = joinRows(panel, entry, change)
-		}
+		panel = stack(panel, joinRows(entry, s.prose(width, theme.Dim, facts), change))
 	}
-	return joinRows(s.heading(width, title, s.dim("causes overlap")), panel)
+	return joinRows(s.heading(width, "What to change", s.dim("causes overlap")), panel)
 }

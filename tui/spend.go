@@ -44,50 +44,37 @@ func (p *spendPage) view(width, height int) string {
 	note := p.dim(firstFit(width,
 		"Points are an estimate: each rise of a limit is shared among the requests before it. `glidepath why` has more.",
 		"Points are an estimate. `glidepath why` has more.", "Points are an estimate."))
-	draw := p.oneWindow
-	if len(limits) == 2 && width >= 130 && height >= 34 {
-		draw = p.bothWindows
-	}
 	// The lists are cut to the greatest length at which the page fits. If it scrolls anyway, they get a middling length.
-	const fewest, middling, most = 4, 8, 20
+	const fewest, middling, most = 4, 6, 12
 	rows := most
-	page := stack(draw(width, rows), note)
+	page := stack(p.window(width, rows), note)
 	if heightOf(page) > height {
-		rows = fewest - 1 + sort.Search(most-fewest, func(i int) bool { return heightOf(stack(draw(width, fewest+i), note)) > height })
+		rows = fewest - 1 + sort.Search(most-fewest, func(i int) bool { return heightOf(stack(p.window(width, fewest+i), note)) > height })
 		if rows < fewest {
 			rows = middling
 		}
-		page = stack(draw(width, rows), note)
+		page = stack(p.window(width, rows), note)
 	}
 	p.findPointer(page)
 	return page
 }
 
-// oneWindow shows the chosen window in as many columns as fit.
-func (p *spendPage) oneWindow(width, rows int) string {
+// window shows the chosen window: where its points went and, beside that or after the first list, what to change.
+func (p *spendPage) window(width, rows int) string {
 	limits, chosen := p.spendLimits()
 	var other string
 	if i := slices.IndexFunc(limits, func(l usage.Limit) bool { return l.Key != chosen.Key }); i >= 0 {
 		other = p.glyph("→ ", "l ") + p.dim(limits[i].Key.Label())
 	}
-	n, each := columns(width, min(max(width/48, 2), 3))
-	findings := drawFindings(p.styles, p.shown().breakdown(chosen.Key).Findings, "Why", each, each >= 48 || p.viewport.Height() >= 30 && n > 1)
-	return stack(p.windowHead(chosen, other, width), flow(n, each, slices.Insert(p.lists(chosen, each, rows), 1, findings)...))
-}
-
-// bothWindows gives each window a column, and the findings of the chosen one a third.
-func (p *spendPage) bothWindows(width, rows int) string {
-	limits, chosen := p.spendLimits()
-	findings := p.shown().breakdown(chosen.Key).Findings
-	_, each := columns(width, 2+min(len(findings), 1))
-	left, right := p.lists(limits[0], each, rows), p.lists(limits[1], each, rows)
-	head := beside(each, p.windowHead(limits[0], "", each), p.windowHead(limits[1], "", each))
-	var lists string
-	for i := range left {
-		lists = stack(lists, beside(each, left[i], right[i]))
+	const widestList = 60
+	head, b := p.windowHead(chosen, other, width), p.shown().breakdown(chosen.Key)
+	n, each := columns(width, 2)
+	if n == 1 || len(b.Findings) == 0 {
+		return stack(head, flow(n, each, slices.Insert(p.lists(b, each, rows), 1, drawFindings(p.styles, b.Findings, each, each >= 48))...))
 	}
-	why := drawFindings(p.styles, findings, "Why, for "+chosen.Key.Label(), width-2*(each+gutter), true)
-	return stack(head, beside(2*each+gutter, lists, why))
+	each = min(each, widestList)
+	rest := width - each - gutter
+	return stack(head, beside(each, stack(p.lists(b, each, rows)...), drawFindings(p.styles, b.Findings, rest, rest >= 48 && p.viewport.Height() >= 28)))
 }
 
 // windowHead names a window, and says what its lists lack.
@@ -113,29 +100,29 @@ func (p *spendPage) windowHead(l usage.Limit, other string, width int) string {
 	return joinRows(spread(width, name, other), p.prose(width, theme.Dim, caveat))
 }
 
-// lists says who took one limit's points, in a panel for each way to group them.
-func (p *spendPage) lists(l usage.Limit, width, rows int) []string {
-	b := p.shown().breakdown(l.Key)
-	byModel := slices.Clone(b.Models)
-	for i := range byModel {
-		if !byModel[i].Elsewhere {
-			byModel[i].Name = models.Name(byModel[i].Name, 24)
-		}
-	}
+// lists says who took a window's points. Projects and sessions are many, and get a bar
+// each. Agents, models and machines are few, and get a row for each kind.
+func (p *spendPage) lists(b Breakdown, width, rows int) []string {
 	// The pointer takes two cells before a project's name.
-	nameWidth := max(widestName(b.Projects)+2, widestName(b.Sessions, byModel, b.Agents, b.Machines))
+	nameWidth := max(widestName(b.Projects)+2, widestName(b.Sessions))
 	draw := func(title string, shares []Share, selected string) string {
 		return shareList{p.styles, title, shares, b.ByPrice, nameWidth, selected}.view(width, rows)
 	}
-	rest := []string{draw("Sessions", b.Sessions, ""), draw("Agents", b.Agents, ""), draw("Models", byModel, ""), draw("Machines", b.Machines, "")}
+	byModel := slices.Clone(b.Models)
+	for i := range byModel {
+		byModel[i].Name = models.Name(byModel[i].Name, 24)
+	}
+	split := joinRows(drawSplit(p.styles, "agents", b.Agents, width), drawSplit(p.styles, "models", byModel, width), drawSplit(p.styles, "machines", b.Machines, width))
+	if split != "" {
+		split = joinRows(p.heading(width, "Split", ""), split)
+	}
+	rest := []string{draw("Sessions", b.Sessions, ""), split}
 	if p.opened != nil {
 		return rest
 	}
 	var selected string
-	if _, chosen := p.spendLimits(); l.Key == chosen.Key {
-		if projects, at := p.selection(); len(projects) > 0 {
-			selected = projects[at].ID
-		}
+	if projects, at := p.selection(); len(projects) > 0 {
+		selected = projects[at].ID
 	}
 	return append([]string{draw("Projects", b.Projects, selected)}, rest...)
 }

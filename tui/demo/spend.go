@@ -95,12 +95,22 @@ func add(list *[]tui.Share, id, name string, points float64) {
 
 // findings makes up the causes of some points, of which agents took a part.
 func findings(total, agents float64) []tui.Finding {
-	finding := func(title string, points, saved float64, evidence, change string) tui.Finding {
-		return tui.Finding{Title: title, Size: text.Points(points) + " points", Evidence: evidence, Change: fmt.Sprintf(change, text.Points(points*saved))}
+	// saved and before are multiples of the finding's points.
+	finding := func(title string, points, saved, before float64, evidence, change string) tui.Finding {
+		return tui.Finding{
+			Title: title, Size: text.Points(points) + " points", Saving: text.Points(points*saved) + " points", Evidence: evidence, Change: change,
+			Trend: fmt.Sprintf("This came to %s points (%s), against %s (%s) a week earlier.",
+				text.Points(points), text.Percent(100*points/total), text.Points(points*before), text.Percent(100*points*before/total)),
+		}
 	}
 	return []tui.Finding{
-		finding("Sub-agents", agents, 0.4, "Most were general-purpose agents on Opus.", "Run them on Sonnet, to save %s points."),
-		finding("Long contexts", total*0.24, 0.7, "Requests read more than 100,000 tokens from the cache.", "Use /clear between tasks, to save %s points."),
-		finding("Cache rebuilds", total*0.08, 0.8, "The cache had expired during a break.", "Start afresh after a break, to save %s points."),
+		finding("Opening context", total*0.26, 0.45, 0.96, "A typical conversation opened with 52k tokens. The largest part is the MCP server jira (23k, unused).",
+			"Run /mcp disable jira."),
+		finding("Long contexts", total*0.21, 0.4, 0.7, "Every request reads its whole context again. The longest was 361k tokens.",
+			`Set "autoCompactWindow": 200000 in ~/.claude/settings.json.`),
+		finding("Cache rebuilds", total*0.06, 0.6, 2.5, "The cache was lost 3 times, after a break.",
+			"After a break, run /clear rather than go on with a long conversation."),
+		finding("Sub-agents (a trade)", agents, 0.2, 1.1, "Most were general-purpose agents on Opus.",
+			`Set "CLAUDE_CODE_SUBAGENT_MODEL": "sonnet" under "env" in ~/.claude/settings.json.`),
 	}
 }

@@ -16,13 +16,13 @@ import (
 // lists a million tokens at $8 written, $0.20 read and $20 of output.
 type turn struct {
 	at, written, read, output int
-	model                     string
+	model, missed             string
 }
 
 func (u turn) line(id string) string {
-	return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"cwd":"a","sessionId":"s","message":{"id":%q,"model":%q,"usage":{`+
-		`"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_1h_input_tokens":%[4]d},"cache_read_input_tokens":%d,"output_tokens":%d}}}`+"\n",
-		minute(u.at).Format(time.RFC3339), id, cmp.Or(u.model, "claude-opus-5-6"), u.written, u.read, u.output)
+	return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"cwd":"a","sessionId":"s","message":{"id":%q,"model":%q,"diagnostics":{"cache_miss_reason":{"type":%q}},"usage":{`+
+		`"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_1h_input_tokens":%[5]d},"cache_read_input_tokens":%d,"output_tokens":%d}}}`+"\n",
+		minute(u.at).Format(time.RFC3339), id, cmp.Or(u.model, "claude-opus-5-6"), u.missed, u.written, u.read, u.output)
 }
 
 func turns(prefix string, list ...turn) (lines []string) {
@@ -46,6 +46,8 @@ func (f Findings) of(kind Kind) Finding {
 	return Finding{}
 }
 
+func same(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
+
 func TestEachCauseIsFoundAtTheSizeThatWasPlanted(t *testing.T) {
 	const sonnet, haiku = "claude-sonnet-5-6", "claude-haiku-4-5"
 	opening := turn{at: 1, written: 50_000}
@@ -59,20 +61,42 @@ func TestEachCauseIsFoundAtTheSizeThatWasPlanted(t *testing.T) {
 		part         string
 	}{
 		"a long context": {
-			main: []turn{opening, grown, {at: 3, read: 200_000}, {at: 4, read: 200_000}}, kind: LongContext, cost: 0.04, saving: 0.04, requests: 2,
+			main: []turn{opening, grown, {at: 3, read: 200_000}, {at: 4, read: 200_000}}, kind: LongContext, cost: 0.04, requests: 2,
 		},
 		"a context at the line": {main: []turn{{at: 1, written: 100_000}, {at: 2, read: 100_000}}, kind: LongContext},
 		"a break": {
-			main: []turn{opening, grown, {at: 63, written: 201_000}}, kind: CacheRebuild, cost: 1.56, saving: 1.17, requests: 1, part: AfterBreak,
+			main: []turn{opening, grown, {at: 63, written: 201_000}}, kind: CacheRebuild, cost: 1.56, saving: 1.014, requests: 1, part: AfterBreak,
 		},
 		"a break that began before the range": {
-			main: []turn{opening, grown, {at: 63, written: 201_000}}, since: 30, kind: CacheRebuild, cost: 1.56, saving: 1.17, requests: 1, part: AfterBreak,
+			main: []turn{opening, grown, {at: 63, written: 201_000}}, since: 30, kind: CacheRebuild, cost: 1.56, saving: 1.014, requests: 1, part: AfterBreak,
 		},
 		"a switch of model": {
-			main: []turn{opening, grown, {at: 3, written: 200_000, model: sonnet}}, kind: CacheRebuild, cost: 0.78, saving: 0.585, requests: 1, part: AfterSwitch,
+			main: []turn{opening, grown, {at: 3, written: 200_000, model: sonnet}}, kind: CacheRebuild, cost: 0.78, saving: 0.507, requests: 1, part: AfterSwitch,
 		},
 		"a prefix lost within the cache's hour": {
-			main: []turn{opening, grown, {at: 61, written: 180_000, read: 20_000}}, kind: CacheRebuild, cost: 1.404, saving: 1.404, requests: 1, part: NoReason,
+			main: []turn{opening, grown, {at: 61, written: 180_000, read: 20_000}}, kind: CacheRebuild, cost: 1.404, requests: 1, part: NoReason,
+		},
+		"a cause that the API did not find": {
+			main: []turn{opening, grown, {at: 3, written: 200_000, missed: "unavailable"}}, kind: CacheRebuild, cost: 1.56, requests: 1, part: NoReason,
+		},
+		"changed tools": {
+			main: []turn{opening, grown, {at: 3, written: 200_000, missed: "tools_changed"}}, kind: CacheRebuild, cost: 1.56, saving: 1.56, requests: 1, part: ToolsChanged,
+		},
+		"a changed system prompt": {
+			main: []turn{opening, grown, {at: 3, written: 190_000, read: 10_000, missed: "system_changed"}}, kind: CacheRebuild, cost: 1.482, saving: 1.482, requests: 1, part: SystemChanged,
+		},
+		"changed messages": {
+			main: []turn{opening, grown, {at: 3, written: 150_000, read: 50_000, missed: "messages_changed"}}, kind: CacheRebuild, cost: 1.17, saving: 1.17, requests: 1, part: MessagesChanged,
+		},
+		"a changed model of the same name": {
+			main: []turn{opening, grown, {at: 3, written: 200_000, missed: "model_changed"}}, kind: CacheRebuild, cost: 1.56, saving: 1.014, requests: 1, part: AfterSwitch,
+		},
+		"a change after the cache had expired": {
+			main: []turn{opening, grown, {at: 63, written: 200_000, missed: "tools_changed"}}, kind: CacheRebuild, cost: 1.56, saving: 1.014, requests: 1, part: AfterBreak,
+		},
+		"a compaction's summary": {main: []turn{opening, grown, {at: 3, written: 18_000, read: 50_000, missed: "messages_changed"}}, kind: CacheRebuild},
+		"an agent's break, which nobody can clear": {
+			agent: []turn{opening, grown, {at: 63, written: 200_000}}, kind: CacheRebuild, cost: 1.56, requests: 1, part: AfterBreak,
 		},
 		"a loss too small to count": {main: []turn{opening, grown, {at: 3, written: 9000, read: 191_000}}, kind: CacheRebuild},
 		"an agent beside its parent": {
@@ -95,18 +119,13 @@ func TestEachCauseIsFoundAtTheSizeThatWasPlanted(t *testing.T) {
 			r := newRig(t)
 			r.transcript("s", turns("main", c.main...)...)
 			r.agent("x", "Explore", turns("agent", c.agent...)...)
-			// The limit rises by 10 points for each dollar.
-			r.read(0, 0, 200)
-			r.read(100, 10*r.report(Query{}).Total.Cost, 200)
 			f := r.findings(Query{Since: minute(c.since)}).of(c.kind)
 			var part string
 			if len(f.Parts) > 0 {
 				part = f.Parts[0].Key
 			}
-			got := []float64{f.Cost, f.Points / 10, f.Saving.Cost, f.Saving.Points / 10}
-			same := func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
-			if !slices.EqualFunc(got, []float64{c.cost, c.cost, c.saving, c.saving}, same) || f.Requests != c.requests || part != c.part {
-				t.Errorf("got dollars and points %v in %d requests of %q", got, f.Requests, part)
+			if !same(f.Cost, c.cost) || !same(f.Saving.Cost, c.saving) || f.Requests != c.requests || part != c.part {
+				t.Errorf("got $%v and a saving of $%v, in %d requests of %q", f.Cost, f.Saving.Cost, f.Requests, part)
 			}
 		})
 	}
@@ -133,4 +152,91 @@ func TestAgentsAreGroupedByTheReplyThatStartedThem(t *testing.T) {
 	if want := []string{"3 for $3", "1 for $1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestPointsGoByTheBuiltInWeightsOnDayOne(t *testing.T) {
+	r := newRig(t)
+	r.transcript("s", turns("m", turn{at: 1, written: 100_000}, turn{at: 2, read: 100_000, output: 1000}, turn{at: 63, written: 100_000})...)
+	// In tokens of input, a write weighs 1.25, a read 0.02 and output 5: 257,000 in all.
+	r.read(0, 0, 200)
+	r.read(100, 25.7, 200)
+	if f := r.findings(Query{}).of(CacheRebuild); !same(f.Points, 12.5-0.2) {
+		t.Errorf("the rebuild took %v points, want 12.3", f.Points)
+	}
+}
+
+func TestALongerCacheIsAdvisedOnlyWhereItPays(t *testing.T) {
+	// On the 5-minute cache a million tokens are written for $5, and on the 1-hour cache for $8.
+	for pause, want := range map[int]float64{10: 3*0.1*(5-0.2) - 0.1*(8-5), 61: 0} {
+		r := newRig(t)
+		var rows []string
+		for i := range 4 {
+			rows = append(rows, strings.Replace(turn{at: i * pause, written: 100_000}.line(fmt.Sprint(i)), "ephemeral_1h", "ephemeral_5m", 1))
+		}
+		r.agent("x", "Explore", rows...)
+		f := r.findings(Query{}).of(CacheRebuild)
+		if !same(f.Saving.Cost, want) || want > 0 && f.Changes[0].Key != LongerAgentCache || f.Requests != 3 {
+			t.Errorf("pauses of %d minutes: got %+v, want a saving of $%v", pause, f.Changes, want)
+		}
+	}
+}
+
+func TestTeammatesAreAgents(t *testing.T) {
+	r := newRig(t)
+	r.transcript("lead", reply("m0", "lead", 1, 1))
+	for i, name := range []string{"tester", "writer"} {
+		r.transcript(name, strings.Replace(reply(name, name, 2, 2<<i), "{", `{"teamName":"t","agentName":"`+name+`",`, 1))
+	}
+	r.expect(Query{By: ByAgent}, outputs, "teammate=6 main=1")
+	if f := r.findings(Query{}).of(Agents); f.Conversations != 2 {
+		t.Errorf("got %d agents, want 2", f.Conversations)
+	}
+}
+
+// A migration has every transcript read again.
+func TestStoredRequestsGainWhatIsReadAgain(t *testing.T) {
+	r := newRig(t)
+	rows := strings.Join(turns("m", turn{at: 1, written: 50_000}, turn{at: 2, written: 50_000, missed: "tools_changed"}), "")
+	rows = strings.ReplaceAll(rows, `{"type":"assistant"`, `{"teamName":"t","agentName":"a","entrypoint":"sdk-cli","type":"assistant"`)
+	r.transcript("s", strings.NewReplacer("teamName", "x", "entrypoint", "y", "diagnostics", "z").Replace(rows))
+	r.expect(Query{By: ByAgent}, func(row Row) string { return fmt.Sprint(row.Requests) }, "main=2")
+	r.transcript("s", rows)
+	r.expect(Query{By: ByAgent}, func(row Row) string { return fmt.Sprint(row.Requests) }, "teammate=2")
+	if parts := r.findings(Query{}).of(CacheRebuild).Parts; len(parts) != 1 || parts[0].Key != ToolsChanged {
+		t.Errorf("the reasons are %+v", parts)
+	}
+}
+
+func TestAChangeShowsAgainstTheWeekBefore(t *testing.T) {
+	const day = 24 * 60
+	r := newRig(t)
+	// Every day has one session. Until a week ago it opened with 60,000 tokens and lost its cache once.
+	for ago := 1; ago <= 21; ago++ {
+		at := -ago*day + 10
+		list := []turn{{at: at, written: 25_000}, {at: at + 1, read: 25_000}}
+		if ago > 7 {
+			list = []turn{{at: at, written: 60_000}, {at: at + 1, written: 60_000, missed: "tools_changed"}}
+		}
+		r.transcript(fmt.Sprint(ago), inSession(fmt.Sprint(ago), list...))
+	}
+	week := r.findings(Query{Since: minute(-7 * day)})
+	if f := week.of(OpeningContext); !same(f.Cost, 7*0.205) || !same(f.Earlier.Cost, 7*0.48) {
+		t.Errorf("the opening context took $%v, and $%v a week earlier", f.Cost, f.Earlier.Cost)
+	}
+	if f := week.of(CacheRebuild); f.Kind != CacheRebuild || f.Requests != 0 || !same(f.Earlier.Cost, 7*0.468) {
+		t.Errorf("the rebuilds that have stopped are %+v", f)
+	}
+	if part := r.findings(Query{Since: minute(-2 * day)}); part.Earlier.Total.Requests != 4 {
+		t.Errorf("two days are compared with %d requests, want 4", part.Earlier.Total.Requests)
+	}
+	for _, q := range []Query{{}, {Since: minute(-21 * day), Until: minute(-14 * day)}, {Since: minute(-7 * day), Session: "1"}} {
+		if earlier := r.findings(q).Earlier; earlier != nil {
+			t.Errorf("%+v is compared with %+v", q, earlier.Total)
+		}
+	}
+}
+
+// inSession returns a transcript of turns in a session of its own.
+func inSession(id string, list ...turn) string {
+	return strings.ReplaceAll(strings.Join(turns(id+"-", list...), ""), `"sessionId":"s"`, `"sessionId":"`+id+`"`)
 }

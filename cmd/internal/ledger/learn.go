@@ -84,8 +84,11 @@ func (t *tally) agentCosts(moved int64) (learned []profile.Estimate) {
 		if row.Unmetered > 0 || row.Last.After(latest) || row.First.Before(earliest) {
 			continue
 		}
-		family := model.Family(agent.model)
-		for _, kind := range []profile.Estimate{{}, {Type: agent.agent}, {Family: family}, {Type: agent.agent, Family: family}} {
+		groups := []profile.Estimate{{}, {Type: agent.agent}}
+		if family := model.Family(agent.model); family != "" {
+			groups = append(groups, profile.Estimate{Family: family}, profile.Estimate{Type: agent.agent, Family: family})
+		}
+		for _, kind := range groups {
 			sums[kind] = profile.Estimate{Points: sums[kind].Points + row.Points, Agents: sums[kind].Agents + 1}
 		}
 	}
@@ -136,9 +139,9 @@ func (v *View) rates(weights *rate.Weights) map[string]profile.Rate {
 		for kind := range r.Million {
 			var one entry
 			one.tokens[kind] = 1
-			dollars := dollarsOf(v.price(modelID), &one)
-			r.Million[kind] = rounded(1e6 * weights.Of(family, dollars))
-			r.Request += weights.Of(family, dollars) * typical.tokens[kind] / max(typical.requests, 1)
+			weight := weights.Of(family, new(v.price(modelID).of(&one)))
+			r.Million[kind] = rounded(1e6 * weight)
+			r.Request += weight * typical.tokens[kind] / max(typical.requests, 1)
 		}
 		r.Request = rounded(r.Request)
 		return r

@@ -14,7 +14,7 @@ import (
 	"github.com/glidepath/glidepath/usage"
 )
 
-// The figures in docs/points.md come from: go test ./cmd/internal/ledger -run Meter -v -worlds 12
+// The figures in docs/why.md come from: go test ./cmd/internal/ledger -run Meter -v -worlds 12
 var worlds = flag.Int("worlds", 2, "how many made-up worlds each way of charging is tried on")
 
 // A cache read lists at a twentieth of input on these models, and is charged at a seventieth.
@@ -203,6 +203,27 @@ func TestMeterTeachesTheProfileItsRate(t *testing.T) {
 	points, _ = p.Request(usage.FiveHour, "opus")
 	near("an agent's request", points, agentPoints/agentRequests)
 	near("an agent", p.Of(usage.FiveHour, "", "opus").Points, agentPoints/float64(len(agents)))
+}
+
+func TestMeterTeachesAFactorForHeadlessWorkAndTheRatioOfTheLimits(t *testing.T) {
+	for _, c := range []sim.Charges{{Headless: 1, Ratio: 11}, {Headless: 1.5, Ratio: 6, Noise: 0.5}, {Headless: 2.2, Ratio: 5}} {
+		c.Read = cheapReads().Read
+		for seed := range uint64(*worlds) {
+			r, w := simulate(t, sim.Options{Charges: c, Seed: seed, Days: 14})
+			r.must(r.ledger().Update())
+			var factor, weekly float64
+			r.must(r.ledger().Read(func(v *View) {
+				factor = v.tally(Query{Limit: usage.FiveHour}).accounts[r.store().Account.Key].weights.Headless
+			}))
+			p := profile.Load(r.store())
+			weekly = p.Of(usage.SevenDay, "", "haiku").Points / p.Of(usage.FiveHour, "", "haiku").Points // defaults: none ran on Haiku
+			wrong, _ := score(r, w, usage.FiveHour, ByProject)
+			t.Logf("a factor of %v is learned as %.2f, a ratio of %v as %.1f, and %.1f%% is in the wrong row", c.Headless, factor, c.Ratio, 1/weekly, wrong)
+			if math.Abs(factor/c.Headless-1) > 0.15 || math.Abs(weekly*c.Ratio-1) > 0.15 || wrong > 10 {
+				t.Errorf("seed %d: want both within 15%%, and at most 10%% wrong", seed)
+			}
+		}
+	}
 }
 
 func TestMeterThatChangesIsToldFromOneThatIsNoisy(t *testing.T) {

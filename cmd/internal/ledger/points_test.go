@@ -133,7 +133,7 @@ func TestPrices(t *testing.T) {
 		{"claude-nova-1", entry{tokens: million}, 40.2, false},
 	} {
 		price := priceOf(c.model, overrides)
-		dollars, known := dollarsOf(price, &c.entry), price.covers(&c.entry)
+		dollars, known := price.of(&c.entry), price.covers(&c.entry)
 		if got := dollars.Sum(); math.Abs(got-c.want) > 1e-9 || known != c.known {
 			t.Errorf("%s: got $%v, known %v; want $%v, %v", c.model, got, known, c.want, c.known)
 		}
@@ -186,6 +186,20 @@ func TestLearningWhatAnAgentCosts(t *testing.T) {
 
 	r.Now = r.Now.Add(learnSpan + time.Hour)
 	check("Explore", "opus", standard, 0)
+}
+
+func TestAnAgentOfNoKnownFamilyIsLearnedOnce(t *testing.T) {
+	r := newRig(t)
+	r.Now = minute(200)
+	r.read(0, 0, 250)
+	for i := 1; i <= minAgents; i++ {
+		r.agent(fmt.Sprint(i), "Explore", on("claude-", reply(fmt.Sprint(i), "a", 10*i, 100)))
+		r.read(10*i+1, float64(i), 250)
+	}
+	r.must(r.ledger().Update())
+	if got := profile.Load(r.store()).Of(usage.FiveHour, "Explore", ""); got.Agents != minAgents {
+		t.Errorf("got %+v, want it learned from %d agents", got, minAgents)
+	}
 }
 
 func TestASmallRequestIsNotBlamedForAnotherMachinesNight(t *testing.T) {
@@ -254,7 +268,7 @@ func TestACapIsChargedByItsOwnRises(t *testing.T) {
 	for i := range minAgents + 1 {
 		if i > 0 {
 			r.agent(fmt.Sprint(i), "Plan", on("claude-fable-5-2", reply(fmt.Sprint("agent", i), "a", 10*i, 1000)))
-			main = append(main, reply(fmt.Sprint("main", i), "a", 10*i, 2000))
+			main = append(main, reply(fmt.Sprint("main", i), "a", 10*i, 3600)) // on Opus, as heavy as the agent
 		}
 		for limit, step := range map[usage.Key]int{usage.SevenDay: 2, fableCap: 3} {
 			r.must(state.Append(r.store().Dir().History(), usage.Reading{Key: limit, Used: float64(step * i), At: minute(10*i + 1), ResetsAt: minute(5000)}))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/glidepath/glidepath/cmd/internal/ledger/rate"
 	"github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -87,7 +88,7 @@ func priceOf(id string, overrides map[string]config.Price) *price {
 
 // of returns a request's list price, in the kinds that have a weight. Web searches
 // are counted with the input, which they add to.
-func (p *price) of(e *entry) (written, read, out float64) {
+func (p *price) of(e *entry) (d rate.Dollars) {
 	tokens, rates := &e.tokens, &p.short
 	if tokens[input]+tokens[cacheWrite5m]+tokens[cacheWrite1h]+tokens[cacheRead] > longPrompt {
 		rates = &p.long
@@ -99,8 +100,13 @@ func (p *price) of(e *entry) (written, read, out float64) {
 	if e.options&usOnly != 0 {
 		factor *= usOnlyRate
 	}
-	dollars := func(kind int) float64 { return float64(tokens[kind]) * rates[kind] * factor / 1e6 }
-	return dollars(input) + float64(e.searches)*searchPrice + dollars(cacheWrite5m) + dollars(cacheWrite1h), dollars(cacheRead), dollars(output)
+	millions := func(kind int) float64 { return float64(tokens[kind]) * factor / 1e6 }
+	write, read := min(rates[cacheWrite1h], rates[cacheWrite5m]), min(rates[cacheRead], rate.ReadShare*rates[input])
+	d[rate.Written] = millions(input)*rates[input] + millions(cacheWrite5m)*rates[cacheWrite5m] + millions(cacheWrite1h)*write + float64(e.searches)*searchPrice
+	d[rate.WriteSurcharge] = millions(cacheWrite1h) * (rates[cacheWrite1h] - write)
+	d[rate.Read], d[rate.ReadSurcharge] = millions(cacheRead)*read, millions(cacheRead)*(rates[cacheRead]-read)
+	d[rate.Output] = millions(output) * rates[output]
+	return d
 }
 
 // covers reports whether a request's price is known, or only its weight.

@@ -65,16 +65,15 @@ func (v *View) requests(from, to int64, each func(*request)) {
 			r.thread, lastThread = v.thread(e.thread), e.thread
 		}
 		r.entry, r.lastFile = e, e.file
-		r.dollars[rate.Written], r.dollars[rate.Read], r.dollars[rate.Output] = r.price.of(e)
+		r.dollars = r.price.of(e)
 		r.priced = r.price.covers(e)
 		each(&r)
 	})
 }
 
-// dollarsOf returns an entry's list price.
-func dollarsOf(p *price, e *entry) (d rate.Dollars) {
-	d[rate.Written], d[rate.Read], d[rate.Output] = p.of(e)
-	return d
+// isHeadlessOn reports whether a limit charges the request as one of `claude -p`. Only the 5-hour limit tells them apart.
+func (r *request) isHeadlessOn(limit usage.Key) bool {
+	return r.options&headless != 0 && limit == usage.FiveHour
 }
 
 // weighed is the request's price as rises are shared by it. Requests that cost

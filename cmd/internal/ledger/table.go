@@ -57,7 +57,7 @@ type Table struct {
 	// Before is the account's first reading of the limit, if that is in the range.
 	// The points that it shows are in the rows only as a guess.
 	Before usage.Reading
-	// Learned is set if rises were shared by a learned rate, and not by list price.
+	// Learned is set if rises were shared by a learned rate, and not by the one that is built in.
 	Learned bool
 	// UnpricedModels are those that a price is missing for, sorted.
 	UnpricedModels []string

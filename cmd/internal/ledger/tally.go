@@ -39,11 +39,18 @@ type charged struct {
 	rise *rate.Rise
 	// counts is false for a request that takes nothing of the limit, and asked for one outside the query.
 	counts, asked bool
+	// factor is what the request's weight is multiplied by.
+	factor float64
+}
+
+// weigh returns the weight of a price on a family, were the request to have it.
+func (c *charged) weigh(family rate.Family, dollars rate.Dollars) float64 {
+	return c.factor * c.weights.Of(family, &dollars)
 }
 
 // amount returns what the request, or a part of its price, comes to.
 func (c *charged) amount(part rate.Dollars) Row {
-	return c.amountOf(part.Sum(), c.weights.Of(c.family, part))
+	return c.amountOf(part.Sum(), c.weigh(c.family, part))
 }
 
 func (c *charged) amountOf(dollars, weight float64) Row {
@@ -93,7 +100,10 @@ func (t *tally) each(from int64, do func(*charged)) {
 		if a == nil {
 			return
 		}
-		c = charged{request: r, weights: a.weights, rise: a.cursor.At(r.at), counts: r.takes(t.Limit)}
+		c = charged{request: r, weights: a.weights, rise: a.cursor.At(r.at), counts: r.takes(t.Limit), factor: 1}
+		if r.isHeadlessOn(t.Limit) {
+			c.factor = a.weights.Headless
+		}
 		c.asked = r.at >= t.since && r.at < t.until && (t.Project == "" || t.Project == r.project) && (t.Session == "" || t.Session == r.session)
 		do(&c)
 	})
@@ -104,7 +114,7 @@ func (t *tally) add(c *charged) {
 	if !c.asked {
 		return
 	}
-	amount := c.amountOf(c.dollars.Sum(), c.weights.Of(c.family, c.weighed()))
+	amount := c.amountOf(c.dollars.Sum(), c.weigh(c.family, c.weighed()))
 	amount.Input, amount.Output, amount.CacheRead = c.tokens[input], c.tokens[output], c.tokens[cacheRead]
 	amount.CacheWrite = c.tokens[cacheWrite5m] + c.tokens[cacheWrite1h]
 	t.rowOf(c).addAt(c, &amount)
@@ -179,7 +189,7 @@ func (t *tally) table() Table {
 	elsewhere := Row{Key: Elsewhere}
 	for key, a := range t.accounts {
 		points := t.elsewhere(a)
-		table.Learned = table.Learned || *a.weights != rate.ListPrice()
+		table.Learned = table.Learned || a.weights.Learned
 		switch {
 		case t.Project != "" || t.Session != "": // points with no request belong to neither
 		case t.By != ByAccount:

@@ -61,7 +61,7 @@ func (v *View) learnWeights(accounts []string) {
 			}
 		}
 		for account, timeline := range v.follow(open, limit, v.learnSince(), endOfTime) {
-			if weights, learned := timeline.Fit(v.learnSince()); learned || limit == usage.SevenDay {
+			if weights := timeline.Fit(v.learnSince()); weights.Learned || limit == usage.SevenDay {
 				v.weights[account] = &weights
 			}
 		}
@@ -106,7 +106,7 @@ func (v *View) follow(accounts []string, limit usage.Key, since, until int64) ma
 		v.requests(max(from, since-margin(limit)), to, func(r *request) {
 			if cursor := cursors[r.account]; cursor != nil && r.takes(limit) {
 				if rise := cursor.At(r.at); rise != nil {
-					rise.Add(r.at, r.family, r.weighed())
+					rise.Add(r.at, r.family, r.weighed(), r.isHeadlessOn(limit))
 				}
 			}
 		})

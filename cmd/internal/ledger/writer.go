@@ -53,6 +53,9 @@ func (w *writer) take(file *source, batch *transcript.Batch) {
 	for call, request := range batch.Calls {
 		w.exec("INSERT OR IGNORE INTO calls VALUES (?, ?)", call, keyOf(request))
 	}
+	for name, at := range batch.Used {
+		w.exec("INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET at = ?2 WHERE at < ?2", name, at.UnixMilli())
+	}
 	var last threadKey
 	var thread int64
 	for i := range batch.Requests {

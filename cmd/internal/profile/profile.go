@@ -85,7 +85,16 @@ func (p Profile) standard(limit usage.Key) float64 {
 		points = 0.1
 	}
 	if limit != usage.FiveHour {
-		points /= 6 // one weekly point is about six 5-hour points
+		points /= p.Ratio()
 	}
 	return points
+}
+
+// Ratio returns how many points of the 5-hour limit one of the weekly limit is. It
+// differs by account and over time, so it is six only until both scales are learned.
+func (p Profile) Ratio() float64 {
+	if short, long := p.Scales[usage.FiveHour], p.Scales[usage.SevenDay]; short > 0 && long > 0 {
+		return short / long
+	}
+	return 6
 }

@@ -20,6 +20,10 @@ import (
 // Charges say how the made-up limits charge. A weight multiplies list price, and 0 stands for 1.
 type Charges struct {
 	Read, Output, Sonnet float64
+	// Headless, if set, runs half of the sessions under `claude -p`, and multiplies what they take of the 5-hour limit.
+	Headless float64
+	// Ratio is how many points of the 5-hour limit one of the weekly limit is, in place of WeeklyPoint.
+	Ratio float64
 	// Noise is the standard deviation of a random factor on each request. Each
 	// hour has a factor of its own too, with a third of that deviation.
 	Noise float64
@@ -49,6 +53,8 @@ type Request struct {
 	Input, Written, CacheRead, Output int64
 	// Dollars is its list price, and Points what it truly took of the 5-hour limit.
 	Dollars, Points float64
+	// Headless is set under `claude -p`. The week is charged without its factor.
+	Headless bool
 }
 
 // Elsewhere is the project of the second machine's requests.
@@ -100,6 +106,9 @@ func (w World) charge(random *rand.Rand, o Options) {
 		if !o.ChangeAt.IsZero() && r.At.After(o.ChangeAt) {
 			r.Points *= o.Change
 		}
+		if r.Headless = o.Headless > 0 && r.Session[0]%2 == 0; r.Headless {
+			r.Points *= o.Headless
+		}
 	}
 }
 
@@ -116,7 +125,7 @@ func (w World) read(o Options, limit usage.Key, start time.Time) []usage.Reading
 
 	last, unit := usage.Reading{Key: limit, At: start, Source: usage.FromSession}, 1.0
 	if limit == usage.SevenDay {
-		last.ResetsAt, unit = start.Add(limit.Length()), WeeklyPoint
+		last.ResetsAt, unit = start.Add(limit.Length()), cmp.Or(o.Ratio, WeeklyPoint)
 	}
 	readings, pending := []usage.Reading{last}, w.Requests
 	used, resets := 0.0, last.ResetsAt
@@ -127,7 +136,11 @@ func (w World) read(o Options, limit usage.Key, start time.Time) []usage.Reading
 			} else if !r.At.Before(resets) {
 				used, resets = 0, resets.Add(limit.Length())
 			}
-			used += pending[0].Points / unit
+			points := pending[0].Points
+			if pending[0].Headless && limit == usage.SevenDay {
+				points /= o.Headless
+			}
+			used += points / unit
 		}
 		if at.Before(resets) && at.Before(o.End) && (math.Floor(used) != last.Used || !resets.Equal(last.ResetsAt)) {
 			last.At, last.Used, last.ResetsAt = at, math.Floor(used), resets

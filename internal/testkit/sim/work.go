@@ -97,7 +97,11 @@ func (w World) Transcripts(configDir, root string) map[string][]byte {
 		} else if files[path] == nil {
 			files[path] = fmt.Appendf(nil, `{"type":"ai-title","aiTitle":%q,"sessionId":%q}`+"\n", r.Title, r.Session)
 		}
-		files[path] = fmt.Appendf(files[path], `{"type":"assistant","timestamp":%q,"cwd":%q,"sessionId":%q,"attributionAgent":%q,"requestId":"r%d","message":{"id":"m%[5]d","model":%q,`+
+		files[path] = append(files[path], '{')
+		if r.Headless {
+			files[path] = append(files[path], `"entrypoint":"sdk-cli",`...)
+		}
+		files[path] = fmt.Appendf(files[path], `"type":"assistant","timestamp":%q,"cwd":%q,"sessionId":%q,"attributionAgent":%q,"requestId":"r%d","message":{"id":"m%[5]d","model":%q,`+
 			`"usage":{"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_1h_input_tokens":%[8]d},"cache_read_input_tokens":%d,"output_tokens":%d}}}`+"\n",
 			r.At.UTC().Format(time.RFC3339Nano), root+r.Project, r.Session, r.Agent, i, r.Model, r.Input, r.Written, r.CacheRead, r.Output)
 	}

@@ -35,9 +35,13 @@ type Rise struct {
 }
 
 // Add counts in a request that was made during the rise.
-func (r *Rise) Add(at int64, family Family, d Dollars) {
-	for kind, dollars := range d {
-		r.mix[int(family)*kinds+kind] += dollars
+func (r *Rise) Add(at int64, family Family, d Dollars, headless bool) {
+	(*Dollars)(r.mix.all[int(family)*kinds:]).Add(d)
+	if headless {
+		if r.mix.headless == nil {
+			r.mix.headless = &vector{}
+		}
+		(*Dollars)(r.mix.headless[int(family)*kinds:]).Add(d)
 	}
 	r.last = at
 	if r.To-at < lag {

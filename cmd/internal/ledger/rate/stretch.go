@@ -52,7 +52,7 @@ func (s *stretch) typical() bool {
 // in none, and its points are elsewhere.
 func (t *Timeline) cut() {
 	t.stretches = make([]stretch, 0, len(t.Rises)/4)
-	size := 2.0 // a weekly point is about six 5-hour points, and far less blurred by lag
+	size := 2.0 // points; a weekly one takes several times as long, and is far less blurred by lag
 	if t.Limit == usage.FiveHour {
 		size = 5
 	}

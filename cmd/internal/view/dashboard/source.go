@@ -116,7 +116,7 @@ func (s *source) Spend(live tui.Live) tui.Spend {
 	if store == stores[0] {
 		s.updates.startIfDue(s.env, store, live.Snapshot.Now)
 	}
-	return s.spend.load(ledger.New(s.env, cfg, store), store.Account, live.Snapshot, "")
+	return s.spend.load(s.env, ledger.New(s.env, cfg, store), store.Account, live.Snapshot, "")
 }
 
 func (s *source) ProjectSpend(live tui.Live, project string) tui.Spend {
@@ -124,7 +124,7 @@ func (s *source) ProjectSpend(live tui.Live, project string) tui.Spend {
 		return s.demo().ProjectSpend(live, project)
 	}
 	cfg, _, store := s.open(live.Account.Key)
-	return s.projectSpend.load(ledger.New(s.env, cfg, store), store.Account, live.Snapshot, project)
+	return s.projectSpend.load(s.env, ledger.New(s.env, cfg, store), store.Account, live.Snapshot, project)
 }
 
 // Refresh polls here, and leaves the rest of the pass to another process.

@@ -61,10 +61,10 @@ type spendQuestion struct {
 func tracedLimits() [2]usage.Key { return [2]usage.Key{usage.FiveHour, usage.SevenDay} }
 
 // load returns the spend of one project, or with "" of all.
-func (c *spendCache) load(book *ledger.Ledger, account usage.Account, snap usage.Snapshot, project string) tui.Spend {
+func (c *spendCache) load(env host.Env, stored *ledger.Ledger, account usage.Account, snap usage.Snapshot, project string) tui.Spend {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	asked := spendQuestion{account: account.Key, project: project, ledgerModified: book.Modified().UnixNano()}
+	asked := spendQuestion{account: account.Key, project: project, ledgerModified: stored.Modified().UnixNano()}
 	for i, key := range tracedLimits() {
 		if l, found := snap.Limit(key); found && l.Started() {
 			asked.starts[i] = l.Start().UnixMilli()
@@ -75,11 +75,11 @@ func (c *spendCache) load(book *ledger.Ledger, account usage.Account, snap usage
 		return c.last
 	}
 	c.asked, c.last = asked, tui.Spend{Limits: map[usage.Key]tui.Breakdown{}}
-	c.last.Err = book.ReadStored(func(view *ledger.View) {
+	c.last.Err = stored.ReadStored(func(view *ledger.View) {
 		for i, key := range tracedLimits() {
 			if asked.starts[i] != 0 {
 				query := ledger.Query{Limit: key, Since: time.UnixMilli(asked.starts[i]), Project: project}
-				c.last.Limits[key] = breakdown(view, query, account.ConfigDir, snap.Now)
+				c.last.Limits[key] = breakdown(env, view, query, account.ConfigDir, snap.Now)
 			}
 		}
 		if asked.starts[1] != 0 && project == "" {
@@ -94,7 +94,7 @@ func (c *spendCache) load(book *ledger.Ledger, account usage.Account, snap usage
 	return c.last
 }
 
-func breakdown(view *ledger.View, query ledger.Query, configDir string, now time.Time) tui.Breakdown {
+func breakdown(env host.Env, view *ledger.View, query ledger.Query, configDir string, now time.Time) tui.Breakdown {
 	by := func(by ledger.By) ledger.Table {
 		query.By = by
 		return view.Table(query)
@@ -115,7 +115,7 @@ func breakdown(view *ledger.View, query ledger.Query, configDir string, now time
 		b.Projects[i].Name = project.Name(share.ID)
 	}
 	// No list shows more rows than this, and a title costs a read of its transcript.
-	const titled = 20
+	const titled = 12
 	for i, row := range sessions.Rows {
 		if row.Requests == 0 {
 			continue
@@ -126,8 +126,8 @@ func breakdown(view *ledger.View, query ledger.Query, configDir string, now time
 			b.Sessions[i].Name = cmp.Or(strings.TrimSpace(title), b.Sessions[i].Name)
 		}
 	}
-	for _, line := range why.Lines(findings) {
-		b.Findings = append(b.Findings, tui.Finding{Title: line.Title, Size: line.Size, Evidence: line.Evidence, Change: line.Change})
+	for _, a := range why.Advise(env, findings) {
+		b.Findings = append(b.Findings, tui.Finding{Title: a.Title, Size: a.Size, Saving: a.Saving, Trend: a.Trend, Evidence: a.Evidence, Change: a.Change})
 	}
 	return b
 }

@@ -98,7 +98,7 @@ func (s *Scope) PointsNote(t ledger.Table) string {
 	case t.Learned:
 		return shared + "the rate learned from your readings."
 	}
-	return shared + "list price."
+	return shared + "built-in weights."
 }
 
 // Gaps says what a table has only guessed, and what it leaves out.

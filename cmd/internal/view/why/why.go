@@ -1,7 +1,7 @@
 // Package why says why the budget went, and what to change.
 //
 // The ledger finds the causes and their sizes. This package puts them into
-// words: a page for people, one line each for the dashboard, and JSON.
+// words: a page for people, Advice for the dashboard, and JSON.
 package why
 
 import (
@@ -39,7 +39,7 @@ type Options struct {
 // Run brings the ledger up to date and prints the findings.
 func Run(env host.Env, cfg config.Config, opts Options) error {
 	v := view{Page: page.New(env, cfg), Scope: scope.Open(env, cfg)}
-	err := v.Ask(opts.Flags, ledger.BySession, func(book *ledger.View) { v.Findings = book.Findings(v.Query) })
+	err := v.Ask(opts.Flags, ledger.BySession, func(stored *ledger.View) { v.Findings = stored.Findings(v.Query) })
 	switch {
 	case err != nil:
 		return err
@@ -64,42 +64,52 @@ func (v view) draw() string {
 		return v.String()
 	}
 	w := v.words()
-	lines := w.lines()
-	studied, verdict := w.summary(lines)
+	shown := w.shown()
+	studied, verdict := w.summary(shown)
 	v.Say(theme.Plain, studied)
 	v.Say(theme.Plain, verdict)
-	for i, line := range lines {
+	for i, a := range shown {
 		v.Line("")
-		v.heading(i+1, line)
-		v.Hang(indent, theme.Plain, line.Evidence)
-		v.sessions(w, line.finding)
-		v.Hang(indent+v.Look.Paint(theme.Green, v.Look.Glyph("→ ", "> ")), theme.Plain, line.Change)
+		v.heading(i+1, a)
+		v.Hang(indent, theme.Plain, a.Trend)
+		if isNone(a.finding.Row) {
+			continue
+		}
+		v.Hang(indent, theme.Dim, a.Evidence)
+		v.sessions(w, a.finding)
+		v.Hang(indent+v.Look.Paint(theme.Green, v.Look.Glyph("→ ", "> ")), theme.Plain, a.Change)
 	}
 	v.Line("")
-	v.Say(theme.Dim, strings.Join(v.notes(len(lines)), " "))
-	if len(lines) > 0 && v.Session == "" {
+	v.Say(theme.Dim, strings.Join(v.notes(len(shown)), " "))
+	if len(shown) > 0 && v.Session == "" {
 		v.Say(theme.Dim, "To look closer, add --session ID or --project NAME.")
 	}
 	return v.String()
 }
 
-// heading writes a finding's rank, title, share of the total and size.
-func (v view) heading(rank int, line Line) {
-	const titleWidth, figuresWidth, shortestBar = 24, 20, 8
+// heading writes a finding's rank and title, and what its change would have saved.
+func (v view) heading(rank int, a Advice) {
+	const titleWidth, savingWidth, shortestBar = 22, 24, 8
 	ink := theme.Accent
-	if line.Notable {
+	switch {
+	case a.Notable:
 		ink = theme.Orange
+	case !a.finding.Kind.IsWaste():
+		ink = theme.Dim
 	}
-	name := v.Look.Paint(theme.Dim, fmt.Sprintf("%d  ", rank)) + v.Look.Bold(theme.Plain, line.Title)
-	room := v.Width - len(indent) - titleWidth - figuresWidth
-	if room < shortestBar {
+	name := v.Look.Paint(theme.Dim, fmt.Sprintf("%d  ", rank)) + v.Look.Bold(theme.Plain, a.Title)
+	saving := v.Look.Paint(theme.Dim, "could save ") + v.Look.Bold(ink, a.Saving)
+	room := v.Width - len(indent) - titleWidth - savingWidth
+	switch {
+	case a.Saving == "":
 		v.Line(name)
-		v.Line(indent + v.Look.Bold(ink, line.Size) + ", " + text.Percent(line.Percent))
-		return
+	case room < shortestBar:
+		v.Line(name)
+		v.Line(indent + saving)
+	default:
+		v.Line(text.Pad(name, len(indent)+titleWidth) + text.Pad(bar.Share(v.Share(a.finding.Saving), 100, room, ink, v.Look), room) +
+			text.Pad("", savingWidth-text.Width(saving)) + saving)
 	}
-	figures := v.Look.Bold(ink, line.Size) + v.Look.Paint(theme.Dim, fmt.Sprintf("%6s", text.Percent(line.Percent)))
-	v.Line(text.Pad(name, len(indent)+titleWidth) + text.Pad(bar.Share(line.Percent, 100, room, ink, v.Look), room) +
-		text.Pad("", figuresWidth-text.Width(figures)) + figures)
 }
 
 // sessions names those that a finding came from most.
@@ -148,5 +158,5 @@ func (v view) notes(findings int) (notes []string) {
 }
 
 func (v view) words() words {
-	return words{Findings: v.Findings, synced: v.Config.Sync.Dir != "", products: v.products()}
+	return words{Findings: v.Findings, env: v.Env, synced: v.Config.Sync.Dir != "", products: v.products()}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -81,7 +82,7 @@ func TestAHealthyWeekGivesNoAlarmingFinding(t *testing.T) {
 		t.Errorf("got:\n%s", out)
 	}
 	findings := gjson.Get(why(Options{Format: "json"}), "findings.#.[kind,notable]|@ugly").Raw
-	if want := `[["model",false],["opening_context",false]]`; findings != want {
+	if want := `[["opening_context",false],["model",false]]`; findings != want {
 		t.Errorf("got %s, want %s", findings, want)
 	}
 }
@@ -93,7 +94,7 @@ func TestACauseUnderAPointIsOnlyInTheJSON(t *testing.T) {
 	for _, f := range gjson.Get(why(Options{Flags: flags, Format: "json"}), "findings").Array() {
 		words := strings.Fields(f.Get("evidence").Str)[:5]
 		shown := strings.Contains(out, strings.Join(words, " "))
-		if large := f.Get("points").Num >= 1; shown != large {
+		if large := max(f.Get("points").Num, f.Get("saving.points").Num) >= 1; shown != large {
 			t.Errorf("%s has %v points, and shown is %v", f.Get("kind"), f.Get("points"), shown)
 		}
 		if !shown {
@@ -102,5 +103,71 @@ func TestACauseUnderAPointIsOnlyInTheJSON(t *testing.T) {
 	}
 	if small == 0 {
 		t.Error("no cause was small")
+	}
+}
+
+// A month in which long conversations are given up ten days before its end.
+func TestAChangeInMidMonthIsNamedAndThenSeenToWork(t *testing.T) {
+	var w sim.World
+	for ago := 28; ago > 0; ago-- {
+		r := sim.Request{At: testkit.Noon().AddDate(0, 0, -ago).Add(time.Hour), Project: "api", Model: "claude-opus-5-6", Written: 22_000, Output: 300}
+		for n := range 400 {
+			if ago <= 10 && n%50 == 0 {
+				r.CacheRead, r.Written = 0, 22_000
+			}
+			if r.CacheRead == 0 {
+				r.Session = strconv.Itoa(1000*ago + n)
+			}
+			w.Requests = append(w.Requests, r)
+			r.At, r.CacheRead, r.Written = r.At.Add(time.Minute), r.CacheRead+r.Written, 1000
+		}
+	}
+	m, why := machine(t, w)
+	says := func(flags scope.Flags, want ...string) {
+		t.Helper()
+		out := why(Options{Flags: flags})
+		for _, phrase := range want {
+			if !strings.Contains(strings.Join(strings.Fields(out), " "), phrase) {
+				t.Errorf("%q is not in:\n%s", phrase, out)
+			}
+		}
+	}
+	before, after := scope.Flags{Since: "17d", Until: "10d"}, scope.Flags{Since: "10d", Until: "3d"}
+	says(before, "1 Long contexts", `Set "autoCompactWindow": 150000 in `+filepath.Join("~", ".claude", "settings.json"))
+	says(after, "Long contexts This came to $0.00 (0%), against $", "a week earlier.")
+	long := func(flags scope.Flags) gjson.Result {
+		return gjson.Get(why(Options{Flags: flags, Format: "json"}), `findings.#(kind=="long_context")`)
+	}
+	if was, is := long(before), long(after); was.Get("auto_compact_window").Int() != 150_000 || is.Get("week_earlier.cost_usd").Num != was.Get("cost_usd").Num ||
+		is.Get("cost_usd").Raw != "0" || is.Get("saving").Raw != "null" {
+		t.Errorf("before the change %s, and after it %s", was, is)
+	}
+
+	m.Write(".claude/settings.json", `{"autoCompactWindow": 150000}`)
+	says(before, `Keep "autoCompactWindow": 150000`)
+	m.Write(".claude/settings.json", `{"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "900000"}}`)
+	says(before, "Change CLAUDE_CODE_AUTO_COMPACT_WINDOW", "to 150000.")
+}
+
+func TestEveryChangeNamesWhatToSet(t *testing.T) {
+	m := testkit.NewMachine(t)
+	m.Write(".claude/CLAUDE.md", strings.Repeat("word ", 8000))
+	row := ledger.Row{Requests: 2, Cost: 1, Weight: 1}
+	for want, c := range map[string]struct {
+		kind   ledger.Kind
+		option ledger.Option
+	}{
+		`"CLAUDE_CODE_SUBAGENT_MODEL": "sonnet"`:         {ledger.Agents, ledger.Option{Key: "general-purpose", Family: "opus"}},
+		`"CLAUDE_CODE_WORKFLOW_SUBAGENT_MODEL": "haiku"`: {ledger.Agents, ledger.Option{Key: "workflow-subagent", Family: "sonnet"}},
+		`"Start Explore agents with model opus."`:        {ledger.Agents, ledger.Option{Key: "Explore", Family: "fable"}},
+		"`model: sonnet` in the front matter of":         {ledger.Agents, ledger.Option{Key: "reviewer", Family: "opus"}},
+		`"subagentPromptCacheTtl": "1h"`:                 {ledger.CacheRebuild, ledger.Option{Key: ledger.LongerAgentCache}},
+		"Let MCP servers connect":                        {ledger.CacheRebuild, ledger.Option{Key: ledger.ToolsChanged}},
+		"CLAUDE.md to about 200 lines":                   {ledger.OpeningContext, ledger.Option{Tokens: ledger.LeanOpeningTokens}},
+	} {
+		f := ledger.Finding{Kind: c.kind, Part: ledger.Part{Row: row, Conversations: 1}, Saving: row, Changes: []ledger.Change{{Option: c.option, Saving: row}}}
+		if got := (words{env: m.Env()}).advice(f).Change; !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q in it", got, want)
+		}
 	}
 }
