@@ -26,7 +26,7 @@ const (
 
 func now() time.Time { return time.Date(2026, 12, 25, 23, 0, 0, 0, time.UTC) }
 
-// A team writes a shared folder, in the format that docs/sync.md describes, and counts what is in it.
+// A team writes a shared folder, in the format that docs/machines.md describes, and counts what is in it.
 type team struct {
 	dir                                      string
 	machines                                 int

@@ -16,6 +16,9 @@ func syncCommand(env host.Env) *cobra.Command {
 names, take in those of the other machines, and say when each was last heard from.
 Another program, such as Syncthing or Dropbox, carries the folder between them.
 
+Only the accounts in sync.accounts are written. Unset, those are the ones already
+in the folder, or at first the one that is logged in. The others are named.
+
 refresh and the reports do this by themselves, so it is seldom needed by hand.`,
 		Example: "  glidepath sync && glidepath report --by machine",
 		Args:    noArgs,

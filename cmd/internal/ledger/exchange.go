@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/glidepath/glidepath/internal/state"
 )
 
 // Record is one request, as machines hand it to each other.
@@ -16,6 +18,8 @@ type Record struct {
 	// Of the copies of a request, the highest Rank counts, and then the one that
 	// was Stored first. That is the time at which its machine took it in.
 	Rank, Stored int64
+	// Revision orders what one machine has said about the request at one Rank.
+	Revision int64
 	// Options are bits that only the ledger reads. Searches counts web searches.
 	Options, Searches int64
 	// Tokens are input, cache writes for 5 minutes and for an hour, cache reads, and output.
@@ -37,6 +41,21 @@ type Thread struct {
 	AgentID, Agent, Fanout, Model string
 }
 
+// withdrawn is the option of a record that takes back its machine's copy of a request.
+const withdrawn = 1 << 20
+
+// Withdrawal returns the record that takes this one back. It keeps only what a reader needs to find the request.
+func (r Record) Withdrawal() Record {
+	return Record{ID: r.ID, At: r.At, Rank: r.Rank, Options: withdrawn, Thread: Thread{Account: r.Account}}
+}
+
+// IsWithdrawal reports whether the record takes back an earlier one, and is no request itself.
+func (r Record) IsWithdrawal() bool { return r.Options&withdrawn != 0 }
+
+// LocalTo returns the key under which other machines know an account that Claude
+// Code does not name. Its own key stands for a path, which strangers can have in common.
+func LocalTo(machineKey, account string) string { return state.Hash(machineKey + "/" + account) }
+
 // valid reports whether a record's figures are ones that a transcript can give.
 func (r *Record) valid() bool {
 	const year10000, maxCount = 253402300800000, 1 << 40
@@ -51,6 +70,7 @@ const selfNote = ""
 type Exchange struct {
 	d        *db
 	threads  map[machineThread]int64
+	now      int64
 	imported bool
 }
 
@@ -61,11 +81,11 @@ type machineThread struct {
 
 // Exchange runs work as the only writer, after waiting at most timeout to be so.
 // What work changes is stored together if it returns nil, and not at all
-// otherwise. If the ledger proves damaged, work runs again on an empty one.
+// otherwise. If the ledger proves damaged, work runs again once it is repaired.
 func (l *Ledger) Exchange(timeout time.Duration, work func(*Exchange) error) error {
 	return l.write(timeout, func(d *db) error {
 		d.begin()
-		x := &Exchange{d: d, threads: map[machineThread]int64{}}
+		x := &Exchange{d: d, now: l.env.Now().UnixMilli(), threads: map[machineThread]int64{}}
 		err := work(x)
 		if x.imported {
 			d.countChange()
@@ -96,7 +116,7 @@ func (x *Exchange) Export(day int64, each func(Record)) {
 	for page := day * pagesPerDay; page < (day+1)*pagesPerDay; page++ {
 		for _, e := range x.d.readPage(page, thisMachine) {
 			t := x.d.thread(e.thread)
-			each(Record{e.id, e.at, e.rank, e.stored, e.options, e.searches, e.tokens, Thread{
+			each(Record{e.id, e.at, e.rank, e.stored, 0, e.options, e.searches, e.tokens, Thread{
 				t.account, t.elsewhere, t.session, t.project, t.projectRank, t.agentID, t.agent, t.fanout, t.model,
 			}})
 		}
@@ -110,16 +130,16 @@ func (x *Exchange) Import(machineKey string, records []Record) {
 	byPage := map[int64][]*entry{}
 	for i := range records {
 		if r := &records[i]; r.valid() {
-			e := &entry{r.ID, r.At, x.thread(machine, r.Thread), r.Options, r.Tokens, r.Searches, r.Rank, r.Stored, 0}
+			e := new(x.entry(machine, r, r.Revision)) // Another machine's request has no file here.
 			byPage[e.page()] = append(byPage[e.page()], e)
 		}
 	}
 	for page, added := range byPage {
 		before := x.d.readPage(page, machine)
 		entries := slices.Concat(added, pointers(before))
-		// A machine's later word on a request replaces its earlier one.
+		// Of one machine's copies of a request, the best and then the latest stays.
 		slices.SortStableFunc(entries, func(a, b *entry) int {
-			return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(b.rank, a.rank), cmp.Compare(b.stored, a.stored))
+			return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(b.rank, a.rank), cmp.Compare(b.file, a.file), cmp.Compare(b.stored, a.stored))
 		})
 		entries = slices.CompactFunc(entries, func(a, b *entry) bool { return a.id == b.id })
 		slices.SortFunc(entries, inOrderOfTime)
@@ -129,6 +149,10 @@ func (x *Exchange) Import(machineKey string, records []Record) {
 		}
 	}
 	clear(x.threads)
+}
+
+func (x *Exchange) entry(machine int64, r *Record, file int64) entry {
+	return entry{r.ID, r.At, x.thread(machine, r.Thread), r.Options, r.Tokens, r.Searches, r.Rank, r.Stored, file}
 }
 
 func (x *Exchange) thread(machine int64, t Thread) int64 {
@@ -157,11 +181,21 @@ func (x *Exchange) NameMachine(key, name string) {
 	x.d.exec("UPDATE machines SET name = ?1 WHERE id = ?2 AND name != ?1", name, x.machine(key))
 }
 
+// Accounts returns the keys of the accounts that this machine has made requests
+// for, and by config folder those that have been logged in to it.
+func (x *Exchange) Accounts() (used []string, logins map[string][]string) {
+	logins = map[string][]string{}
+	x.d.each("SELECT folder, account FROM logins", func(row *sqlite3.Stmt) {
+		logins[row.ColumnText(0)] = append(logins[row.ColumnText(0)], row.ColumnText(1))
+	})
+	return x.d.texts("SELECT DISTINCT account FROM sessions WHERE machine = 0"), logins
+}
+
 // SetSelf gives this machine's key. Of two machines that took a request in at the
 // same time, the one with the lower key made it.
 func (x *Exchange) SetSelf(key string) { x.SetNote(selfNote, key) }
 
-// Notes returns what SetNote has stored. A ledger that was built anew has none.
+// Notes returns what SetNote has stored. A ledger that was repaired or built anew has none.
 func (x *Exchange) Notes() map[string]string {
 	notes := map[string]string{}
 	x.d.each("SELECT key, value FROM notes WHERE key != ?", func(row *sqlite3.Stmt) { notes[row.ColumnText(0)] = row.ColumnText(1) }, selfNote)

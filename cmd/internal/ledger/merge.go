@@ -34,7 +34,7 @@ func (d *db) merged(first, last int64, each func(*entry)) {
 		}
 	}
 	d.pages(first-copyReach, last+copyReach, m.add)
-	m.release(last + copyReach + 1)
+	m.handOn(last + copyReach + 1)
 }
 
 // A sighting is one machine's copy of a request.
@@ -44,7 +44,7 @@ type sighting struct {
 	beaten  bool
 }
 
-// A merger holds the requests of the last hour, until no better copy can follow.
+// A merger keeps the requests of the last hour until no better copy can follow.
 type merger struct {
 	*db
 	each    func(*entry)
@@ -54,9 +54,17 @@ type merger struct {
 }
 
 func (m *merger) add(page, machine int64, entries []entry) {
-	m.release(page - copyReach)
+	m.handOn(page - copyReach)
 	sightings := make([]sighting, len(entries))
 	for i, e := range entries {
+		if e.options&withdrawn != 0 {
+			// It has replaced its machine's copy in this page, but an unfinished one can be in an earlier page.
+			if other := m.best[e.id]; other != nil && other.machine == machine {
+				other.beaten = true
+				delete(m.best, e.id)
+			}
+			continue
+		}
 		s := &sightings[i]
 		s.entry, s.machine = e, machine
 		if other := m.best[e.id]; other != nil && m.loser(s, other) == s {
@@ -71,14 +79,31 @@ func (m *merger) add(page, machine int64, entries []entry) {
 // loser returns the copy that does not count. Between two of equal rank, the
 // request was made on the machine that had it first.
 func (m *merger) loser(a, b *sighting) *sighting {
-	if cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.stored, b.stored), cmp.Compare(m.keys[a.machine], m.keys[b.machine])) < 0 {
+	order := cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.stored, b.stored), cmp.Compare(m.keys[a.machine], m.keys[b.machine]))
+	switch {
+	case m.keys[a.machine] == m.keys[b.machine] && a.id != b.id:
+		order = cmp.Compare(a.options&oldKey, b.options&oldKey)
+	case m.keepsOwn(a, b):
+		order = -1
+	case m.keepsOwn(b, a):
+		order = 1
+	}
+	if order < 0 {
 		return b
 	}
 	return a
 }
 
-// release hands on the requests of the pages before one.
-func (m *merger) release(before int64) {
+// keepsOwn reports whether own is this machine's copy of a request of an unnamed
+// account, and other is that of the same config folder under another machine's
+// key. That is what this machine's earlier files look like after it has changed its key.
+func (m *merger) keepsOwn(own, other *sighting) bool {
+	return own.machine == thisMachine && other.machine != thisMachine &&
+		m.thread(other.thread).account == LocalTo(m.keys[other.machine], m.thread(own.thread).account)
+}
+
+// handOn calls each for the requests that count in the pages before one.
+func (m *merger) handOn(before int64) {
 	n := 0
 	for n < len(m.waiting) && m.waiting[n].page() < before {
 		n++
@@ -102,9 +127,14 @@ func (m *merger) release(before int64) {
 }
 
 // areTwins reports whether two requests of the same millisecond are one, although
-// their ids differ because one of them has an old key.
+// their ids differ because one of them has an old key. One machine has sent both
+// if the request took its new key after it was first sent.
 func (m *merger) areTwins(a, b *sighting) bool {
-	if (a.options|b.options)&oldKey == 0 || a.machine == b.machine || a.tokens != b.tokens {
+	oldKeys := a.options | b.options
+	if m.keys[a.machine] == m.keys[b.machine] {
+		oldKeys = a.options ^ b.options
+	}
+	if oldKeys&oldKey == 0 || a.tokens != b.tokens {
 		return false
 	}
 	one, other := m.thread(a.thread), m.thread(b.thread)

@@ -4,12 +4,18 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
@@ -125,4 +131,84 @@ func put(t testkit.T, dir, name, contents string) {
 	path := filepath.Join(dir, name)
 	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	must(t, os.WriteFile(path, []byte(contents), 0o600))
+}
+
+func (b *box) self() self {
+	copied, err := state.Read[writerNotes](state.In(b.Env()).SyncWriter())
+	must(b.t, err)
+	return note[self](notes{all: copied.Notes}, selfKey)
+}
+
+// logIn switches to a config folder, and logs it in to an account. The account "a" is the one that all share.
+func (b *box) logIn(folder, account string) {
+	b.Vars["CLAUDE_CONFIG_DIR"] = filepath.Join(b.Home, folder)
+	b.Write(folder+"/.claude.json", strings.NewReplacer(`"a"`, strconv.Quote(account), "dev@", account+"@").Replace(login))
+}
+
+// request adds a reply with so many output tokens to a session in the present config folder. The session is its project's name too.
+func (b *box) request(session string, output int) {
+	folder := filepath.Base(b.store().Account.ConfigDir)
+	path := folder + "/projects/p/" + session + ".jsonl"
+	b.Write(path, contentsOf(filepath.Join(b.Home, path))+reply(session, "/srv/"+session, b.Now, output))
+}
+
+func reply(session, project string, at time.Time, output int) string {
+	return fmt.Sprintf(`{"type":"assistant","sessionId":%q,"cwd":%q,"timestamp":%q,"requestId":"req_%d","message":{"id":"msg_%[4]d","model":"claude-opus-4-6","usage":{"input_tokens":1%[4]d,"output_tokens":%[4]d}}}`+"\n",
+		session, project, at.Format(time.RFC3339), output)
+}
+
+// redraw hands the store a session's weekly figure, as the status line does.
+func (b *box) redraw(session string, used float64, resetsIn time.Duration) {
+	figure := testkit.Figure{Key: string(usage.SevenDay), Used: used, ResetsAt: testkit.Noon().Add(resetsIn)}
+	status := claudecode.ParseStatus(gjson.Parse(testkit.Payload(session, int(used)+1, figure)))
+	must(b.t, b.store().Record(usage.Query{Status: &status}))
+}
+
+// week returns the weekly limit, which is zero if there is none.
+func (b *box) week() usage.Limit {
+	limit, _ := b.store().Read(usage.Query{}).Limit(usage.SevenDay)
+	return limit
+}
+
+// wantOutput compares the output tokens of the login's account, and those of all accounts.
+func (b *box) wantOutput(own, all int64) {
+	b.t.Helper()
+	if got, gotAll := b.table(ledger.ByMachine).Total.Output, b.table(ledger.ByAccount).Total.Output; got != own || gotAll != all {
+		b.t.Errorf("%s has %d output tokens, and %d in all accounts; want %d and %d", b.cfg.Sync.Machine, got, gotAll, own, all)
+	}
+}
+
+func (b *box) wantPoints(want float64) {
+	b.t.Helper()
+	if got := b.table(ledger.ByMachine).Total.Points; math.Abs(got-want) > 1e-6 {
+		b.t.Errorf("%s counts %g points, want %g", b.cfg.Sync.Machine, got, want)
+	}
+}
+
+// folderText returns all that the shared folder says.
+func (b *box) folderText() string {
+	var all strings.Builder
+	for _, contents := range files(b.t, b.cfg.Sync.Dir, contentsOf) {
+		all.WriteString(unpacked(b.t, contents))
+	}
+	return all.String()
+}
+
+func (b *box) wantInFolder(words map[string]bool) {
+	b.t.Helper()
+	all := b.folderText()
+	for word, want := range words {
+		if strings.Contains(all, word) != want {
+			b.t.Errorf("%q is in the folder: %v\n%s", word, !want, all)
+		}
+	}
+}
+
+func readings(all ...usage.Reading) []usage.Reading { return all }
+
+// put writes a file into the shared folder, as another machine would.
+func (b *box) put(name string, file File) {
+	var contents strings.Builder
+	must(b.t, file.Encode(&contents))
+	put(b.t, b.cfg.Sync.Dir, name, contents.String())
 }

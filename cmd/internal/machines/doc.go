@@ -4,7 +4,8 @@
 //	ledger, history ─► <folder>/<this machine>/<day>.jsonl.gz
 //	ledger, history ◄─ <folder>/<other machine>/<day>.jsonl.gz
 //
-// A merge is a union: a request counts once by its id, and nothing is ever taken
-// back. So files can arrive late, twice or in any order. Nothing in the folder is
-// trusted, and only `glidepath sync` touches it. docs/sync.md has the format.
+// A merge is a union in which a request counts once by its id, so files can
+// arrive late, twice or in any order. What a file leaves out is never removed:
+// a correction is a row of its own, called a withdrawal. Nothing in the folder is
+// trusted, and only `glidepath sync` touches it. format.go describes the files.
 package machines

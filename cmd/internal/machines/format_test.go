@@ -32,11 +32,11 @@ func unpacked(t *testing.T, contents string) string {
 	return string(data)
 }
 
-// documented returns the lines of the example in the docs.
+// documented returns the rows of the example in the docs.
 func documented(t testing.TB) []string {
-	example := regexp.MustCompile("(?s)```json\n(.*?)\n```").FindStringSubmatch(strings.ReplaceAll(contentsOf("../../../docs/sync.md"), "\r", ""))
+	example := regexp.MustCompile("(?s)```json\n(.*?)\n```").FindStringSubmatch(strings.ReplaceAll(contentsOf("../../../docs/machines.md"), "\r", ""))
 	if example == nil {
-		t.Fatal("docs/sync.md has no example")
+		t.Fatal("docs/machines.md has no example")
 	}
 	return strings.Split(example[1], "\n")
 }
@@ -58,19 +58,19 @@ func TestAFileThatCannotBeUsedIsNamedAndChangesNothing(t *testing.T) {
 	}
 	whole := packed(good...)
 	cases := map[string]struct{ contents, reason string }{
-		"newer":           {packed(`{"v":2,"machine":[]}`, "anything"), "a newer glidepath wrote it, in format 2"},
+		"newer":           {packed(`{"v":3,"machine":[]}`, "anything"), "a newer glidepath wrote it, in format 3"},
 		"empty":           {"", "half written"},
 		"cut short":       {whole[:len(whole)-3], "half written"},
 		"wrong checksum":  {whole[:len(whole)-8] + "12345678", "checksum"},
 		"plain text":      {"hello", "not a gzip file"},
-		"many lines":      {packed(good[0], good[1], good[3], strings.Repeat(good[4]+"\n", maxLines)), "past the limit"},
+		"many rows":       {packed(good[0], good[1], good[3], strings.Repeat(good[4]+"\n", maxRows)), "past the limit"},
 		"many accounts":   {packed(good[0], strings.Repeat(good[1]+"\n", maxAccounts+1)), "past the limit"},
-		"long line":       {with("/home/dev/api", strings.Repeat("x", maxLine)), "64 KB"},
-		"path as account": {with("5f1c0e9a7b3d2c48", "../../../../../x"), "line 2 is not"},
-		"path as machine": {with("20261201-091500482913-k3vq7d", "../../../outside"), "line 1 is not"},
-		"escape as limit": {with("five_hour", `seven_day_\u001b[2J`), "line 3 is not"},
-		"absurd figure":   {with(`"used":42`, `"used":-1`), "line 3 is not"},
-		"short request":   {with(",350]", "]"), "line 5 is not"},
+		"long row":        {with("/home/dev/api", strings.Repeat("x", maxRow)), "64 KB"},
+		"path as account": {with("5f1c0e9a7b3d2c48", "../../../../../x"), "row 2 is not"},
+		"path as machine": {with("20261201-091500482913-k3vq7d", "../../../outside"), "row 1 is not"},
+		"escape as limit": {with("five_hour", `seven_day_\u001b[2J`), "row 3 is not"},
+		"absurd figure":   {with(`"used":42`, `"used":-1`), "row 3 is not"},
+		"short request":   {with(",350]", "]"), "row 5 is not"},
 	}
 	b := newBox(t, "reader", t.TempDir())
 	want := map[string]string{"huge.jsonl.gz": "past the limit"}

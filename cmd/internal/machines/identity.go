@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/glidepath/glidepath/internal/text"
 )
 
 // fileName returns the path of this machine's file for a day, which is counted
@@ -26,36 +28,45 @@ func (p *pass) isOwn(name string) bool {
 	return inOwnFolder && hasExtension && strings.Trim(rest, "0123456789-.") == ""
 }
 
+// dayOf returns the day of a file that this machine writes.
+func dayOf(name string) int64 {
+	date, _, _ := strings.Cut(path.Base(name), ".")
+	day, _ := time.Parse(time.DateOnly, date) // No file is ever written for the zero time.
+	return day.Unix() / secondsPerDay
+}
+
 // identify decides which id this machine writes under, and returns its files that
 // are as it left them. If any is not, everything is looked at again for sending.
 func (p *pass) identify(entries []entry) (intact map[string]entry) {
-	p.self = note[self](p.notes, selfKey)
+	name, isHostname := p.cfg.MachineName(), text.Name(p.cfg.Sync.Machine) == ""
 	intact, shared := p.checkOwn(entries)
 	if shared || p.self.StateDir != p.env.StateDir() {
 		// Ids sort by age, so a clone's past stays with the machine that it was copied from.
-		id := strings.ReplaceAll(time.Now().UTC().Format("20060102-150405.000000-"), ".", "") + strings.ToLower(rand.Text()[:6])
-		p.self, intact = self{ID: id, Name: p.name, StateDir: p.env.StateDir()}, nil
+		id := strings.ReplaceAll(p.env.RealNow().UTC().Format("20060102-150405.000000-"), ".", "") + strings.ToLower(rand.Text()[:6])
+		p.self.ID, p.self.StateDir, p.self.Batch, intact = id, p.env.StateDir(), "", nil
+		p.self.Name, p.self.Hostname, p.self.Renames = name, isHostname, 0
+		p.self.sendAllAgain()
 	}
 	lost := false
 	for key := range p.notes.all {
-		name, isOwn := strings.CutPrefix(key, ownPrefix)
-		if _, found := intact[name]; isOwn && !found {
+		file, isOwn := strings.CutPrefix(key, ownPrefix)
+		if _, found := intact[file]; isOwn && !found {
 			p.notes.remove(key)
 			lost = true
 		}
 	}
-	renamed := p.self.Name != p.name
+	renamed := p.self.Name != name || p.self.Hostname != isHostname
 	if renamed {
-		p.self.Name, p.self.Renames = p.name, p.self.Renames+1
+		p.self.Name, p.self.Hostname, p.self.Renames = name, isHostname, p.self.Renames+1
 	}
 	if lost || renamed {
-		p.self.Requests, p.self.Readings = 0, nil
+		p.self.sendAllAgain()
 	}
 	return intact
 }
 
-// checkOwn also reports whether something else writes under this machine's id: a
-// clone of its home, or a newer glidepath. Their files must not be overwritten.
+// checkOwn returns this machine's intact files, and reports whether a clone of its
+// home or a newer glidepath writes under its id. Their files must not be overwritten.
 func (p *pass) checkOwn(entries []entry) (intact map[string]entry, shared bool) {
 	intact = map[string]entry{}
 	for _, e := range entries {

@@ -2,35 +2,49 @@ package machines
 
 import (
 	"encoding/json"
+	"maps"
+	"strings"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/state"
 )
 
 // What a pass must remember is kept among the ledger's notes. It is therefore
-// stored in one transaction with what it describes, and a ledger that was built
-// anew takes in the whole folder again.
+// stored in one transaction with what it describes, and a ledger that was repaired
+// or built anew takes in the whole folder again.
 const (
 	selfKey       = "self"
 	ownPrefix     = "own:"
 	filePrefix    = "file:"
 	machinePrefix = "machine:"
+	clockPrefix   = "clock:"
 )
 
 // self is this machine as a writer.
 type self struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	Renames int    `json:"renames,omitempty"`
-	// StateDir is where the id was made. In any other place, this is a copy.
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Hostname bool   `json:"hostname,omitempty"`
+	Renames  int    `json:"renames,omitempty"`
+	Revision int64  `json:"revision,omitempty"`
+	// StateDir is where the id was made. A state folder in any other place is a copy, and needs its own id.
 	StateDir string `json:"state_dir"`
-	// Batch is in the header of the files that are being written, until all of them
-	// are noted. By it, a pass that was killed is told from a clone's.
+	// Accounts are the keys of the accounts that are shared in the folder Dir.
+	Dir      string   `json:"dir,omitempty"`
+	Accounts []string `json:"accounts,omitempty"`
+	// Unnamed has the key that each config folder's account has while Claude Code does not name it.
+	Unnamed []string `json:"unnamed,omitempty"`
+	// Batch is in the header of the files that are being written, until all of them are
+	// noted. It tells a file that a killed pass wrote from one that a clone wrote.
 	Batch string `json:"batch,omitempty"`
 	// Requests is the ledger's mark, and Readings has the offset in each account's
 	// history, up to which everything has been written.
 	Requests int64            `json:"requests,omitempty"`
 	Readings map[string]int64 `json:"readings,omitempty"`
 }
+
+// sendAllAgain makes the next send compare every day with its file.
+func (s *self) sendAllAgain() { s.Requests, s.Readings = 0, nil }
 
 // An ownNote is a file as this machine last wrote it.
 type ownNote struct {
@@ -76,4 +90,58 @@ func (n notes) store(x *ledger.Exchange) {
 	for key, value := range n.changed {
 		x.SetNote(key, value)
 	}
+}
+
+// writerNotes is a second copy of the notes about this machine as a writer. With
+// it the machine keeps its id and its choice of accounts if the ledger is lost,
+// and finds out that the ledger has been set back.
+type writerNotes struct {
+	Notes map[string]string `json:"notes"`
+}
+
+func (n notes) ofWriter() map[string]string {
+	own := maps.Clone(n.all)
+	maps.DeleteFunc(own, func(key, _ string) bool { return key != selfKey && !strings.HasPrefix(key, ownPrefix) })
+	return own
+}
+
+// loadNotes reads the notes, and prefers the second copy where the two differ.
+func (p *pass) loadNotes() error {
+	p.notes = notes{changed: map[string]string{}}
+	err := p.progress.during(func() error {
+		return p.ledger.Exchange(ledgerTimeout, func(x *ledger.Exchange) error {
+			p.notes.all = x.Notes()
+			return nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if p.copied, err = state.Load[writerNotes](state.In(p.env).SyncWriter()); err != nil {
+		return err
+	}
+	inLedger := p.notes.ofWriter()
+	setBack := p.copied.Notes[selfKey] != "" && !maps.Equal(inLedger, p.copied.Notes)
+	if setBack {
+		for key := range inLedger {
+			p.notes.remove(key)
+		}
+		maps.Copy(p.notes.all, p.copied.Notes)
+		maps.Copy(p.notes.changed, p.copied.Notes)
+	}
+	if p.self = note[self](p.notes, selfKey); setBack {
+		p.self.sendAllAgain()
+	}
+	return nil
+}
+
+// copyNotes brings the second copy up to date. It is written before the ledger, so it is never the older one.
+func (p *pass) copyNotes() error {
+	p.notes.set(selfKey, p.self)
+	latest := writerNotes{p.notes.ofWriter()}
+	if maps.Equal(latest.Notes, p.copied.Notes) {
+		return nil
+	}
+	p.copied = latest
+	return state.Write(state.In(p.env).SyncWriter(), latest)
 }

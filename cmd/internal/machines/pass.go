@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -33,15 +32,20 @@ const (
 // store's lock while it touches the folder, so a folder that hangs stops nothing else.
 type pass struct {
 	env      host.Env
-	name     string
+	cfg      config.Config
 	store    *usage.Store
 	ledger   *ledger.Ledger
 	progress *progress
 
 	folder  folder
 	notes   notes
+	copied  writerNotes
 	self    self
 	skipped []Skipped
+	// known has the keys of this machine's accounts.
+	known []string
+	// histories has, by account, the part of the history that new readings are checked against.
+	histories map[string]*history
 }
 
 // Sync exchanges with the other machines in this process, and returns how that went.
@@ -58,7 +62,7 @@ func syncWithin(env host.Env, cfg config.Config, timeout time.Duration) (Status,
 	}
 	before = LastStatus(env, cfg) // Another pass may have ended meanwhile.
 	store := usage.Open(env, cfg)
-	p := &pass{env: env, name: cfg.MachineName(), store: store, ledger: ledger.New(env, cfg, store), progress: newProgress(env)}
+	p := &pass{env: env, cfg: cfg, store: store, ledger: ledger.New(env, cfg, store), progress: newProgress(env)}
 	type outcome struct {
 		Status
 		error
@@ -72,7 +76,7 @@ func syncWithin(env host.Env, cfg config.Config, timeout time.Duration) (Status,
 	if ended {
 		defer unlock()
 	} else {
-		// The lock is held until the process is really gone, so that no second one gets stuck.
+		// The lock is kept until the process is really gone, so that no second one gets stuck.
 		result = outcome{before, errSlow(env, before.Dir)}
 	}
 	after := result.Status
@@ -98,31 +102,48 @@ func (p *pass) run(status Status) (Status, error) {
 	if err != nil {
 		return status, host.Hint(fmt.Errorf("reading the sync folder %s: %w", p.env.Tilde(status.Dir), err), checkMount)
 	}
-	p.notes = notes{changed: map[string]string{}}
-	err = p.progress.during(func() error {
-		return p.ledger.Exchange(ledgerTimeout, func(x *ledger.Exchange) error {
-			p.notes.all = x.Notes()
-			return nil
-		})
-	})
+	if err := p.loadNotes(); err != nil {
+		return status, err
+	}
+	// This update tells the ledger of the login, and takes in the requests to send.
+	if err := p.progress.during(p.ledger.Update); err != nil {
+		return status, err
+	}
+	accounts, err := p.localAccounts()
 	if err != nil {
 		return status, err
 	}
+	if p.self.Dir != status.Dir {
+		if err := p.enter(status.Dir, entries); err != nil {
+			return status, err
+		}
+	}
+	status.Sharing = p.choose(accounts)
 	intact := p.identify(entries)
 	if err := p.receive(slices.DeleteFunc(entries, func(e entry) bool { return p.isOwn(e.name) })); err != nil {
 		return status, err
 	}
-	// The update takes in the readings that were received, and the requests to send.
-	if err := p.progress.during(p.ledger.Update); err != nil {
-		return status, err
-	}
-	err = p.send(intact)
+	err = p.send(accounts, intact)
 	err = cmp.Or(err, p.saveNotes())
 	status.Machines, status.Skipped = p.machines(), p.skipped
 	if more := len(p.skipped) - maxSkipped; more > 0 {
-		status.Skipped = append(status.Skipped[:maxSkipped], Skipped{text.Count(more, "more file"), "the list ends here"})
+		status.Skipped = append(status.Skipped[:maxSkipped], Skipped{File: text.Count(more, "more file"), Reason: "the list ends here"})
 	}
 	return status, err
+}
+
+// enter begins to use a folder, which this machine may have written to before. It
+// also runs once after an upgrade from a release that matched unnamed accounts
+// across machines, and undoes that.
+func (p *pass) enter(dir string, entries []entry) error {
+	p.self.Dir, p.self.Accounts = dir, p.accountsIn(entries)
+	p.self.sendAllAgain()
+	for key := range p.notes.all {
+		if strings.HasPrefix(key, filePrefix) {
+			p.notes.remove(key)
+		}
+	}
+	return p.withdrawStrangers()
 }
 
 // open makes the folder only the first time. Later, a missing one is most likely
@@ -144,7 +165,9 @@ func (p *pass) open(status Status) (*os.Root, error) {
 
 // exchange runs work on the ledger, and stores the changed notes with it.
 func (p *pass) exchange(work func(*ledger.Exchange)) error {
-	p.notes.set(selfKey, p.self)
+	if err := p.copyNotes(); err != nil {
+		return err
+	}
 	err := p.progress.during(func() error {
 		return p.ledger.Exchange(ledgerTimeout, func(x *ledger.Exchange) error {
 			x.SetSelf(p.self.ID)
@@ -165,37 +188,4 @@ func (p *pass) saveNotes() error {
 		return nil
 	}
 	return p.exchange(func(*ledger.Exchange) {})
-}
-
-// hear notes a machine's latest name, and when it last wrote.
-func (p *pass) hear(h Header) {
-	if now := p.env.Now().UTC(); h.Written.After(now) {
-		h.Written = now // Otherwise a clock that was once ahead would hide a machine's silence.
-	}
-	known := note[Header](p.notes, machinePrefix+h.Machine)
-	if cmp.Or(cmp.Compare(h.Renames, known.Renames), cmp.Compare(h.Name, known.Name)) < 0 {
-		h.Name, h.Renames = known.Name, known.Renames
-	}
-	if h.Written.Before(known.Written) {
-		h.Written = known.Written
-	}
-	h.Batch = ""
-	p.notes.set(machinePrefix+h.Machine, h)
-}
-
-// machines returns a Machine for each name, as reports have a row for each.
-func (p *pass) machines() []Machine {
-	byName := map[string]Machine{}
-	for key := range p.notes.all {
-		if id, isMachine := strings.CutPrefix(key, machinePrefix); isMachine {
-			h := note[Header](p.notes, key)
-			m := byName[h.Name]
-			m.Name, m.This = h.Name, m.This || id == p.self.ID
-			if h.Written.After(m.Heard) {
-				m.Heard = h.Written.UTC()
-			}
-			byName[h.Name] = m
-		}
-	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b Machine) int { return cmp.Compare(a.Name, b.Name) })
 }

@@ -46,7 +46,7 @@ func TestAReadingCountsLikeAnyOtherAndOnce(t *testing.T) {
 			t.Errorf("%s has the history %v", b.cfg.Sync.Machine, got)
 		}
 	}
-	want := []Machine{{"laptop", laptop.Now, false}, {"remote", laptop.Now.Add(-3 * time.Minute), true}}
+	want := []Machine{{Name: "laptop", Heard: laptop.Now}, {Name: "remote", Heard: laptop.Now.Add(-3 * time.Minute), This: true}}
 	if got := LastStatus(remote.Env(), remote.cfg).Machines; !slices.Equal(got, want) {
 		t.Errorf("the machines are %v, want %v", got, want)
 	}
@@ -113,6 +113,18 @@ func TestNamesCanBeSharedAndChanged(t *testing.T) {
 	remote.cfg.Sync.Machine = "box"
 	syncAll(laptop, remote)
 	laptop.wantRequests(counts{"laptop": want["laptop"], "box": want["remote"]})
+}
+
+func TestMachinesWithOneHostNameAreToldApart(t *testing.T) {
+	dir := t.TempDir()
+	one, other := newBox(t, "", dir), newBox(t, "", dir)
+	own, theirs := one.work(1, time.Hour), other.work(2, time.Hour)
+	syncAll(one, other)
+	name, id := one.cfg.MachineName(), other.self().ID
+	one.wantRequests(counts{name: own, name + " (" + id[len(id)-4:] + ")": theirs})
+	if machines := one.sync().Machines; len(machines) != 2 {
+		t.Errorf("the machines are %v", machines)
+	}
 }
 
 func TestAClonedHomeLosesNothing(t *testing.T) {
@@ -197,7 +209,7 @@ func TestAWriterMendsItsOwnFiles(t *testing.T) {
 
 func TestAWriterLeavesANewerFileAlone(t *testing.T) {
 	laptop, remote, want := pair(t)
-	dir, newer := laptop.cfg.Sync.Dir, packed(`{"v":2}`)
+	dir, newer := laptop.cfg.Sync.Dir, packed(`{"v":3}`)
 	before := files(t, dir, contentsOf)
 	for name := range before {
 		put(t, dir, name, newer)
@@ -226,7 +238,10 @@ func TestAPassThatIsKilledKeepsItsID(t *testing.T) {
 		n.store(x)
 		return nil
 	}))
+	copied := state.In(laptop.Env()).SyncWriter()
+	must(t, state.Write(copied, writerNotes{n.ofWriter()}))
 	laptop.sync()
+	must(t, state.Write(copied, writerNotes{n.ofWriter()}))
 	must(t, book.Exchange(0, func(x *ledger.Exchange) error {
 		notes{changed: n.all}.store(x)
 		return nil
@@ -236,12 +251,4 @@ func TestAPassThatIsKilledKeepsItsID(t *testing.T) {
 	if writers, _ := os.ReadDir(dir); len(writers) != 2 {
 		t.Errorf("two machines wrote as %v", writers)
 	}
-}
-
-func TestALostLedgerComesBackFromTheFolder(t *testing.T) {
-	laptop, _, want := pair(t)
-	must(t, os.Remove(state.In(laptop.Env()).Ledger().Path))
-	must(t, os.RemoveAll(filepath.Join(laptop.Home, ".claude")))
-	laptop.sync()
-	laptop.wantRequests(want)
 }

@@ -30,12 +30,15 @@ func errSlow(env host.Env, dir string) error {
 // first merge is worth waiting for, and a slow folder is not. A busy pass shows
 // that to other processes by touching its lock file.
 type progress struct {
+	env   host.Env
 	lock  string
 	steps atomic.Int64
 	work  int
 }
 
-func newProgress(env host.Env) *progress { return &progress{lock: state.In(env).Lock("sync")} }
+func newProgress(env host.Env) *progress {
+	return &progress{env: env, lock: state.In(env).Lock("sync")}
+}
 
 // step counts one file that was read or written, with so many requests and readings.
 func (p *progress) step(size int) {
@@ -62,7 +65,9 @@ func (p *progress) during(work func() error) error {
 	}
 }
 
-func (p *progress) touch() { _ = os.Chtimes(p.lock, time.Time{}, time.Now()) } // Without it, a waiter only gives up sooner.
+func (p *progress) touch() {
+	_ = os.Chtimes(p.lock, time.Time{}, p.env.RealNow()) // If this fails, a waiting process only gives up sooner.
+}
 
 // lastBusy returns a number that changes while any process's pass is busy.
 func (p *progress) lastBusy() int64 {
@@ -73,7 +78,7 @@ func (p *progress) lastBusy() int64 {
 	return info.ModTime().UnixNano()
 }
 
-// await returns what done gives, unless a whole timeout passes in which sign stays the same.
+// await returns what done gives. It gives up once a whole timeout passes in which sign's result does not change.
 func await[T any](done <-chan T, timeout time.Duration, sign func() int64) (result T, ended bool) {
 	for last := sign(); ; {
 		select {

@@ -3,6 +3,7 @@ package machines
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
@@ -33,8 +34,10 @@ func Pull(env host.Env, cfg config.Config) error {
 	}
 	succeeded, ended := await(child, waitTimeout, p.lastBusy)
 	switch status := LastStatus(env, cfg); {
-	case succeeded:
+	case succeeded && !slices.ContainsFunc(status.Skipped, func(s Skipped) bool { return s.Newer }):
 		return nil
+	case succeeded:
+		err = host.Hint(errors.New("a newer glidepath wrote some files in the sync folder"), "upgrade glidepath on this machine")
 	case !ended, queued && status.Trouble == "":
 		err = errSlow(env, dir)
 	case status.Trouble != "":

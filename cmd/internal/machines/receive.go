@@ -2,6 +2,8 @@ package machines
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -18,6 +20,7 @@ import (
 func (p *pass) receive(entries []entry) error {
 	// In order of day, the history and the ledger grow at their ends.
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(path.Base(a.name), path.Base(b.name)) })
+	p.histories = map[string]*history{}
 	var batch []File
 	size := 0
 	for _, e := range entries {
@@ -28,11 +31,13 @@ func (p *pass) receive(entries []entry) error {
 		file, err := p.folder.read(e)
 		p.progress.step(file.size())
 		if err != nil {
-			p.skipped = append(p.skipped, Skipped{text.Clean(strings.ToValidUTF8(e.name, "?")), text.Clean(err.Error())})
+			p.skipped = append(p.skipped, Skipped{text.Clean(strings.ToValidUTF8(e.name, "?")), text.Clean(err.Error()), errors.Is(err, errNewer)})
 			continue
 		}
-		p.notes.set(filePrefix+e.name, fileNote{Stamp: e.stamp, Taken: dropTaken(file.Accounts, before.Taken)})
 		p.hear(file.Header)
+		p.checkClock(file.Header)
+		file.rekey(func(key string) string { return p.keyFrom(file.Machine, key) })
+		p.notes.set(filePrefix+e.name, p.keepNewReadings(file, e.stamp, before))
 		batch, size = append(batch, file), size+file.size()
 		if size >= batchSize {
 			if err := p.merge(batch); err != nil {
@@ -41,66 +46,72 @@ func (p *pass) receive(entries []entry) error {
 			batch, size = nil, 0
 		}
 	}
-	return p.merge(batch)
+	if err := p.merge(batch); err != nil || len(p.histories) == 0 {
+		return err
+	}
+	p.histories = nil
+	return p.progress.during(p.ledger.Update) // It takes in the new readings.
 }
 
-// dropTaken removes from accounts the readings that were taken from an earlier
-// version of their file, and returns what has been taken once the rest are. If a
-// file has changed in any other way, its readings repeat, which does no harm.
-func dropTaken(accounts []Account, before map[string]taken) map[string]taken {
+// keepNewReadings removes from a file the readings that were taken from an
+// earlier version of it, and returns the file's note for once the rest are taken.
+func (p *pass) keepNewReadings(file File, stamp string, before fileNote) fileNote {
 	checksum := func(readings []usage.Reading) string {
 		var all strings.Builder
 		for _, r := range readings {
-			all.WriteString(identity(r))
+			fmt.Fprintln(&all, r.Key, r.At.UnixNano(), r.ResetsAt.Unix(), r.Used, r.Absent)
 		}
 		return state.Hash(all.String())
 	}
-	after := map[string]taken{}
-	for i, a := range accounts {
-		if len(a.Readings) == 0 {
-			continue
+	horizon := p.env.Now().Add(clockReach)
+	after := fileNote{stamp, map[string]taken{}}
+	for i, a := range file.Accounts {
+		// The wrong clock may be this machine's, so readings from far ahead are tried again later.
+		due := slices.DeleteFunc(a.Readings, func(r usage.Reading) bool { return r.At.After(horizon) })
+		if len(due) < len(a.Readings) {
+			after.Stamp = ""
 		}
-		after[a.Key] = taken{len(a.Readings), checksum(a.Readings)}
-		if t := before[a.Key]; t.Count <= len(a.Readings) && t.Checksum == checksum(a.Readings[:t.Count]) {
-			accounts[i].Readings = a.Readings[t.Count:]
+		if len(due) > 0 {
+			after.Taken[a.Key] = taken{len(due), checksum(due)}
 		}
+		from := 0
+		if t := before.Taken[a.Key]; t.Count <= len(due) && t.Checksum == checksum(due[:t.Count]) {
+			from = t.Count
+		}
+		if file.neverWithdraws {
+			due = withdrawDetours(due)
+		}
+		file.Accounts[i].Readings = due[from:]
 	}
 	return after
 }
 
-// accountName returns what to call an account that only other machines know. In
-// a team, most have the default name, and the first machine seen with one tells it apart.
-func (p *pass) accountName(a Account, machine string) string {
-	const defaultName = ".claude"
-	if a.Name != defaultName && a.Name != "" {
-		return a.Name
-	}
-	if known := p.store.For(a.Key, "").Account.Name; known != a.Key {
-		return known
-	}
-	return defaultName + " on " + machine
-}
-
-// merge stores some files. The readings go first: a kill in between then repeats
-// them, where the other order would lose them.
+// merge stores some files. The readings go first, so that a kill in between loses none of them.
 func (p *pass) merge(files []File) error {
 	if len(files) == 0 {
 		return nil
 	}
-	accounts := map[string]Account{}
+	heard, names, offers := p.heard(), map[string]string{}, map[string][]offer{}
 	for _, file := range files {
+		machine := heard[file.Machine].Name
 		for _, a := range file.Accounts {
 			for i := range a.Readings {
-				a.Readings[i].Machine = cmp.Or(file.Name, file.Machine)
+				a.Readings[i].Machine = machine
 			}
-			a.Name = p.accountName(a, file.Name)
-			a.Readings = append(accounts[a.Key].Readings, a.Readings...)
-			accounts[a.Key] = a
+			names[a.Key], offers[a.Key] = p.accountName(a, machine), append(offers[a.Key], offer{file.Machine, a.Readings})
 		}
 	}
+	for _, key := range p.self.Unnamed {
+		delete(offers, p.keyFrom(p.self.ID, key)) // They are in a conflict copy of this machine's own file.
+	}
 	err := p.progress.during(func() error {
-		for _, key := range slices.Sorted(maps.Keys(accounts)) {
-			if err := p.store.For(key, accounts[key].Name).Import(accounts[key].Readings); err != nil {
+		for _, key := range slices.Sorted(maps.Keys(offers)) {
+			store := p.store.For(key, names[key])
+			readings, err := p.admit(store, offers[key])
+			if err == nil {
+				err = store.Import(readings)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -112,7 +123,7 @@ func (p *pass) merge(files []File) error {
 	return p.exchange(func(x *ledger.Exchange) {
 		for _, file := range files {
 			x.Import(file.Machine, file.Requests)
-			x.NameMachine(file.Machine, note[Header](p.notes, machinePrefix+file.Machine).Name)
+			x.NameMachine(file.Machine, heard[file.Machine].Name)
 		}
 	})
 }

@@ -5,13 +5,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/usage"
 )
 
 const (
@@ -20,152 +18,178 @@ const (
 	partSize = 100_000
 )
 
-// dayReadings are the readings of one day, by account.
-type dayReadings map[string][]usage.Reading
+// A day is the contents of this machine's files of one day, with the keys that accounts have here.
+type day struct {
+	number   int64
+	requests []ledger.Record
+	readings dayReadings
+}
 
 // send writes the days on which this machine has news. The marks move on only
 // once all are written, so a pass that is cut short is simply done again.
-func (p *pass) send(intact map[string]entry) error {
-	stores := p.store.All()
-	readings, offsets, err := p.newReadings(stores)
+func (p *pass) send(accounts []localAccount, intact map[string]entry) error {
+	news, err := p.newReadings()
 	if err != nil {
 		return err
 	}
-	var days []int64
+	var numbers []int64
 	var mark int64
-	if err := p.exchange(func(x *ledger.Exchange) { days, mark = x.Changed(p.self.Requests) }); err != nil {
+	err = p.exchange(func(x *ledger.Exchange) {
+		p.nameMachines(x)
+		numbers, mark = x.Changed(p.self.Requests)
+	})
+	if err != nil {
 		return err
 	}
-	days = slices.AppendSeq(days, maps.Keys(readings))
-	slices.Sort(days)
-	days = slices.Compact(days)
-	names := map[string]string{}
-	for _, store := range stores {
-		names[store.Account.Key], _, _ = strings.Cut(store.Account.Name, "@") // A config folder can be named by an e-mail address.
+	for name := range intact {
+		if p.self.Requests == 0 && p.self.Readings == nil {
+			numbers = append(numbers, dayOf(name))
+		}
 	}
-	for len(days) > 0 {
+	numbers = slices.Compact(slices.Sorted(slices.Values(append(numbers, news.days()...))))
+	names := map[string]string{}
+	for _, a := range accounts {
+		names[a.key], _, _ = strings.Cut(a.name, "@") // A config folder can be named by an e-mail address.
+	}
+	for len(numbers) > 0 {
 		p.self.Batch = cmp.Or(p.self.Batch, rand.Text()[:8])
-		var batch [][]ledger.Record
-		err := p.exchange(func(x *ledger.Exchange) {
-			batch = nil
-			for size := 0; size < batchSize && len(batch) < len(days); {
-				var requests []ledger.Record
-				x.Export(days[len(batch)], func(r ledger.Record) { requests = append(requests, r) })
-				batch, size = append(batch, requests), size+len(requests)
+		days, err := p.nextDays(numbers, intact)
+		for i := 0; i < len(days) && err == nil; i++ {
+			days[i].readings = news.addTo(days[i].readings, days[i].number)
+			if err = p.writeDay(days[i], names); err != nil {
+				err = host.Hint(fmt.Errorf("writing to the sync folder: %w", err), "see that you can write there, and that its disk has room")
 			}
-		})
+		}
 		if err != nil {
 			return err
 		}
-		for i, requests := range batch {
-			if err := p.sendDay(days[i], requests, readings[days[i]], names, intact); err != nil {
-				return host.Hint(fmt.Errorf("writing to the sync folder: %w", err), "see that you can write there, and that its disk has room")
-			}
-		}
-		days = days[len(batch):]
+		numbers = numbers[len(days):]
 	}
-	p.self.Requests, p.self.Readings, p.self.Batch = mark, offsets, ""
+	p.self.Requests, p.self.Readings, p.self.Batch = mark, news.offsets, ""
 	return nil
 }
 
-// newReadings returns, by day, the readings that this machine has taken since it
-// last wrote, and how far each history has now been read.
-func (p *pass) newReadings(stores []*usage.Store) (byDay map[int64]dayReadings, offsets map[string]int64, err error) {
-	byDay, offsets = map[int64]dayReadings{}, map[string]int64{}
-	return byDay, offsets, p.progress.during(func() error {
-		for _, store := range stores {
-			key := store.Account.Key
-			from := p.self.Readings[key]
-			if info, err := os.Stat(store.Dir().History().Path); err != nil || info.Size() < from {
-				from = 0
-			}
-			offsets[key], err = store.History(from, func(r usage.Reading) {
-				if day := r.At.Unix() / secondsPerDay; r.Machine == "" && !r.SecondAccount && shareable(r) && isAccountKey(key) {
-					if byDay[day] == nil {
-						byDay[day] = dayReadings{}
-					}
-					byDay[day][key] = append(byDay[day][key], r)
-				}
-			})
-			if err != nil {
-				return err
-			}
+// nextDays returns as many of some days as fit in memory, and at least the first.
+// Each has the requests to send, and the readings that were sent before.
+func (p *pass) nextDays(numbers []int64, intact map[string]entry) (days []day, err error) {
+	var sent []day
+	for size := 0; size < batchSize && len(sent) < len(numbers); size += len(sent[len(sent)-1].requests) {
+		d, err := p.readDay(numbers[len(sent)], intact)
+		if err != nil {
+			return nil, host.Hint(fmt.Errorf("reading this machine's file in the sync folder: %w", err), checkMount)
 		}
-		return nil
+		sent = append(sent, d)
+	}
+	err = p.exchange(func(x *ledger.Exchange) {
+		days = nil
+		for size := 0; size < batchSize && len(days) < len(sent); {
+			d := sent[len(days)]
+			d.requests = p.requestsToSend(x, d)
+			days, size = append(days, d), size+len(d.requests)
+		}
 	})
+	return days, err
 }
 
-// sendDay writes a day's file, unless it says all of this already.
-func (p *pass) sendDay(day int64, requests []ledger.Record, news dayReadings, names map[string]string, intact map[string]entry) error {
-	// The day's earlier readings come from its file, which spares reading the whole history.
-	readings := dayReadings{}
-	if e, found := intact[p.fileName(day, 0)]; found {
-		earlier, err := p.folder.read(e)
+// readDay returns what this machine has written about a day.
+func (p *pass) readDay(number int64, intact map[string]entry) (day, error) {
+	d := day{number: number, readings: dayReadings{}}
+	for part := 0; ; part++ {
+		e, found := intact[p.fileName(number, part)]
+		if !found {
+			return d, nil
+		}
+		file, err := p.readOwn(e)
 		if err != nil {
 			n := note[ownNote](p.notes, ownPrefix+e.name)
 			p.notes.set(ownPrefix+e.name, ownNote{Checksum: n.Checksum}) // Without its stamp, the next pass checks it.
-			return err
+			return d, err
 		}
-		for _, a := range earlier.Accounts {
-			readings[a.Key] = a.Readings
+		p.self.Revision = max(p.self.Revision, file.Revision)
+		d.requests = append(d.requests, file.Requests...)
+		for _, a := range file.Accounts {
+			if p.shares(a.Key) {
+				d.readings[a.Key] = append(d.readings[a.Key], a.Readings...)
+			}
 		}
 	}
-	for key, added := range news {
-		readings[key] = appendNew(readings[key], added)
-	}
-	for part := 0; part == 0 || len(requests) > 0; part++ {
-		file := p.newFile(requests[:min(len(requests), partSize)], readings, names)
-		requests, readings = requests[len(file.Requests):], nil
-		name, sum := p.fileName(day, part), file.checksum()
-		if last := note[ownNote](p.notes, ownPrefix+name).Checksum; last == sum || last == "" && file.size() == 0 {
-			continue
+}
+
+// requestsToSend returns a day's requests of the shared accounts. It adds a
+// withdrawal for each that was sent before and has since taken a new key, or has
+// proved to be of an account that is not shared. A request that has moved to a
+// shared account needs none, since its new row replaces the old.
+func (p *pass) requestsToSend(x *ledger.Exchange, sent day) (requests []ledger.Record) {
+	gone := x.Restore(sent.number, sent.requests)
+	accounts := map[int64]string{} // by request
+	x.Export(sent.number, func(r ledger.Record) {
+		if accounts[r.ID] = r.Account; p.shares(r.Account) {
+			requests = append(requests, r)
 		}
-		written, err := p.folder.write(name, file)
-		if err != nil {
-			return err
+	})
+	for _, r := range sent.requests {
+		if account, found := accounts[r.ID]; !p.shares(account) && (r.IsWithdrawal() || found && account != r.Account) {
+			gone = append(gone, r)
 		}
-		p.notes.set(ownPrefix+name, ownNote{written.stamp, sum})
-		p.hear(file.Header)
-		p.progress.step(file.size())
 	}
-	return p.folder.sweep(p.self.ID)
+	slices.SortFunc(gone, func(a, b ledger.Record) int { return cmp.Compare(a.ID, b.ID) })
+	for _, r := range gone {
+		if p.shares(r.Account) {
+			requests = append(requests, r.Withdrawal())
+		}
+	}
+	return requests
+}
+
+// writeDay writes those of a day's files that would change, and removes those that would be empty.
+func (p *pass) writeDay(d day, names map[string]string) error {
+	touched := false
+	for part := 0; ; part++ {
+		file := p.newFile(d.requests[:min(len(d.requests), partSize)], d.readings, names)
+		d.requests, d.readings = d.requests[len(file.Requests):], nil
+		name, sum := p.fileName(d.number, part), file.checksum()
+		switch last := note[ownNote](p.notes, ownPrefix+name).Checksum; {
+		case file.size() == 0 && last == "":
+			if !touched {
+				return nil
+			}
+			return p.folder.sweep(p.self.ID)
+		case file.size() == 0:
+			if err := p.folder.root.Remove(name); err != nil {
+				return err
+			}
+			p.notes.remove(ownPrefix + name)
+		case last != sum:
+			p.self.Revision = max(p.self.Revision+1, file.Written.Unix())
+			file.Revision, file.Ahead = p.self.Revision, p.clocksAhead()
+			written, err := p.folder.write(name, file)
+			if err != nil {
+				return err
+			}
+			p.notes.set(ownPrefix+name, ownNote{written.stamp, sum})
+			p.hear(file.Header)
+			p.progress.step(file.size())
+			touched = true
+		}
+	}
 }
 
 func (p *pass) newFile(requests []ledger.Record, readings dayReadings, names map[string]string) File {
-	file := File{Header: Header{Version, p.self.ID, p.self.Name, p.self.Renames, p.env.Now().UTC(), p.self.Batch}, Requests: requests}
+	file := File{Requests: requests, Header: Header{
+		Machine: p.self.ID, Name: p.self.Name, Hostname: p.self.Hostname, Renames: p.self.Renames, Written: p.env.Now().UTC(), Batch: p.self.Batch,
+	}}
 	used := map[string]bool{}
 	for _, r := range requests {
 		used[r.Account] = true
 	}
 	for key := range readings {
-		used[key] = true
+		if len(readings[key]) > 0 {
+			used[key] = true
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(used)) {
 		file.Accounts = append(file.Accounts, Account{key, names[key], readings[key]})
 	}
+	file.rekey(func(key string) string { return p.keyFrom(p.self.ID, key) })
 	return file
-}
-
-// appendNew keeps the order of earlier, so that a reader can tell which are new to it.
-func appendNew(earlier, added []usage.Reading) []usage.Reading {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(earlier, added), func(r usage.Reading) bool {
-		key := identity(r)
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
-}
-
-func identity(r usage.Reading) string {
-	return fmt.Sprintln(r.Key, r.At.UnixNano(), r.ResetsAt.Unix(), r.Used, r.Absent)
-}
-
-// size counts the file's requests and readings.
-func (f File) size() int {
-	n := len(f.Requests)
-	for _, a := range f.Accounts {
-		n += len(a.Readings)
-	}
-	return n
 }

@@ -3,6 +3,7 @@ package machines
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
@@ -20,6 +21,7 @@ type Status struct {
 	// Machines are all that were ever heard from, this one too, in order of name.
 	Machines []Machine `json:"machines,omitempty"`
 	Skipped  []Skipped `json:"skipped,omitempty"`
+	Sharing  Sharing   `json:"sharing,omitzero"`
 	// Trouble is why the last pass failed, or "", and Hint is what to try then.
 	Trouble string `json:"trouble,omitempty"`
 	Hint    string `json:"hint,omitempty"`
@@ -31,6 +33,32 @@ type Machine struct {
 	// Heard is when it wrote the newest of its files that have arrived, by its own clock.
 	Heard time.Time `json:"heard"`
 	This  bool      `json:"this,omitempty"`
+	Clock Clock     `json:"clock,omitzero"`
+}
+
+// Sharing names this machine's accounts.
+type Sharing struct {
+	// Shared go into the folder, and Kept do not.
+	Shared []string `json:"shared,omitempty"`
+	Kept   []string `json:"kept,omitempty"`
+	// Unnamed are those of Shared that Claude Code does not name.
+	Unnamed []string `json:"unnamed,omitempty"`
+	// Unmatched has a sentence for each item of sync.accounts that shares nothing.
+	Unmatched []string `json:"unmatched,omitempty"`
+}
+
+// Summary says which accounts are shared and which are not, in a sentence each.
+func (s Sharing) Summary() (sentences []string) {
+	if s.Shared != nil {
+		sentences = append(sentences, "Shared from here: "+strings.Join(s.Shared, ", ")+".")
+	}
+	if s.Kept != nil {
+		sentences = append(sentences, "Not shared: "+strings.Join(s.Kept, ", ")+". The key sync.accounts lists the accounts to share.")
+	}
+	for _, name := range s.Unnamed {
+		sentences = append(sentences, "Claude Code does not name the account of "+name+", so it is never matched with another machine's. /login names it.")
+	}
+	return sentences
 }
 
 // Skipped is a file in the shared folder that could not be used.
@@ -38,6 +66,8 @@ type Skipped struct {
 	// File is the path within the folder.
 	File   string `json:"file"`
 	Reason string `json:"reason"`
+	// Newer is set if the file's format is newer than this program's.
+	Newer bool `json:"newer,omitempty"`
 }
 
 // LastStatus returns the outcome of the last pass over the configured folder. It
@@ -50,7 +80,7 @@ func LastStatus(env host.Env, cfg config.Config) Status {
 	return Status{Dir: dir}
 }
 
-// Print lists the machines, and the files that were skipped.
+// Print lists the machines, the accounts, and the files that were skipped.
 func (s Status) Print(env host.Env) {
 	fmt.Fprintln(env.Out, "Synced with", text.Clean(env.Tilde(s.Dir)))
 	width := 0
@@ -66,6 +96,17 @@ func (s Status) Print(env host.Env) {
 	}
 	if !slices.ContainsFunc(s.Machines, func(m Machine) bool { return !m.This }) {
 		fmt.Fprintln(env.Out, "No machine of another name has written there yet.")
+	}
+	for _, sentence := range s.Sharing.Summary() {
+		fmt.Fprintln(env.Out, sentence)
+	}
+	for _, trouble := range s.Sharing.Unmatched {
+		fmt.Fprintln(env.Err, "warning:", trouble)
+	}
+	for _, m := range s.Machines {
+		if trouble := m.ClockTrouble(env.Now()); trouble != "" {
+			fmt.Fprintln(env.Err, "warning:", trouble)
+		}
 	}
 	for _, skipped := range s.Skipped {
 		fmt.Fprintf(env.Out, "Skipped %s: %s\n", skipped.File, skipped.Reason)

@@ -8,7 +8,7 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 )
 
-// checkSync tries the shared folder, and tells of each machine and each file that was skipped.
+// checkSync tries the shared folder, and tells of each machine, account and file that was skipped.
 func (c *checker) checkSync() {
 	const most = 10
 	err := machines.Pull(c.env, c.cfg)
@@ -28,6 +28,15 @@ func (c *checker) checkSync() {
 			name += " (this machine)"
 		}
 		c.note("sync", name+" was last heard from "+c.ago(machine.Heard))
+		if trouble := machine.ClockTrouble(c.env.Now()); trouble != "" {
+			c.warn("sync", c.scrub(trouble), "let both machines set their clocks from the network; this warning ends about a day later")
+		}
+	}
+	for _, sentence := range status.Sharing.Summary() {
+		c.note("sync", c.scrub(sentence))
+	}
+	for _, trouble := range status.Sharing.Unmatched {
+		c.warn("sync", c.scrub(trouble), "use a name that `glidepath sync` prints, or the login's e-mail address")
 	}
 	for _, file := range status.Skipped[:min(len(status.Skipped), most)] {
 		c.note("sync", c.scrub("skipped "+file.File+": "+file.Reason))
