@@ -59,17 +59,21 @@ homebrew_casks:
     repository: { owner: glidepath, name: homebrew-tap, token: "{{ .Env.PACKAGES_TOKEN }}" }
     skip_upload: auto
     binary: glidepath
-    custom_block: binary "glidepath-hook"
+    # The programs are not notarised, so Gatekeeper would block them as they were downloaded.
+    # GoReleaser's own hooks would write a postflight block, which Homebrew has deprecated.
+    custom_block: |-
+      binary "glidepath-hook"
+
+      postflight_steps do
+        on_macos do
+          run "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", "{{ `{{staged_path}}` }}"]
+        end
+      end
     manpages: [man/glidepath.1] # packaging/build lists the others, since a cask takes no pattern
     completions:
       bash: completions/glidepath.bash
       zsh: completions/_glidepath
       fish: completions/glidepath.fish
-    # The programs are not notarised, so Gatekeeper would block them as they were downloaded.
-    hooks:
-      post:
-        install: |
-          system_command "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", staged_path] if OS.mac?
     caveats: Run `glidepath install` once. Before you remove the cask, run `glidepath uninstall`.
 
 scoops:
