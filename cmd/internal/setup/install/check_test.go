@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -87,7 +90,7 @@ func TestPluginMustBeOfThisRelease(t *testing.T) {
 	u, project := installedUser(t, Options{})
 	u.program, u.Vars["STAND_IN_VERSION"] = u.Write("new/"+executable("glidepath"), "program"), "0.0.1"
 	wantPlugin(t, u, project, "which is version 0.0.1")
-	u.Write(".claude/skills/glidepath/"+programFile, pluginFiles(program{quick: filepath.Join(u.Home, "gone")}, "")[programFile])
+	u.Write(".claude/skills/glidepath/"+programFile, pluginFiles(program{quick: filepath.Join(u.Home, "gone")}, upgrade.Stamp{})[programFile])
 	wantPlugin(t, u, project, "which is gone")
 	u.Write(".claude/skills/glidepath/hooks/register.js", "old")
 	wantPlugin(t, u, project, "of another release")
@@ -114,5 +117,11 @@ func TestClientVersionFromATranscript(t *testing.T) {
 	for version, cause := range map[string]string{"2.1.323": "2.1.326 or later, and this is 2.1.323", "2.1.99": "2.1.99", "2.1.326": "", "2.10.0-beta": ""} {
 		u.Write(".claude/projects/api/session.jsonl", fmt.Sprintf(resumed, version))
 		wantPlugin(t, u, project, cause)
+	}
+}
+
+func TestTheManifestNamesTheClientThatItNeeds(t *testing.T) {
+	if got := gjson.Get(embedded()[manifestFile], "engines.claude-code").Str; got != ">="+MinClient {
+		t.Errorf("plugin.json asks for %q, and MinClient is %s", got, MinClient)
 	}
 }

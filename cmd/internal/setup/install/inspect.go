@@ -104,7 +104,11 @@ func (s *Setup) findStatusLine(p program, layers []layer) {
 }
 
 func (s *Setup) findHooks(p program, layers []layer) {
-	for _, h := range hooks() {
+	// Either way of wiring the brief will do.
+	withMod := slices.ContainsFunc(layers, func(l layer) bool {
+		return slices.ContainsFunc(p.wiring(l.doc, "brief"), func(w wired) bool { return w.event == midTurnBrief(true).events[0] })
+	})
+	for _, h := range hooks(withMod) {
 		command := s.Commands[h.command]
 		lines := map[string][]string{} // by event
 		for _, l := range layers {

@@ -92,6 +92,9 @@ func Install(env host.Env, o Options) error {
 	done := out.waitFor("glidepath-hook to tell its version")
 	p = p.withHook(env)
 	done()
+	done = out.waitFor("`claude --version`")
+	p.withMod = modWillRun(env, o)
+	done()
 	todo, err := planInstall(env, o, p)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -25,7 +26,7 @@ func (u *user) tree() (names []string) {
 
 func (u *user) wantWholePlugin(t *testing.T) {
 	t.Helper()
-	for name, text := range pluginFiles(program{full: u.program, quick: u.program}, "") {
+	for name, text := range pluginFiles(program{full: u.program, quick: u.program}, upgrade.Stamp{}) {
 		if u.read(filepath.Join(u.Home, pluginDir, name)) != text {
 			t.Errorf("%s is not as it should be; the output was:\n%s", name, &u.Out)
 		}

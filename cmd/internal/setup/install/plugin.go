@@ -43,7 +43,7 @@ func embedded() map[string]string {
 }
 
 // pluginFiles returns the plugin with the program's paths filled in.
-func pluginFiles(p program, origin string) map[string]string {
+func pluginFiles(p program, stamp upgrade.Stamp) map[string]string {
 	files := embedded()
 	for name, text := range files {
 		// A skill shows each command that the model is to run as an indented line.
@@ -51,7 +51,8 @@ func pluginFiles(p program, origin string) map[string]string {
 			files[name] = strings.ReplaceAll(text, "\n    glidepath ", "\n    "+shell.Join(p.full)+" ")
 		}
 	}
-	files[programFile] = upgrade.Stamp{Program: p.quick, Release: host.Version(), Origin: origin}.Module()
+	stamp.Program, stamp.Release = p.quick, host.Version()
+	files[programFile] = stamp.Module()
 	return files
 }
 
@@ -117,7 +118,7 @@ func planPlugin(settings string, p program, wanted bool) pluginChange {
 	} else if origin == "" && was.Program == p.quick { // the copy itself is running
 		origin = was.Origin
 	}
-	c.files = pluginFiles(p, origin)
+	c.files = pluginFiles(p, upgrade.Stamp{Origin: origin, Disabled: upgrade.Disabled(settings)})
 	switch there := len(c.present()) > 0; {
 	case c.foreign():
 		c.taken = wanted

@@ -1,8 +1,8 @@
 // Package upgrade notices that the program and its installed plugin are no longer
 // of one release, and starts `glidepath catch-up` to mend that.
 //
-// It is the hot path's half of the work. It reads one small file for each place
-// where a plugin can be, and leaves the rest to package install.
+// It is the hot path's half of the work. It reads the stamp and the settings of each
+// installed plugin, and leaves the rest to package install.
 package upgrade
 
 import (
@@ -40,16 +40,16 @@ func SettingsFiles(env host.Env, project string) []string {
 }
 
 // Due reports whether a plugin that sessions in a project load is of an earlier
-// release, or names a program that is gone.
+// release, names a program that is gone, or has been disabled or enabled since.
 func Due(env host.Env, project string) bool {
-	return slices.ContainsFunc(stamps(env, project), Stamp.stale)
+	_, due := stamps(env, project)
+	return due
 }
 
 // Notice calls Start if that is due. Where the hooks run a copy of the program, it
 // also does so once after each change to the programs that the copy follows.
 func Notice(env host.Env, project string) error {
-	all := stamps(env, project)
-	due := slices.ContainsFunc(all, Stamp.stale)
+	all, due := stamps(env, project)
 	if !due && !slices.ContainsFunc(all, func(s Stamp) bool { return s.Origin != "" }) {
 		return nil
 	}
@@ -59,7 +59,8 @@ func Notice(env host.Env, project string) error {
 // Start has the user's set-up and a project's brought up to date in the background.
 // It may be called as often as the need shows.
 func Start(env host.Env, project string) error {
-	return start(env, project, stamps(env, project), true)
+	all, _ := stamps(env, project)
+	return start(env, project, all, true)
 }
 
 func start(env host.Env, project string, all []Stamp, due bool) error {
@@ -68,7 +69,7 @@ func start(env host.Env, project string, all []Stamp, due bool) error {
 	}
 	seen := host.Version()
 	for _, s := range all {
-		seen += s.Program
+		seen += s.Module()
 		for _, path := range s.Followed(env) {
 			if info, err := os.Stat(path); err == nil {
 				seen += fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
@@ -86,16 +87,15 @@ func start(env host.Env, project string, all []Stamp, due bool) error {
 	return env.Detach(Command, project)
 }
 
-func stamps(env host.Env, project string) (all []Stamp) {
+func stamps(env host.Env, project string) (all []Stamp, due bool) {
 	for _, settings := range SettingsFiles(env, project) {
 		if s, found := ReadStamp(PluginDir(settings)); found && !Newer(s.Release, host.Version()) {
 			all = append(all, s)
+			due = due || s.Release != host.Version() || s.Gone() || s.Disabled != Disabled(settings)
 		}
 	}
-	return all
+	return all, due
 }
-
-func (s Stamp) stale() bool { return s.Release != host.Version() || s.Gone() }
 
 // Gone reports whether the program that the mod starts has been removed.
 func (s Stamp) Gone() bool {

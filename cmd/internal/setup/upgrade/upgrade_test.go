@@ -44,7 +44,7 @@ func TestWhatIsNoticed(t *testing.T) {
 func TestACopyLooksOnceAtEachNewProgram(t *testing.T) {
 	m := testkit.NewMachine(t)
 	m.Vars["PATH"] = filepath.Join(m.Home, "shims")
-	m.Write(installed, Stamp{m.Write("copy", ""), host.Version(), m.Write("1.0/glidepath", "")}.Module())
+	m.Write(installed, Stamp{Program: m.Write("copy", ""), Release: host.Version(), Origin: m.Write("1.0/glidepath", "")}.Module())
 	for _, changed := range []string{"copy", "1.0/glidepath", "shims/" + Executable("glidepath")} {
 		if m.Write(changed, "new"); !starts(m) {
 			t.Errorf("%s is not noticed", changed)
