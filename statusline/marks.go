@@ -2,7 +2,9 @@ package statusline
 
 import (
 	"slices"
+	"strconv"
 
+	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -28,6 +30,12 @@ func (d *drawer) marks() []part {
 	if left := d.GateOpenUntil.Sub(d.Snapshot.Now); left > 0 {
 		marks = append(marks, until(terse, d.look.Paint(theme.Yellow, "gate open "+text.Span(left))))
 	}
+	if left := d.FreeUntil.Sub(d.Snapshot.Now); left > 0 {
+		marks = append(marks, until(terse, d.look.Paint(theme.Yellow, "free for "+text.Span(left))))
+	}
+	if d.SpareWork {
+		marks = append(marks, until(terse, d.look.Paint(theme.Green, "spare")))
+	}
 	if trouble, _ := d.Snapshot.Poll.Trouble(); d.binding.Stale {
 		marks = append(marks, until(noBranch, d.dim(trouble)))
 	}
@@ -50,12 +58,21 @@ func (d *drawer) waiting() []part {
 	if w.Agents == 1 {
 		them = " lets it go"
 	}
-	command := d.look.Paint(theme.Accent, usage.ReleaseCommand)
+	command := usage.ReleaseCommand
+	credits := d.Snapshot.Credits
+	paid := credits != nil && credits.CanPay
+	switch {
+	case d.OthersWait:
+		command, them = "glidepath jobs", " says why"
+	case paid:
+		them += ", which costs money past the limit"
+	}
+	command = d.look.Paint(theme.Accent, command)
 	return []part{func(s squeeze) []string {
 		switch {
 		case s < noReset:
 			return []string{who + d.separator + command + d.dim(them)}
-		case s < terse:
+		case s < terse && (d.OthersWait || !paid): // It is never offered without its price.
 			return []string{words(who, command)}
 		case s < noMarks:
 			return []string{who}
@@ -82,7 +99,37 @@ func (d *drawer) advice() []part {
 		}
 		advice = append(advice, d.shortened(theme.Green, "account "+name+" has room ("+figure+")", name+" has room"))
 	}
-	return advice
+	return append(advice, d.unfinished()...)
+}
+
+// unfinished names the latest work that was cut short, and how to go on with it.
+func (d *drawer) unfinished() []part {
+	u := d.Unfinished
+	if u.Count == 0 {
+		return nil
+	}
+	what, command := "job", text.Clean(u.Command)
+	if u.IsSession {
+		what = "session"
+	}
+	if u.Dir != "" {
+		what += " in " + text.Truncate(text.Clean(project.Name(u.Dir)), shortName, d.look.Ellipsis())
+	}
+	if u.Count > 1 {
+		what, command = what+" and "+strconv.Itoa(u.Count-1)+" more", "glidepath jobs"
+	}
+	long, short := d.look.Paint(theme.Yellow, "unfinished: "+what), d.look.Paint(theme.Yellow, strconv.Itoa(u.Count)+" unfinished")
+	return []part{func(s squeeze) []string {
+		switch {
+		case s < noReset:
+			return []string{long + d.separator + d.look.Paint(theme.Accent, command)}
+		case s < noModel:
+			return []string{long + d.separator + d.look.Paint(theme.Accent, "glidepath jobs")}
+		case s < noCredits:
+			return []string{long}
+		}
+		return until(noMarks, short)(s)
+	}}
 }
 
 // expiring belongs to the segment today, and says when much of the week is about to go unused.

@@ -24,8 +24,13 @@ type View struct {
 	Dir, Branch   string
 	CostUSD       *float64
 	CacheExpires  time.Time
-	// GateOpenUntil is the end of a pause of the gate.
-	GateOpenUntil time.Time
+	// GateOpenUntil is how long the gate lets all work through, and FreeUntil how long it does so for this session.
+	GateOpenUntil, FreeUntil time.Time
+	// SpareWork is set for a session that uses only what would otherwise expire.
+	SpareWork bool
+	// OthersWait is set if the work that waits is none that this session can let go on.
+	OthersWait bool
+	Unfinished Unfinished
 
 	// Session is the session's name, and Agents how many of its agents are running.
 	Session string
@@ -37,6 +42,16 @@ type View struct {
 	Account string
 	// Alternative is another account that has room, for a session that is in red.
 	Alternative Alternative
+}
+
+// Unfinished is work that was cut short and has not been taken up again. The zero value is none.
+type Unfinished struct {
+	// Count is that of jobs and sessions. The other fields are about the latest.
+	Count     int
+	IsSession bool
+	Dir       string
+	// Command goes on with it.
+	Command string
 }
 
 // Alternative is an account that has room, with its binding limit. The zero value is none.

@@ -112,6 +112,11 @@ func TestPlansAndStates(t *testing.T) {
 		{"the session's own segments", `statusline = { segments = ["session", "agents", "reset", "5h"], separator = " / ", resets = "clock" }`,
 			with(busy(), func(v *View) { v.Session, v.Agents = "fix the login", 3 })},
 		{"agents wait, whatever the segments", `statusline.segments = ["model"]`, waiting()},
+		{"agents wait in another session", `statusline.segments = []`, with(waiting(), func(v *View) { v.OthersWait = true })},
+		{"agents wait, and credits can pay", `statusline.segments = []`, with(waiting(), func(v *View) { v.Snapshot.Credits = &usage.Credits{CanPay: true} })},
+		{"spare work that was let go", `statusline.segments = ["zone"]`, with(busy(), func(v *View) { v.SpareWork, v.FreeUntil = true, now().Add(25*time.Minute) })},
+		{"an unfinished job", `statusline.segments = []`, View{Unfinished: Unfinished{Count: 1, Dir: "/home/dev/api", Command: "glidepath resume 7q2m"}}},
+		{"more that is unfinished", `statusline.segments = []`, View{Unfinished: Unfinished{Count: 3, IsSession: true, Dir: "/home/dev/api"}}},
 		{"after a reset", "", view(limit(usage.FiveHour, 97, -time.Minute, time.Hour), limit(usage.SevenDay, 41, weekLeft, 0))},
 		{"after a reset, in one row", `layout = "line"`, view(limit(usage.FiveHour, 97, -time.Minute, time.Hour), limit(usage.SevenDay, 41, weekLeft, 0))},
 		{"a full disk", "", with(busy(), func(v *View) { v.Snapshot.StateErr = errors.New("no space") })},
@@ -165,6 +170,7 @@ func TestAnyViewFitsAndKeepsWhatMatters(t *testing.T) {
 		if rapid.Bool().Draw(t, "notices") {
 			v.Snapshot.Waiting, v.Snapshot.StateErr, v.ColdPoints = waiting().Snapshot.Waiting, errors.New("no space"), 12
 			v.Account, v.Alternative.Name = v.Branch, v.Model
+			v.SpareWork, v.FreeUntil, v.Unfinished = true, now().Add(time.Hour), Unfinished{Count: rapid.IntRange(1, 2).Draw(t, "unfinished"), Dir: v.Dir, Command: v.Branch}
 		}
 
 		for width := 20; width < 160; width += 1 + width/20 {

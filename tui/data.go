@@ -96,6 +96,8 @@ type Work struct {
 	// Agents counts those that are running, and Waiting is what waits.
 	Agents  int
 	Waiting usage.Waiting
+	// Firm is set for a wait that GoOn would not end, as at a job's own budget.
+	Firm bool
 	// Reason says in whole sentences why it waits or has ended.
 	Reason string
 	// Ended is when it stopped, finished or failed.

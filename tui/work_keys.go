@@ -26,6 +26,8 @@ func (p *workPage) actions(w Work) []action {
 		goOn.hint, goOn.offer = "resume", "resumes it, as `"+w.Resume+"` does"
 	case w.FreeUntil.After(p.now()):
 		goOn.hint, goOn.offer = "hold", "lets it wait again when it must"
+	case w.Firm:
+		goOn.possible = false
 	case w.State == Waiting:
 		goOn.offer = "lets it go on now" + costsMoney(p.live.Snapshot)
 	default:
