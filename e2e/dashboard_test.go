@@ -20,8 +20,8 @@ func TestDashboardKeysAndResize(t *testing.T) {
 	d.Await("DEMO", "5h runs out")
 	for _, step := range [][2]string{
 		{"Right", `^ week +resets`}, {"Tab", "week 41% since"}, {"Down", "▸ web"}, {"Enter", `week › web[^$]*Add a dark mode`},
-		{"Escape", "Projects"}, {"5", "3 agents wait until 13:10"}, {"3", "Weeks"}, {"End", "Latest 5h windows"}, {"4", "▸ Add rate"},
-		{"Down", "▸ Rewrite the"}, {"p", "idle · spare"}, {"g", "idle · spare · free"},
+		{"Escape", "Projects"}, {"5", "3 agents wait until 13:10"}, {"3", "Weeks"}, {"End", "Latest 5h windows"}, {"4", "▸ ● Add rate"},
+		{"Down", "▸ ○ Rewrite the"}, {"p", "idle · spare"}, {"g", "idle · spare · free"},
 		{"a", "this is the demo"}, {"BTab", "gate (is )?open"}, {"?", "Keys"}, {"1", "5h runs out"},
 	} {
 		d.Key(step[0])

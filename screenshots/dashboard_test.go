@@ -20,7 +20,7 @@ import (
 
 // The views, each with a word that shows once its data has come.
 func views() [][2]string {
-	return [][2]string{{"now", "43.6"}, {"spend", "What to change"}, {"history", "busiest"}, {"work", "points of the week\\."}}
+	return [][2]string{{"now", "43.6"}, {"spend", "What to change"}, {"history", "busiest"}, {"work", "Today it has used"}}
 }
 
 func demoLab(t *testing.T, columns, rows int) *lab.Lab {

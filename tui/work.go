@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"charm.land/lipgloss/v2"
 
 	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -20,31 +20,31 @@ type workPage struct {
 	*common
 	// selected is the ID of the row that the pointer is on. Keys act on it, so it stays there as rows move.
 	selected string
-	// shown are the rows that the list last had room for. They start at row top of the page, and are listWidth wide.
-	shown          []Work
-	top, listWidth int
+	// shown are the items that the list last had room for. They start at row top
+	// of the page, and each is listWidth wide and itemHeight high.
+	shown                      []Work
+	top, listWidth, itemHeight int
 }
-
-// An item of the list takes two rows of the screen.
-const itemHeight = 2
 
 func (p *workPage) view(width, height int) string {
 	n, each := columns(width, 2)
-	each = min(each, 56)
-	if n == 1 {
-		each = width
+	if n > 1 {
+		each = min(each, 56)
 	}
-	above := drawToday(p.styles, p.live.Snapshot, each)
-	p.top, p.listWidth = heightOf(stack(above, "heading")), each
-	if n == 1 {
-		// The detail gets half of the screen at least.
-		return stack(above, p.items(width, height/2-p.top), p.detail(width), newAgents{p.common}.view(width))
+	today, agents := drawToday(p.styles, p.live.Snapshot, each), newAgents{p.common}.view(each)
+	p.top, p.listWidth = heightOf(stack(today, "heading")), each
+	if n == 1 { // The detail gets half of the screen at least.
+		return stack(today, p.items(width, height/2-p.top), p.detail(width), agents)
 	}
-	left := stack(above, p.items(each, height-p.top), newAgents{p.common}.view(each))
-	if week, found := p.live.Snapshot.Limit(usage.SevenDay); found && height-heightOf(left)-1 >= minChartHeight {
-		left = stack(left, p.chart(week).panel(each, height-heightOf(left)-1))
+	rest := width - each - gutter
+	chosen, found := p.chosenLimit()
+	if !found || height < 30 {
+		return beside(each, stack(today, p.items(each, height-p.top), agents), p.detail(rest))
 	}
-	return beside(each, left, p.detail(width-each-gutter))
+	// The lower panels keep their place as the selection moves.
+	lower := max(heightOf(agents), height*2/5)
+	upper := beside(each, stack(today, p.items(each, height-lower-1-p.top)), p.detail(rest))
+	return stack(lipgloss.PlaceVertical(height-lower-1, lipgloss.Top, upper), beside(each, agents, p.chart(chosen).panel(rest, lower)))
 }
 
 // selection returns the index of the selected row, or -1 if there is no row.
@@ -64,24 +64,28 @@ func (p *workPage) items(width, height int) string {
 		p.shown = nil
 		return joinRows(p.heading(width, "Work"), p.prose(width, theme.Dim, "No session is open, and no job has run today. `glidepath run` starts one."))
 	}
-	room := min(max(height/itemHeight, 1), len(all))
+	join := joinRows
+	if p.itemHeight = 2; 3*len(all)-1 <= height {
+		p.itemHeight, join = 3, stack
+	}
+	room := min(max((height+p.itemHeight-2)/p.itemHeight, 1), len(all))
 	first := min(max(at-room/2, 0), len(all)-room)
 	p.shown = all[first : first+room]
 	title := p.bold(theme.Plain, "Work")
 	if room < len(all) {
 		title += p.dim(" " + strconv.Itoa(at+1) + " of " + strconv.Itoa(len(all)))
 	}
-	panel := []string{p.ruled(width, title, p.dim("points today"), p.dim("today"))}
+	var items []string
 	for i, w := range p.shown {
-		panel = append(panel, p.item(w, width, first+i == at))
+		items = append(items, p.item(w, width, first+i == at))
 	}
-	return joinRows(panel...)
+	return joinRows(p.ruled(width, title, p.dim("points today"), p.dim("today")), join(items...))
 }
 
 // item draws a row's title and points, over what it is doing.
 func (p *workPage) item(w Work, width int, selected bool) string {
 	points := p.points(p.pointsToday(w))
-	mark, title := "  ", p.clip(titleOf(w), width-4-lipgloss.Width(points))
+	mark, title := "  ", p.clip(titleOf(w), width-6-lipgloss.Width(points))
 	if selected {
 		mark, title = p.pointer()+" ", p.bold(theme.Accent, title)
 	}
@@ -102,7 +106,7 @@ func (p *workPage) item(w Work, width int, selected bool) string {
 		tagged := p.list(append([]string{p.paint(ink, doing)}, tags...)...)
 		wordings = append(wordings, p.list(tagged, place), tagged)
 	}
-	return joinRows(spread(width, mark+title, points), "  "+p.paint(ink, glyph)+" "+firstFit(width-4, wordings...))
+	return joinRows(spread(width, mark+p.paint(ink, glyph)+" "+title, points), "    "+firstFit(width-4, wordings...))
 }
 
 func titleOf(w Work) string {
@@ -142,7 +146,7 @@ func (p *workPage) doing(w Work) []string {
 	case w.State == Waiting && !w.Waiting.Until.IsZero():
 		return []string{until, word}
 	case w.State >= Stopped && !w.Ended.IsZero():
-		return []string{word + " " + text.Span(p.now().Sub(w.Ended)) + " ago", word}
+		return []string{word + " " + text.Clock(w.Ended.Truncate(time.Minute), p.now()), word}
 	}
 	return []string{word}
 }

@@ -100,7 +100,7 @@ func resume(source WorkSource, live Live, w Work) tea.Cmd {
 
 // click selects the row at a cell of the page.
 func (p *workPage) click(x, y int) {
-	if i := (y - p.top) / itemHeight; x < p.listWidth && y >= p.top && i < len(p.shown) {
+	if i := (y - p.top) / max(p.itemHeight, 1); x < p.listWidth && y >= p.top && i < len(p.shown) {
 		p.selected = p.shown[i].ID
 	}
 }

@@ -51,11 +51,11 @@ func act(m *model, key string) {
 func TestWorkSaysWhatEachRowIsDoing(t *testing.T) {
 	m := open(working(), 46)
 	press(m, "4")
-	shows(t, m, "▸ Fix the login ? ● 2 agents at work · api", "New session ? ◔ 3 agents wait until 14:00", "Job c ? ■ stopped 1h00m ago · job", "✓ finished", "12:00 It asked.")
+	shows(t, m, "▸ ● Fix the login ? 2 agents at work · api", "◔ New session ? 3 agents wait until 14:00", "■ Job c ? stopped 11:00 · job", "✓ Tidy up", "12:00 It asked.")
 	m.Update(spendLoaded{m.live, Spend{Today: map[string]Share{"a": {Points: new(4.2)}, "c1": {Points: new(1.0)}, "c2": {Points: new(2.5)}}}})
 	shows(t, m, "Fix the login 4.2", "New session 0.0", "Job c 3.5", "Today it has used 4.2 points of the week.")
 	press(m, "j")
-	shows(t, m, "▸ New session", "The week is nearly spent.", "g lets it go on now", "!It asked.", "!money")
+	shows(t, m, "▸ ◔ New session", "The week is nearly spent.", "g lets it go on now", "!It asked.", "!money")
 }
 
 func TestKeysActOnTheSelectedRowAlone(t *testing.T) {
@@ -77,9 +77,9 @@ func TestThePointerStaysOnItsRowAsRowsMove(t *testing.T) {
 	moved := working()
 	slices.Reverse(moved.Work)
 	m.Update(liveLoaded{Live: moved})
-	shows(t, m, "▸ Fix the login")
+	shows(t, m, "▸ ● Fix the login")
 	m.Update(tea.MouseClickMsg{X: 5, Y: slices.IndexFunc(strings.Split(m.content, "\n"), func(row string) bool { return strings.Contains(row, "3 agents wait") })})
-	shows(t, m, "▸ New session")
+	shows(t, m, "▸ ◔ New session")
 }
 
 func TestALongListLeavesRoomForTheDetail(t *testing.T) {
@@ -90,7 +90,7 @@ func TestALongListLeavesRoomForTheDetail(t *testing.T) {
 	m := open(live, 24)
 	press(m, "4")
 	for i := 1; i <= 40; i++ {
-		shows(t, m, fmt.Sprintf("Work %d of 40", i), fmt.Sprintf("▸ Task %d ", i), fmt.Sprintf("Reason %d.", i))
+		shows(t, m, fmt.Sprintf("Work %d of 40", i), fmt.Sprintf("▸ ○ Task %d ", i), fmt.Sprintf("Reason %d.", i))
 		press(m, "down")
 	}
 }
