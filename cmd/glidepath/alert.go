@@ -16,7 +16,7 @@ func alertCommand(env host.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "alert",
 		GroupID: groupHooks,
-		Short:   "Play a sound when the agent waits for you",
+		Short:   "Play a sound when Claude waits for you",
 		Long: `Answer Claude Code's Stop, StopFailure and Notification hooks with a sound, and
 show a desktop notification when a limit turns orange or red or has reset after
 that, when work begins or ends waiting, and when a job stops. Both are off until

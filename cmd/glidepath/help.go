@@ -53,7 +53,7 @@ func firstScreen(root *cobra.Command) string {
 	var b strings.Builder
 	row := func(args, about string) { fmt.Fprintf(&b, "  glidepath %-9s%s\n", args, about) }
 	b.WriteString(root.Long + "\n\n")
-	row("", "Open the dashboard; with --demo, on made-up figures")
+	row("", "Open the dashboard; with --demo, on made-up data")
 	for _, name := range leading() {
 		if cmd, _, _ := root.Find([]string{name}); cmd != root {
 			row(name, cmd.Short)

@@ -23,7 +23,7 @@ prompt to embed. The segments are:
   glidepath statusline --segments five_hour,zone`,
 	}, {
 		Use:   "gate",
-		Short: "Judge a sub-agent before it starts",
+		Short: "Decide whether an agent may start",
 		Long: `Answer Claude Code's PreToolUse hook: tell the model in yellow, ask in orange
 and deny in red. It also takes the events that say an agent started or ended.`,
 		Example: `  echo '{"hook_event_name":"PreToolUse","tool_name":"Agent"}' | glidepath gate`,
@@ -31,7 +31,7 @@ and deny in red. It also takes the events that say an agent started or ended.`,
 		Use:   "brief",
 		Short: "Tell the model the figures",
 		Long: `Give the model the figures and a rule for each zone at the start of a session,
-and one line whenever they have changed.`,
+and a short notice whenever they have changed.`,
 		Example: `  echo '{"hook_event_name":"SessionStart"}' | glidepath brief`,
 	}}
 	commands[0].Flags().String("segments", "", "print only these `NAMES`, separated by commas, as one row")

@@ -30,7 +30,7 @@ time, asks before agents that the budget cannot carry, and lets work that runs b
 itself wait for the reset, so that your last points stay yours.`,
 		Example: `  glidepath install    set up the status line, the hooks and the plugin
   glidepath            open the dashboard
-  glidepath --demo     look around it with made-up figures`,
+  glidepath --demo     look around it with made-up data`,
 		Version:       host.Version(),
 		Args:          knownCommand,
 		SilenceErrors: true,

@@ -54,7 +54,7 @@ func Sync(env host.Env, cfg config.Config) (Status, error) { return syncWithin(e
 func syncWithin(env host.Env, cfg config.Config, timeout time.Duration) (Status, error) {
 	before := LastStatus(env, cfg)
 	if before.Dir == "" {
-		return before, host.Hint(errors.New("sync is off"), "set `dir` under [sync] in "+env.Tilde(env.ConfigFile())+" to a folder that your machines share")
+		return before, host.Hint(errors.New("sync is off"), "run `glidepath config set sync.dir FOLDER`, with a folder that your machines share")
 	}
 	unlock, err := lockPass(env, before.Dir)
 	if err != nil {

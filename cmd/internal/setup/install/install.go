@@ -54,7 +54,7 @@ func (p part) ifWanted(wanted *bool) part {
 func parts(o Options, p program, r record, above string) []part {
 	return []part{
 		statusLinePart(p, above, r.Above),
-		hookPart("gate", "asks before a sub-agent in orange, and refuses it in red", "gate", p),
+		hookPart("gate", "asks before a new agent in orange, and refuses it in red", "gate", p),
 		hookPart("brief", "tells the model the figures", "brief", p),
 		hookPart("alerts", "plays a sound when Claude waits for you", "alert", p).ifWanted(o.Alerts),
 		hookPart("journal", "keeps a record of each session", "journal record", p).ifWanted(o.Journal),

@@ -45,7 +45,7 @@ func page(a Account, look theme.Look) string {
 	case len(snap.Limits) == 0 && (!a.Current || len(snap.NotStarted) > 0):
 		b.WriteString("No current reading: usage is unknown until the account is used again.\n")
 	case len(snap.Limits) == 0:
-		b.WriteString("No reading yet: usage is unknown.\nRun `glidepath install`, then send a prompt in Claude Code.\n")
+		b.WriteString("No reading yet: usage is unknown.\nSend a prompt in Claude Code. If that brings none, run `glidepath doctor`.\n")
 	}
 	for _, key := range snap.NotStarted {
 		empty := bar.Pair{}.Budget(barWidth, look)
