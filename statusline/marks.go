@@ -58,7 +58,7 @@ func (d *drawer) waiting() []part {
 	if w.Agents == 1 {
 		them = " lets it go"
 	}
-	command := usage.ReleaseCommand
+	command := usage.GoCommand
 	credits := d.Snapshot.Credits
 	paid := credits != nil && credits.CanPay
 	switch {

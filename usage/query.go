@@ -30,6 +30,8 @@ type Query struct {
 	Transcript string
 	// Wait lets Store.Snapshot wait up to 1.5 s for a poll, if no reading is fresh.
 	Wait bool
+	// Recheck has Store.Snapshot poll ahead of the schedule, and wait up to 5 s for that.
+	Recheck bool
 	// Passive keeps Store.Snapshot from starting a refresh that is due.
 	Passive bool
 }
@@ -51,6 +53,9 @@ func (s *Store) Snapshot(q Query) Snapshot {
 	state.LogFault(s.env, "store", v.record())
 	if !q.Passive {
 		v.startRefresh()
+	}
+	if q.Recheck {
+		v.recheck()
 	}
 	if q.Wait {
 		v.awaitPoll()

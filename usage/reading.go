@@ -34,9 +34,15 @@ func (k Key) Length() time.Duration {
 func (k Key) IsCap() bool { return strings.HasPrefix(string(k), capPrefix) }
 
 // Counts reports whether use of a model, given by id or alias, counts against the limit.
-func (k Key) Counts(modelID string) bool {
+func (k Key) Counts(modelID string) bool { return !k.IsCap() || model.Family(modelID) == k.Family() }
+
+// Family returns the family of models that a cap counts, such as "opus", or "" for another limit.
+func (k Key) Family() string {
+	if !k.IsCap() {
+		return ""
+	}
 	family, _, _ := strings.Cut(strings.TrimPrefix(string(k), capPrefix), "_")
-	return !k.IsCap() || model.Family(modelID) == family
+	return family
 }
 
 // Label is the limit's short name: "5h", "week" or "Fable".

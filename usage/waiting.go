@@ -7,13 +7,15 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 )
 
-// ReleaseCommand is the slash command that lets waiting agents go on.
-const ReleaseCommand = "/glidepath-go"
+// GoCommand is the slash command that lets a session's waiting work go on.
+const GoCommand = "/glidepath-go"
 
-// Waiting is the work that waits for a limit to reset. The zero Waiting is none.
+// Waiting is the work that waits at a line. The zero Waiting is none.
 type Waiting struct {
 	// Agents counts the threads that wait, of every session on this machine.
 	Agents int `json:"agents"`
+	// Turns is how many of them are a session's main turn.
+	Turns int `json:"turns,omitempty"`
 	// Until is when the last of them goes on.
 	Until time.Time `json:"until,omitzero"`
 }
@@ -24,7 +26,14 @@ func (w Waiting) Sentence(now time.Time) string {
 	if w.Agents == 1 {
 		verb = " waits until "
 	}
-	return text.Count(w.Agents, "agent") + verb + text.Clock(w.Until, now)
+	who := text.Count(w.Agents, "agent")
+	if w.Turns > 0 {
+		who = text.Count(w.Turns, "turn")
+	}
+	if w.Turns > 0 && w.Agents > w.Turns {
+		who += " and " + text.Count(w.Agents-w.Turns, "agent")
+	}
+	return who + verb + text.Clock(w.Until, now)
 }
 
 // The process that waits for a session touches its file every second, so the
@@ -38,7 +47,7 @@ func (s *Store) waiting(now time.Time) (all Waiting) {
 			Waiting Waiting `json:"waiting"`
 		}](s.Dir().Client(name))
 		if w := client.Waiting; w.Until.After(now) {
-			all.Agents += w.Agents
+			all.Agents, all.Turns = all.Agents+w.Agents, all.Turns+w.Turns
 			if w.Until.After(all.Until) {
 				all.Until = w.Until
 			}

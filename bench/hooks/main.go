@@ -140,7 +140,7 @@ func contestants(dir string, h *home) []*contestant {
 		{name: "statusline, tailing the transcript", args: []string{hook, "statusline"}, want: "ctx",
 			stdin: func() []byte { return h.status(replies, false) }},
 		{name: "gate, reserving", args: []string{hook, "gate"}, stdin: func() []byte {
-			_ = state.Write(h.store.Dir().Book(), struct{}{}) // or the rounds would add up to a swarm
+			_ = state.Write(h.store.Dir().Gate(), struct{}{}) // or the rounds would add up to a swarm
 			return h.payload(object{"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_use_id": "toolu_1", "tool_input": object{"prompt": "job"}})
 		}},
 		{name: "brief, session start", args: []string{hook, "brief"}, want: "35%", stdin: event(object{"hook_event_name": "SessionStart", "source": "startup"})},

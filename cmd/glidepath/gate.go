@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,13 +18,13 @@ import (
 )
 
 func explainCommand(env host.Env) *cobra.Command {
-	var call policy.Spawn
+	var call policy.Step
 	cmd := &cobra.Command{
 		Use:     "explain",
 		GroupID: groupGate,
 		Short:   "Say what the gate would answer now, and why",
 		Long: `Say what the gate would answer now, with the arithmetic behind it, and how many
-more agents fit before it asks. It reserves nothing.`,
+more agents fit before it asks, and where unattended work waits. It reserves nothing.`,
 		Example: "  glidepath explain\n  glidepath explain --model opus --agents 30",
 		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -52,7 +53,8 @@ func allowCommand(env host.Env) *cobra.Command {
 		Short:   "Open the gate for a while",
 		Long: `Let every agent of this account pass, and those that wait go on, for 30 minutes
 unless told otherwise. They still reserve, and the status line shows that the gate
-is open. A budget that was given to ` + "`glidepath run`" + ` still holds.`,
+is open. They may then take the last points, and go on to paid credits. The flags of
+` + "`glidepath run`" + ` and spare work still hold. /glidepath-go in Claude Code frees one session.`,
 		Example:           "  glidepath allow\n  glidepath allow 2h\n  glidepath allow --off",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"10m", "1h", "4h"}, cobra.ShellCompDirectiveNoFileComp),
@@ -64,7 +66,7 @@ is open. A budget that was given to ` + "`glidepath run`" + ` still holds.`,
 			case off:
 				return closeGate(env, store, all)
 			}
-			d, err := opening(args)
+			d, err := overrideLength(strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
@@ -76,13 +78,10 @@ is open. A budget that was given to ` + "`glidepath run`" + ` still holds.`,
 	return cmd
 }
 
-func opening(args []string) (time.Duration, error) {
-	if len(args) == 0 {
-		return gatestore.DefaultOpening, nil
-	}
-	d, ok := text.ParseSpan(args[0])
-	if !ok || d == 0 || d > gatestore.MaxOpening {
-		return 0, host.Hint(host.Usagef("the duration is %q, want one like 45m or 2h, up to 7d", args[0]),
+func overrideLength(typed string) (time.Duration, error) {
+	d, ok := gatestore.ParseOverride(typed)
+	if !ok {
+		return 0, host.Hint(host.Usagef("the duration is %q, want one like 45m or 2h, up to 7d", typed),
 			`to open the gate for good, set mode = "off" under [gate] in the config`)
 	}
 	return d, nil
@@ -99,12 +98,15 @@ func openGate(env host.Env, store *usage.Store, d time.Duration, all bool) error
 		_, err = fmt.Fprintf(env.Out, "%s is open for %s, until %s. `glidepath allow %s` closes it.\n",
 			gate, text.Span(d), text.Clock(env.Now().Add(d), env.Now()), off)
 	}
+	if s := (policy.State{Snapshot: store.Read(usage.Query{})}); err == nil && s.HasCredits() {
+		_, err = fmt.Fprintln(env.Out, policy.CostsMoney)
+	}
 	return err
 }
 
 func closeGate(env host.Env, store *usage.Store, all bool) error {
 	message := "The gate is closed again."
-	if gatestore.ReadOpening(env, store).Until.IsZero() {
+	if gatestore.ReadOverride(env, store).Until.IsZero() {
 		message = "The gate was not open."
 	}
 	err := gatestore.Close(env, store)

@@ -11,7 +11,9 @@ import (
 const allTopic = "all"
 
 // leading lists the commands on the first screen of the help, in the order in which a person meets them.
-func leading() []string { return []string{"install", "status", "why", "run", "jobs", "resume", "doctor"} }
+func leading() []string {
+	return []string{"install", "status", "why", "run", "jobs", "resume", "doctor"}
+}
 
 // shapeHelp gives the root its short first screen, and cobra's own list the topic "all".
 // It also makes wrong usage of the commands that cobra adds fail. Left alone they

@@ -16,15 +16,19 @@ import (
 func floors() []string {
 	return []string{
 		"cmd/glidepath", "cmd/glidepath-hook",
-		"cmd/internal/hook", "cmd/internal/view", "cmd/internal/setup", "cmd/internal/gate/job",
-		"cmd/internal/refresh", "cmd/internal/notify", "cmd/internal/machines", "cmd/internal/gate/store",
+		"cmd/internal/hook/dispatch", "cmd/internal/gate/hook", "cmd/internal/gate/mod", "cmd/internal/hook", "cmd/internal/view", "cmd/internal/setup", "cmd/internal/gate/job",
+		"cmd/internal/refresh", "cmd/internal/notify", "cmd/internal/machines", "cmd/internal/gate", "cmd/internal/gate/store",
 		"cmd/internal/gate/policy", "cmd/internal/ledger", "cmd/internal/profile", "cmd/internal/inventory", "cmd/internal/terminal", "plugin",
 		"tui", "statusline", "usage", "transcript", "internal",
 	}
 }
 
+// floorOf returns the floor of a folder, or else that of the nearest one above it.
 func floorOf(dir string) int {
-	return slices.IndexFunc(floors(), func(floor string) bool { return strings.HasPrefix(dir+"/", floor+"/") })
+	if floor := slices.Index(floors(), dir); floor >= 0 || dir == "." {
+		return floor
+	}
+	return floorOf(path.Dir(dir))
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -17,8 +17,16 @@ var original = &Format{}
 func formats() []*Format {
 	return []*Format{
 		sessionFormat,
+		gateFormat,
 	}
 }
+
+var gateFormat = &Format{Pattern: "accounts/*/gate.json", Migrations: []Migration{func(o Object) {
+	o.Rename("agents", "reservations")
+	o.Each("reservations", func(reservation Object) { reservation.Rename("cleared", "judged") })
+	o.Each("approvals", func(approval Object) { approval.Rename("gravity", "severity") })
+	o.Rename("traffic", "costs")
+}}}
 
 var sessionFormat = &Format{Pattern: "sessions/*.json", Gather: gatherSession}
 

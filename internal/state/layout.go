@@ -144,10 +144,10 @@ func (a Account) InboxFile(name string) File { return original.At(a.path("inbox"
 // Profile holds what refresh has learned for the hot path.
 func (a Account) Profile() File { return original.At(a.path("costs.json")) }
 
-// Book holds the gate's reservations, questions and approvals.
-func (a Account) Book() File { return original.At(a.path("gate.json")) }
+// Gate holds the gate's reservations, questions and approvals.
+func (a Account) Gate() File { return gateFormat.At(a.path("gate.json")) }
 
-// Claims is the log of spawns that were judged while the book's lock could not be had.
+// Claims is the log of spawns that were judged while the gate's lock could not be had.
 func (a Account) Claims() File { return original.At(a.path("claims.jsonl")) }
 
 // Allow says until when the account's gate is open.

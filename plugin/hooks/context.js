@@ -24,7 +24,7 @@ async function report($) {
   const { breakdown } = (await $.session.usage({ breakdown: "summary" })).context
   if (!breakdown) return
   const stdin = JSON.stringify({ cwd: env.CLAUDE_PROJECT_DIR ?? (await $.session.cwd()), parts: partsOf(breakdown) })
-  await $.process.run([program, "context"], { stdin, env, timeoutMs: 10_000 })
+  await $.process.run([program, "context"], { stdin, env, timeoutMs: 10_000, cwd: "/" })
 }
 
 /** @param {import("claude-code").ContextBreakdown} breakdown */

@@ -1,24 +1,41 @@
-// Shows glidepath's one question, and takes it down when its reason has passed.
+// Shows glidepath's one question, and takes it down when its reason has passed or nobody answers.
 import { engine } from "./engine.js"
 import { isWaitName, nameOf, pause, waitNamed, waitOn } from "./idle.js"
 import { turns } from "./requests.js"
-import { listeners, news, pending, sync } from "./steps.js"
+import { listeners, news, pending, session, sync } from "./steps.js"
+import { noteAnswer } from "./threads.js"
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {import("glidepath").Question} Question */
-/** @typedef {import("./steps.js").Pending} Pending */
+/** @typedef {import("./requests.js").Turn} Turn */
+/** @typedef {{ kind: string, text?: string }} Answer text is what the person typed in place of a choice */
 
-/** @type {{ question: Question, closed: Promise<void>, close: () => void, isClosed: boolean } | undefined} */
+/** @type {{ question: Question, closed: Promise<void>, close: () => void } | undefined} */
 let dialog
 
-/** @param {Pending | undefined} entry */
-const isAsked = (entry) => entry?.order?.memo?.verdict === "ask"
+/** @type {Map<string, Pick<Turn, "answer">>} by tool call, where its answer goes */
+const answers = new Map()
+/** @type {Set<string | undefined>} the threads that have been handed a typed text, and have made no call since */
+const afterText = new Set()
+
+/**
+ * Returns a function that gives a call's answer once it has one. The calls of one reply share it.
+ * @param {import("claude-code").ToolCall} e
+ * @param {Turn | undefined} turn
+ */
+export function answerFor(e, turn) {
+  /** @type {Pick<Turn, "answer">} */
+  const shared = turn ?? {}
+  if (!shared.answer && afterText.delete(e.agentId)) shared.answer = { kind: "after text" }
+  answers.set(e.tool_use_id, shared)
+  return () => shared.answer
+}
 
 /**
  * The replies that have made some steps' calls.
- * @param {(Pending | undefined)[]} entries
+ * @param {string[]} ids
  */
-const turnsOf = (entries) => [...new Set(entries.flatMap((entry) => (entry?.step.call && turns.get(entry.step.agentId)) || []))]
+const turnsOf = (ids) => [...new Set(ids.flatMap((id) => (pending.get(id)?.step.call && turns.get(pending.get(id)?.step.agentId)) || []))]
 
 /**
  * Is idle for a tool call. The client gives up on a call that is held for twenty
@@ -42,42 +59,54 @@ export async function holdCall($, promise, signal) {
   }
 }
 
+/**
+ * Returns the person's answer, or nothing if the question could not be shown or was taken down.
+ * @param {Question} question
+ * @returns {Promise<Answer | undefined>}
+ */
+async function show({ text, choices }) {
+  try {
+    const label = await engine.ask(text, choices.map(([label]) => label))
+    const kind = choices.find((choice) => choice[0] === label)?.[1]
+    return kind ? { kind } : label.trim() ? { kind: "text", text: label } : undefined
+  } catch (error) {
+    // The client rejects a question for many reasons, and only these words mean Esc.
+    return /doesn't want to proceed/.test(String(error)) ? { kind: "no" } : undefined
+  }
+}
+
 /** @param {Question} question */
 async function ask(question) {
-  let close = () => {}
+  let [isMoot, takeDown] = [false, () => {}]
   /** @type {Promise<void>} */
-  const closed = new Promise((resolve) => (close = resolve))
-  const shown = { question, closed, close, isClosed: false }
-  dialog = shown
-  const label = await engine.ask(question.text, question.choices.map((choice) => choice.label)).catch(() => "")
-  if (!shown.isClosed) {
-    const answer = question.choices.find((choice) => choice.label === label)?.answer ?? "no"
-    const entries = question.steps.map((id) => pending.get(id))
-    const asked = turnsOf(entries)
-    for (const turn of asked) turn.answer = answer
-    for (const entry of pending.values()) {
-      if (entries.includes(entry) || turnsOf([entry]).some((turn) => asked.includes(turn))) entry.step.answer = answer
-    }
+  const closed = new Promise((resolve) => (takeDown = resolve))
+  dialog = { question, closed, close: () => ((isMoot = true), takeDown()) }
+  const timer = engine.after(question.timeoutMs, takeDown)
+  const answer = await Promise.race([show(question), closed])
+  timer.cancel()
+  if (!answer && !isMoot) session.canAsk = false
+  for (const step of question.steps.flatMap((id) => pending.get(id)?.step ?? [])) {
+    const shared = answers.get(step.call?.tool_use_id ?? "")
+    if (!answer || !shared) continue
+    shared.answer = answer
+    noteAnswer(step.agentId)
+    if (answer.kind === "text") afterText.add(step.agentId)
   }
-  await sync() // so that no reply from before the answer opens the question again
+  await sync() // No reply from before the answer must open the question again.
   dialog = undefined
-  if ([...pending.values()].some(isAsked)) void sync()
+  if (pending.size > 0) void sync()
 }
 
 /** @param {import("claude-code").On} on */
 export function registerDialog(on) {
-  news.unseen = () => turnsOf([...pending.values()]).reduce((sum, turn) => sum + Math.max(turn.unseen, 0), 0)
+  news.unseen = () => turnsOf([...pending.keys()]).reduce((sum, turn) => sum + Math.max(turn.unseen, 0), 0)
 
   listeners.push((reply) => {
-    if (dialog && !dialog.question.steps.some((id) => isAsked(pending.get(id)))) {
-      dialog.isClosed = true
-      dialog.close()
-    }
-    const question = reply?.question
-    if (dialog || !question) return
+    if (pending.size === 0) answers.clear()
+    const asked = reply?.question?.steps.filter((id) => pending.has(id)) ?? []
+    if (dialog && !dialog.question.steps.some((id) => asked.includes(id))) dialog.close()
     // A reply that is still streaming may make more calls, and its end brings another message.
-    const entries = question.steps.map((id) => pending.get(id))
-    if (entries.some(isAsked) && !turnsOf(entries).some((turn) => turn.isStreaming)) void ask(question)
+    if (!dialog && reply?.question && asked.length > 0 && !turnsOf(asked).some((turn) => turn.isStreaming)) void ask(reply.question)
   })
 
   on("tool.call", { tool: "AskUserQuestion" }, async ($, e, next) => {
@@ -88,8 +117,10 @@ export function registerDialog(on) {
       while (wait && !wait.isDone && !next.signal.aborted && Date.now() < end) await pause($, wait).catch(() => {})
       return { deny: "not a question" }
     }
-    if (text !== dialog?.question.text) return next(e)
     // Answering in the dialog's place takes it off the screen.
-    return Promise.race([next(e), dialog.closed.then(() => ({ deny: "the reason has passed" }))])
+    if (text === dialog?.question.text) return Promise.race([next(e), dialog.closed.then(() => ({ deny: "the question was taken down" }))])
+    const result = await next(e)
+    if (Object.keys(result.result?.answers ?? {}).length > 0) noteAnswer(e.agentId)
+    return result
   })
 }

@@ -8,8 +8,14 @@ function servicesOf($) {
     sessionId: () => $.session.id(),
     usage: () => $.session.usage(),
     cwd: () => $.session.cwd(),
-    /** @type {(argv: string[], stdin: string, timeoutMs: number) => Promise<{ exitCode: number, stdout: string }>} */
-    run: async (argv, stdin, timeoutMs) => $.process.run(argv, { stdin, timeoutMs, env: await $.process.hookEnv() }),
+    hookEnv: () => $.process.hookEnv(),
+    // The session's own folder can be removed while its agents wait, and a program cannot start in one that is gone.
+    /** @type {(argv: string[], env: Record<string, string>, stdin: string, timeoutMs: number) => Promise<{ exitCode: number, stdout: string }>} */
+    run: (argv, env, stdin, timeoutMs) => $.process.run(argv, { env, stdin, timeoutMs, cwd: "/" }),
+    /** @type {(agentId: string | undefined, text: string) => Promise<object>} */
+    tell: (agentId, text) => $.session.append({ agentId, message: { type: "user", content: [{ type: "text", text }] } }),
+    /** @type {(ms: number, then: () => void) => { cancel(): void }} */
+    after: (ms, then) => $.clock.after(ms, then),
     /** @type {(ms: number) => Promise<void>} */
     sleep: (ms) => $.clock.sleep(ms),
     /** @type {(question: string, options: string[]) => Promise<string>} */

@@ -3,15 +3,19 @@
 import { registerContext } from "./context.js"
 import { registerDialog } from "./dialog.js"
 import { registerIdle } from "./idle.js"
+import { registerPermit } from "./permit.js"
 import { registerRequests } from "./requests.js"
 import { registerScreen } from "./screen.js"
 import { registerSession } from "./session.js"
 import { registerSpawns } from "./spawns.js"
+import { registerThreads } from "./threads.js"
 
 /** @param {import("claude-code").On} on */
 export function register(on) {
   registerIdle(on)
   registerSession(on)
+  registerThreads(on)
+  registerPermit()
   registerRequests(on)
   registerSpawns(on)
   registerDialog(on)

@@ -1,105 +1,111 @@
 // Holds a model request until glidepath lets it go, and repeats one that a limit refused.
 import { attach } from "./engine.js"
 import { idle, pause, waitOn } from "./idle.js"
-import { session } from "./session.js"
-import { collect, figuresOf, listeners, news, pending, submit, sync } from "./steps.js"
+import { afterRequest, fresh, isPermitted } from "./permit.js"
+import { unlessStalled } from "./stall.js"
+import { collect, flush, news, session, submit, sync } from "./steps.js"
+import { factsOf, noteComplete, noteEnd, noteRequest } from "./threads.js"
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {import("claude-code").TurnStepChunk} Chunk */
 /** @typedef {import("claude-code").TurnStepInput} Request */
 /** @typedef {import("claude-code").TurnStepResult} Result */
+/** @typedef {import("./steps.js").Pending} Pending */
 /**
  * A thread's latest reply, whose tool calls share one question.
  * @typedef {object} Turn
  * @property {string} model
  * @property {boolean} isStreaming
+ * @property {boolean} isLast set once it has ended with no tool call
  * @property {Promise<void>} ended
  * @property {number} unseen how many of its Agent calls have not begun
- * @property {string} [answer]
+ * @property {import("./dialog.js").Answer} [answer]
  */
 
 /** @type {Map<string | undefined, Turn>} by agent */
 export const turns = new Map()
 
-/** @type {Map<string, { inFlight: number, until: number, figures: string }>} by model */
-const permits = new Map()
-/** After a fault, glidepath is left alone until this time. */
-let unguardedUntil = 0
 let allReplies = 0
 
 /**
- * @param {Engine} $
- * @param {string} model
+ * Says whether a thread's requests are of a kind that never waits: the person's,
+ * or those of a main turn that a program or an editor awaits.
+ * @param {string | undefined} agentId
  */
-async function isPermitted($, model) {
-  if (Date.now() < unguardedUntil) return true
-  if (!permits.has(model)) return false
-  const figures = figuresOf(await $.session.usage())
-  const permit = permits.get(model)
-  return permit?.figures === figures && Date.now() < permit.until && news.inFlight < permit.inFlight
-}
+const neverWaits = (agentId) => !session.isJob && (factsOf(agentId).typed || (agentId === undefined && session.isHeadless))
 
 /**
- * Yields until the step has an order, and returns that. One that is given up has none.
+ * Yields until a step has an order, or is given up.
  * @param {Engine} $
- * @param {import("glidepath").Step} step
+ * @param {Pending} entry
  * @param {AbortSignal} signal
- * @returns {AsyncGenerator<Chunk, import("glidepath").Order | undefined>}
+ * @returns {AsyncGenerator<Chunk, void>}
  */
-async function* hold($, step, signal) {
-  const entry = submit(step)
+async function* hold($, entry, signal) {
   const wait = waitOn(entry.settled)
-  let order
   try {
     await pause($, wait)
     while (!wait.isDone && !signal.aborted) {
-      // The client gives up an agent that is silent for ten minutes. This adds nothing to the conversation.
+      // This shows the client that the thread is alive, and adds nothing to the conversation.
       yield { kind: "thinking", index: 0, text: "" }
       await pause($, wait)
     }
   } catch {
     // The person has pressed Esc, or stopped the agent.
-  } finally {
-    order = collect(entry)
   }
-  return order
 }
 
 /**
- * Passes a reply on, and counts it for the next message.
- * @param {AsyncGenerator<Chunk, Result>} stream
- * @returns {AsyncGenerator<Chunk, Result>}
+ * Sends a request once it may go, and passes its reply on. The last chunk of a reply
+ * that never began is the client's error. It is kept back, so that the request can be
+ * repeated without a trace.
+ * @param {Engine} $
+ * @param {Request} e
+ * @param {() => AsyncGenerator<Chunk, Result>} send
+ * @param {AbortSignal} signal
+ * @param {boolean} isRepeat
+ * @returns {AsyncGenerator<Chunk, { result: Result, hasFailed?: boolean, hasWaited?: boolean, kept?: Chunk }>}
  */
-async function* counted(stream) {
-  const before = allReplies
-  const result = yield* stream
-  if (result.usage) {
-    news.replies++
-    news.repliedAt = Date.now()
-    news.overlap = allReplies++ - before
-  }
-  return result
-}
-
-/**
- * Passes a reply on. The last chunk of one that never began is the client's
- * error, and is kept back, so that the request can be repeated without a trace.
- * @param {AsyncGenerator<Chunk, Result>} stream
- * @returns {AsyncGenerator<Chunk, { result: Result, hasFailed: boolean, kept?: Chunk }>}
- */
-async function* relay(stream) {
-  /** @type {Chunk | undefined} */
-  let kept
-  for (;;) {
-    const { done, value } = await stream.next()
-    if (done) return { result: value, hasFailed: value.stopReason === null, kept }
-    if (kept) yield kept
-    if (value.kind !== "engine") {
-      yield value
-      return { result: yield* stream, hasFailed: false }
+async function* attempt($, e, send, signal, isRepeat) {
+  await fresh
+  const isFree = neverWaits(e.agentId) || (!isRepeat && isPermitted(e.model))
+  const entry = isFree ? undefined : submit({ agentId: e.agentId, model: e.model }, () => factsOf(e.agentId))
+  let isSent = false
+  try {
+    if (entry) yield* hold($, entry, signal)
+    const order = entry && collect(entry)
+    if (order?.do === "refuse") return { result: yield* endTurn(e, order.text ?? "") }
+    if (!order) news.inFlight++ // An order to go has counted it already.
+    isSent = true
+    const [sentAt, repliesBefore] = [Date.now(), allReplies]
+    const stream = send()
+    /** @type {Chunk | undefined} */
+    let kept
+    for (let hasBegun = false; ; ) {
+      const read = await (e.agentId === undefined ? stream.next() : unlessStalled(stream.next()))
+      if (!read) return { result: yield* endTurn(e, "This agent has stalled: its request got no reply. Its task is not finished.") }
+      if (read.done) {
+        if (read.value.usage) countReply(sentAt, repliesBefore)
+        return { result: read.value, hasFailed: !hasBegun && read.value.stopReason === null, hasWaited: entry?.hasWaited, kept }
+      }
+      if (kept) yield kept
+      hasBegun ||= read.value.kind !== "engine"
+      kept = hasBegun ? undefined : read.value
+      if (hasBegun) yield read.value
     }
-    kept = value
+  } finally {
+    // The thread can be stopped at any yield, also just after its order to go has counted it.
+    if (isSent || (entry && collect(entry)?.do === "go")) news.inFlight--
   }
+}
+
+/**
+ * @param {number} sentAt
+ * @param {number} repliesBefore
+ */
+function countReply(sentAt, repliesBefore) {
+  news.replies++
+  Object.assign(news, { sentAt: Math.min(news.sentAt, sentAt), repliedAt: Date.now(), overlap: allReplies++ - repliesBefore })
 }
 
 /**
@@ -109,7 +115,7 @@ async function* relay(stream) {
  * @returns {AsyncGenerator<Chunk, Result>}
  */
 async function* endTurn(e, text) {
-  yield { kind: "text", index: 1, text } // block 0 is that of hold's empty chunks
+  yield { kind: "text", index: 1, text } // Block 0 is that of hold's empty chunks.
   yield { kind: "stop", stopReason: "end_turn", usage: null }
   return { turnId: e.turnId, index: e.index, answer: text, toolUses: [], stopReason: "end_turn", usage: null }
 }
@@ -122,67 +128,59 @@ async function* endTurn(e, text) {
  * @returns {AsyncGenerator<Chunk, Result>}
  */
 async function* guard($, e, send, signal) {
-  const thread = { agentId: e.agentId, model: e.model }
-  /** @type {import("glidepath").Order | undefined} */
-  let order
-  for (;;) {
-    const isFree = !order && (await isPermitted($, e.model))
-    if (!isFree) order = yield* hold($, { ...thread, memo: order?.memo }, signal)
-    if (order?.do === "refuse") return yield* endTurn(e, order.text ?? "")
-    if (!order) news.inFlight++ // an order to go has counted it already
-    let attempt
-    try {
-      attempt = yield* relay(send())
-    } finally {
-      news.inFlight--
-    }
-    if (attempt.hasFailed && !signal.aborted) {
-      order = yield* hold($, { ...thread, failed: true, memo: order?.memo }, signal)
+  /** @type {number | undefined} when the request's last wait ended */
+  let freedAt
+  for (let isRepeat = false; ; isRepeat = true) {
+    const { result, hasFailed, hasWaited, kept } = yield* attempt($, e, send, signal, isRepeat)
+    if (hasWaited) freedAt = Date.now()
+    if (hasFailed && !signal.aborted && !neverWaits(e.agentId)) {
+      const step = { agentId: e.agentId, model: e.model, failed: true }
+      const entry = submit(step, () => ({ ...factsOf(e.agentId), freedAgeMs: freedAt && Date.now() - freedAt }))
+      let order
+      try {
+        yield* hold($, entry, signal)
+      } finally {
+        order = collect(entry)
+      }
+      if (entry.hasWaited) freedAt = Date.now()
       if (order?.do === "go") continue
       if (order?.text) return yield* endTurn(e, order.text)
     }
-    if (attempt.kept) yield attempt.kept
-    return attempt.result
+    if (kept) yield kept
+    return result
   }
 }
 
 /** @param {import("claude-code").On} on */
 export function registerRequests(on) {
+  news.threads = () => [...turns].flatMap(([agentId, turn]) => (turn.isLast ? [] : [agentId ?? ""]))
+
   on("turn.step", async function* ($, e, next) {
     attach($)
+    noteRequest(e.agentId)
     let end = () => {}
     /** @type {Turn} */
-    const turn = { model: e.model, isStreaming: true, ended: new Promise((resolve) => (end = resolve)), unseen: 0 }
+    const turn = { model: e.model, isStreaming: true, isLast: false, ended: new Promise((resolve) => (end = resolve)), unseen: 0 }
     turns.set(e.agentId, turn)
-    const isGuarded = e.agentId !== undefined || session.isJob
-    const send = () => counted(next(e))
     try {
-      const result = yield* isGuarded ? guard($, e, send, next.signal) : send()
+      const result = yield* guard($, e, () => next(e), next.signal)
       turn.unseen += result.toolUses.filter((use) => use.name === "Agent" || use.name === "Task").length
+      turn.isLast = result.toolUses.length === 0
+      if (e.agentId === undefined && result.stopReason === "end_turn") noteEnd()
       return result
     } finally {
       turn.isStreaming = false
       end()
-      // Other steps may be queued behind this request, here or in another session.
-      if (pending.size > 0 || (isGuarded && !permits.has(e.model) && Date.now() >= unguardedUntil)) void sync()
+      afterRequest()
     }
   })
 
   on("turn.complete", async ($, e, next) => {
+    const turn = turns.get(e.agentId)
     turns.delete(e.agentId)
+    noteComplete(e.agentId)
     // With no status line to store the last reply's figures, the process must not end before this has.
-    if (!session.isInteractive && e.agentId === undefined) await idle($, sync(), next.signal)
+    if (session.isHeadless && e.agentId === undefined) await idle($, turn?.isStreaming ? sync() : flush(), next.signal)
     return next(e)
-  })
-
-  listeners.push((reply, { hadSteps, figures }) => {
-    // A permit for one model leaves those for others, but a step that got none ends them all.
-    for (const [model, permit] of permits) {
-      if (permit.figures !== figures || (hadSteps && !reply?.permits)) permits.delete(model)
-    }
-    for (const [model, permit] of Object.entries(reply?.permits ?? {})) {
-      permits.set(model, { inFlight: permit.inFlight, until: Date.now() + permit.ms, figures })
-    }
-    unguardedUntil = reply?.orders ? 0 : Date.now() + 60_000
   })
 }

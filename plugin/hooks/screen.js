@@ -1,25 +1,34 @@
-// Shows who waits, and serves the slash command that lets them go.
+// Shows who waits, gives the model its briefs, and answers the slash commands.
 import { attach, engine } from "./engine.js"
 import { idle } from "./idle.js"
-import { listeners, news, pending, sync } from "./steps.js"
+import { turns } from "./requests.js"
+import { listeners, news, pending, session, sync } from "./steps.js"
 
 const noAnswer = "the program does not answer, so agents are not guarded. `glidepath doctor` says why."
+
+/** The program carries each of these out, in cmd/internal/gate/mod/commands.go. */
+export const commands = {
+  glidepath: "Show the budget, at no model call",
+  "glidepath-go": "Let this session's waiting work go on, for 30 minutes or a given time",
+  "glidepath-spare": "Have this session use only the budget that would otherwise expire, or end that",
+}
 
 /** @type {Map<string | undefined, string>} by agent */
 let labels = new Map()
 /** @type {string | undefined} */
 let status
 /** @type {string | undefined} */
-let released
+let output
 let hasWarned = false
 
 /** @param {import("claude-code").On} on */
 export function registerScreen(on) {
   listeners.push((reply) => {
     for (const notice of reply?.notices ?? []) engine.log(notice)
+    for (const [thread, text] of Object.entries(reply?.briefs ?? {})) void engine.tell(thread || undefined, text).catch(() => {})
     if (!reply && !hasWarned) engine.log(noAnswer)
     hasWarned = !reply
-    released = reply?.released ?? released
+    output = reply?.output ?? output
 
     if (reply?.status !== status) engine.status(reply?.status)
     status = reply?.status
@@ -34,11 +43,16 @@ export function registerScreen(on) {
     return next(label ? { ...e, props: { ...e.props, label: `${label} · ${e.props.label}` } } : e)
   })
 
-  on("command.run", { command: "glidepath-go" }, async ($, _, next) => {
+  on("command.run", { command: /^glidepath(-go|-spare)?$/ }, async ($, e, next) => {
     attach($)
-    released = undefined
-    news.events.push("release")
+    const isInTurn = turns.has(undefined)
+    output = undefined
+    session.canAsk = true
+    news.command = { name: e.command, args: e.args }
     await idle($, sync(), next.signal)
-    return { text: released ?? noAnswer, isTextDisplayOnly: true }
+    if (!isInTurn) return { text: output ?? noAnswer, isTextDisplayOnly: true }
+    // In the middle of a turn the client would give the text to the model, and not draw it.
+    for (const row of (output ?? noAnswer).split("\n")) if (row.trim()) engine.log(row)
+    return {}
   })
 }

@@ -1,34 +1,27 @@
-// Tells glidepath of the session's start, its figures and its end.
+// Tells glidepath of the session's start and its end.
 import { attach, engine } from "./engine.js"
-import { idle } from "./idle.js"
-import { listeners, news, pending, sync } from "./steps.js"
-
-/** What is known of the session once it has started. */
-export const session = { isInteractive: false, isJob: false }
+import { commands } from "./screen.js"
+import { takeOverStalls } from "./stall.js"
+import { listeners, news, pending, session, sync } from "./steps.js"
 
 /** @param {import("claude-code").On} on */
 export function registerSession(on) {
   on("session.start", async ($, e, next) => {
     attach($)
-    session.isInteractive = e.isInteractive
-    session.isJob = Boolean(await $.env.get("GLIDEPATH_JOB"))
+    session.isHeadless = !e.isInteractive
     void sync()
-    // The name is usage.ReleaseCommand in the program. Without the command, `glidepath allow` does the same.
-    await $.command
-      .register({ name: "glidepath-go", description: "Let waiting agents go on, and open glidepath's gate for 30 minutes", immediate: true })
-      .catch(() => {})
+    // The gate works without any of these: `glidepath allow` stands in for the commands.
+    await Promise.allSettled([
+      $.env.get("GLIDEPATH_JOB").then((job) => (session.isJob = Boolean(job))),
+      takeOverStalls($),
+      ...Object.entries(commands).map(([name, description]) => $.command.register({ name, description, immediate: true })),
+    ])
     return next(e)
   })
 
-  on("session.measure", async ($, e, next) => {
-    attach($)
-    if (e.changed.includes("rateLimits")) await idle($, sync(), next.signal)
-    return next(e)
-  })
-
-  on("session.end", async ($, e, next) => {
-    // After these two the process goes on, with another session.
-    if (e.reason !== "clear" && e.reason !== "resume" && (session.isJob || pending.size > 0 || news.inFlight > 0)) {
+  on("session.end", async (_, e, next) => {
+    // After these the process goes on, with another session or another copy of the mod.
+    if (!["clear", "resume", "unload"].includes(e.reason) && (session.isJob || pending.size > 0 || news.inFlight > 0)) {
       news.events.push("end")
       await sync()
     }
@@ -36,7 +29,7 @@ export function registerSession(on) {
   })
 
   listeners.push(() => {
-    if (!session.isInteractive && [...pending.values()].some((entry) => entry.order?.label)) {
+    if (session.isHeadless && [...pending.values()].some((entry) => entry.order?.label)) {
       void engine.liftCeiling().catch(() => {})
     }
   })

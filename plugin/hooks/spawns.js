@@ -1,9 +1,10 @@
 // Holds a call that starts agents, and a workflow's next agent, until glidepath has decided.
-import { holdCall } from "./dialog.js"
+import { answerFor, holdCall } from "./dialog.js"
 import { attach } from "./engine.js"
 import { idle } from "./idle.js"
 import { turns } from "./requests.js"
 import { collect, news, submit, sync } from "./steps.js"
+import { openCalls, trace } from "./threads.js"
 
 /** What glidepath reads of a call. It never gets a prompt. */
 const callKeys = ["tool", "tool_use_id", "subagent_type", "model", "name", "skill", "to", "recipient"]
@@ -18,20 +19,14 @@ export function registerSpawns(on) {
     if (turn?.isStreaming) await Promise.race([turn.ended, $.clock.sleep(1000, { signal: next.signal }).catch(() => {})])
     if (turn && /^(Agent|Task)$/.test(e.tool)) turn.unseen--
     const call = Object.fromEntries(Object.entries(e).filter(([key]) => callKeys.includes(key)))
-    const entry = submit({
-      call,
-      agentId: e.agentId,
-      model: turn?.model,
-      answer: turn?.answer,
-      get streaming() {
-        return turn?.isStreaming
-      },
-    })
+    const answer = answerFor(e, turn)
+    const entry = submit({ call, agentId: e.agentId, model: turn?.model }, () => ({ streaming: turn?.isStreaming, answer: answer()?.kind }))
     await holdCall($, entry.settled, next.signal)
     const order = collect(entry)
-    if (order?.do === "refuse") return { deny: order.text ?? "" }
+    if (order?.do === "refuse") return { deny: (order.text ?? "") + (answer()?.text ?? "") }
 
-    const result = await next(order?.model ? Object.assign({}, e, { model: order.model }) : e)
+    openCalls.set(e.tool_use_id, { agentId: e.agentId, tool: e.tool, isDeferred: Boolean(order?.label) })
+    const result = await next(order?.model ? Object.assign({}, e, { model: order.model }) : e).finally(() => openCalls.delete(e.tool_use_id))
     if (result.deny !== undefined || result.isError) {
       news.unused.push(e.tool_use_id)
       void sync()
@@ -41,12 +36,12 @@ export function registerSpawns(on) {
   })
 
   on("agent.spawn", async ($, e, next) => {
-    if (!e.workflow) return next(e) // it has been through tool.call, or is the person's own doing
+    if (!e.workflow) return trace(e, () => next(e)) // It has been through tool.call, or is the person's own doing.
     attach($)
-    const entry = submit({ spawn: { ...e, prompt: undefined, description: undefined } })
+    const entry = submit({ spawn: { ...e, prompt: undefined, description: undefined } }, () => ({}))
     await idle($, entry.settled, next.signal)
     const order = collect(entry)
     if (order?.do === "refuse") return { deny: order.text ?? "" }
-    return next(order?.model ? { ...e, model: order.model } : e)
+    return trace(e, () => next(order?.model ? { ...e, model: order.model } : e))
   })
 }

@@ -1,4 +1,4 @@
-// Holds the steps that are pending in this client, and exchanges them for
+// Keeps the steps that are pending in this client, and exchanges them for
 // glidepath's orders. One message is under way at a time, and has all of them,
 // so that any number of agents cost one process.
 import { engine } from "./engine.js"
@@ -11,7 +11,9 @@ import { program } from "./program.js"
  * @typedef {object} Pending
  * @property {string} id
  * @property {import("glidepath").Step} step
+ * @property {() => import("glidepath").Facts} facts what can change while the step is pending
  * @property {Order} [order] the latest
+ * @property {boolean} [hasWaited]
  * @property {Promise<void>} settled
  * @property {() => void} settle
  */
@@ -22,29 +24,39 @@ const watchTimeout = 600_000 // the most that the client allows
 /** @type {Map<string, Pending>} */
 export const pending = new Map()
 
+/** What is known of the session. canAsk is false from a question that got no answer until the person is back. */
+export const session = { id: "", isHeadless: false, isJob: false, canAsk: true, hasEnded: false }
+
 /** What the next message reports besides the steps. */
 export const news = {
   /** The requests that were let go and have not ended. */
   inFlight: 0,
   /** The replies since the last message. */
   replies: 0,
-  /** When the latest of them ended. */
+  /** When the earliest of their requests was sent, and when the latest of them ended. */
+  sentAt: Infinity,
   repliedAt: 0,
-  /** How many others ended while it was under way. */
+  /** How many others ended while the latest was under way. */
   overlap: 0,
-  /** @type {("release" | "end")[]} */
+  /** @type {("typed" | "end")[]} */
   events: [],
+  /** @type {{ name: string, args: string } | undefined} */
+  command: undefined,
   /** @type {string[]} the ids of calls that were let go and did not run */
   unused: [],
   /** @type {() => number} how many more agents the replies under question ask for */
   unseen: () => 0,
+  /** @type {() => string[]} the threads that will send another request */
+  threads: () => [],
 }
 
-/** @type {((reply: Reply | undefined, asked: { hadSteps: boolean, figures: string }) => void)[]} each is given every reply, or nothing after a fault */
+/** @type {((reply: Reply | undefined, usage?: import("claude-code").Usage) => void)[]} each is given every reply with the figures that it was about, or nothing after a fault */
 export const listeners = []
 
 const process = crypto.randomUUID()
-let session = ""
+/** @type {Record<string, string>} */
+let env = {}
+let cwd = ""
 let serial = 0
 let isWatching = false
 /** @type {Promise<void>} */
@@ -54,13 +66,14 @@ let nextMessage
 
 /**
  * @param {import("glidepath").Step} step
+ * @param {Pending["facts"]} facts
  * @returns {Pending}
  */
-export function submit(step) {
+export function submit(step, facts) {
   let settle = () => {}
   /** @type {Promise<void>} */
   const settled = new Promise((resolve) => (settle = resolve))
-  const entry = { id: String(++serial), step, settled, settle }
+  const entry = { id: String(++serial), step, facts, settled, settle }
   pending.set(entry.id, entry)
   void sync()
   return entry
@@ -82,59 +95,63 @@ export function collect(entry) {
 export function sync() {
   nextMessage ??= lastMessage = lastMessage.then(() => {
     nextMessage = undefined
-    return exchange().catch(() => carryOut([...pending.values()], undefined))
+    return session.hasEnded ? undefined : exchange().catch(() => carryOut([...pending.values()], undefined))
   })
   return nextMessage
 }
 
-/**
- * A session's limits in whole points, to see whether they have moved.
- * @param {{ rateLimits: { percentUsed: number }[] }} usage
- */
-export const figuresOf = (usage) => usage.rateLimits.map((limit) => Math.floor(limit.percentUsed)).join()
+/** Returns once the program has heard of every reply so far. */
+export const flush = () => lastMessage.then(() => (news.replies > 0 ? sync() : undefined))
 
 async function exchange() {
-  const id = await engine.sessionId()
+  const [id, dir] = await Promise.all([engine.sessionId(), engine.cwd().catch(() => cwd)])
+  const previousSession = session.id
+  if (id !== previousSession) env = await engine.hookEnv()
   let usage, replies
   do {
     replies = news.replies
     usage = await engine.usage()
-  } while (replies !== news.replies) // the figures must not be older than the replies that are reported
+  } while (replies !== news.replies) // The figures must not be older than the replies that are reported.
   const entries = [...pending.values()]
+  const now = Date.now()
   /** @type {import("glidepath").Message} */
   const message = {
     usage,
     inFlight: news.inFlight,
     replies,
-    replyAgeMs: replies > 0 ? Date.now() - news.repliedAt : 0,
+    ...(replies > 0 && { replyAgeMs: now - news.repliedAt, requestAgeMs: now - news.sentAt }),
     overlap: news.overlap,
-    events: id === session ? news.events.splice(0) : [...news.events.splice(0), "start"],
-    unused: news.unused.splice(0),
+    events: id === previousSession ? news.events : [...news.events, "start"],
+    previousSession,
+    command: news.command,
+    unused: news.unused,
     unseen: news.unseen(),
-    steps: entries.map((entry) => ({ ...entry.step, id: entry.id })),
+    threads: news.threads(),
+    steps: entries.map((entry) => ({ ...entry.step, ...entry.facts(), id: entry.id })),
   }
-  news.replies = 0
-  session = id
+  Object.assign(session, { id, hasEnded: news.events.includes("end") })
+  Object.assign(news, { replies: 0, sentAt: Infinity, events: [], command: undefined, unused: [] })
+  cwd = dir
   let reply = await run(message, messageTimeout)
-  if (!reply && entries.some((entry) => entry.order)) {
-    // An upgrade or a busy machine must not end a wait of hours.
+  // An upgrade or a busy machine must not end a wait of days.
+  for (let tries = 0; tries < 3 && !reply && entries.some((entry) => entry.order); tries++) {
     await engine.sleep(1000)
     reply = await run(message, messageTimeout)
   }
-  carryOut(entries, reply, figuresOf(usage))
+  if (!session.hasEnded) carryOut(entries, reply, usage)
 }
 
 /**
  * @param {Pending[]} entries those that the reply is about
  * @param {Reply | undefined} reply
- * @param {string} [figures] those that the message had
+ * @param {import("claude-code").Usage} [usage] the figures that the message had
  */
-function carryOut(entries, reply, figures = "") {
+function carryOut(entries, reply, usage) {
   for (const entry of entries.filter((entry) => pending.has(entry.id))) {
     const { step } = entry
     // With no order a step goes on, but a request that has failed is repeated only after a wait.
     entry.order = reply?.orders?.[entry.id] ?? { do: step.failed && !entry.order ? "refuse" : "go" }
-    step.memo = entry.order.memo
+    entry.hasWaited ||= Boolean(entry.order.label)
     if (entry.order.do === "hold") continue
     if (entry.order.do === "go" && !step.call && !step.spawn && !step.failed) news.inFlight++
     pending.delete(entry.id)
@@ -142,7 +159,7 @@ function carryOut(entries, reply, figures = "") {
   }
   for (const listener of listeners) {
     try {
-      listener(reply, { hadSteps: entries.length > 0, figures })
+      listener(reply, usage)
     } catch {
       // What cannot be shown must not hold up the work.
     }
@@ -157,7 +174,7 @@ async function watch() {
   try {
     /** @type {string | undefined} */
     let said
-    while ([...pending.values()].some((entry) => entry.order)) {
+    while (!session.hasEnded && [...pending.values()].some((entry) => entry.order)) {
       const reply = await run({ watch: { said } }, watchTimeout)
       said = reply?.said ?? said
       if (!reply) await engine.sleep(1000)
@@ -175,9 +192,9 @@ async function watch() {
  */
 async function run(message, timeoutMs) {
   try {
-    const cwd = await engine.cwd()
-    const stdin = JSON.stringify({ hook_event_name: "GlidepathMod", v: 2, process, session_id: session, cwd, ...message })
-    const { exitCode, stdout } = await engine.run([program, "gate"], stdin, timeoutMs)
+    const about = { process, session_id: session.id, cwd, headless: session.isHeadless, canAsk: session.canAsk }
+    const stdin = JSON.stringify({ hook_event_name: "GlidepathMod", v: 2, ...about, ...message })
+    const { exitCode, stdout } = await engine.run([program, "gate"], env, stdin, timeoutMs)
     return exitCode === 0 ? JSON.parse(stdout) : undefined
   } catch {
     return undefined

@@ -5,16 +5,17 @@ declare module "claude-code" {
     session: {
       id(): Promise<string>
       cwd(): Promise<string>
-      usage(): Promise<{ rateLimits: { percentUsed: number }[] }>
+      usage(): Promise<Usage>
+      append(row: { agentId?: string; message: { type: "user"; content: { type: "text"; text: string }[] } }): Promise<object>
       usage(options: { breakdown: "summary" }): Promise<{ context: { breakdown?: ContextBreakdown } }>
     }
     process: {
       hookEnv(): Promise<Record<string, string>>
-      run(argv: string[], init: { stdin: string; env: Record<string, string>; timeoutMs: number }): Promise<{ exitCode: number; stdout: string }>
+      run(argv: string[], init: { stdin: string; env: Record<string, string>; timeoutMs: number; cwd?: string }): Promise<{ exitCode: number; stdout: string }>
     }
-    env: { get(name: string): Promise<string | undefined>; set(name: string, value: string): Promise<object> }
+    env: { get(name: string): Promise<string | undefined>; set(name: string, value: string): Promise<{ deny?: string }> }
     fs: { exists(path: string): Promise<boolean> }
-    clock: { sleep(ms: number, options?: { signal: AbortSignal }): Promise<void> }
+    clock: { sleep(ms: number, options?: { signal: AbortSignal }): Promise<void>; after(ms: number, then: () => void): { cancel(): void } }
     command: { register(command: { name: string; description: string; immediate: true }): Promise<object> }
     ui: {
       log(text: string): void
@@ -22,6 +23,10 @@ declare module "claude-code" {
       invalidate(event: "ui.render"): void
       ask(question: string, options: { header: string; options: string[] }): Promise<string>
     }
+  }
+
+  export interface Usage {
+    rateLimits: { kind: string; percentUsed: number }[]
   }
 
   export interface TurnStepInput {
@@ -45,7 +50,7 @@ declare module "claude-code" {
     usage: object | null
   }
 
-  interface ToolCall {
+  export interface ToolCall {
     tool: string
     tool_use_id: string
     agentId?: string
@@ -57,14 +62,28 @@ declare module "claude-code" {
     deny?: string
     isError?: boolean
     context?: readonly string[]
+    result?: { answers?: Record<string, string> }
   }
 
-  interface Spawn {
+  export interface Spawn {
+    tool_use_id: string
+    background: boolean
     prompt: string
     description: string
     parentAgentId?: string
     model?: string
     workflow?: { runId: string; agentIndex: number }
+  }
+
+  export interface SpawnResult {
+    agentId?: string
+    deny?: string
+  }
+
+  interface Command {
+    command: string
+    args: string
+    origin: { kind: string }
   }
 
   interface Dispatch {
@@ -78,13 +97,16 @@ declare module "claude-code" {
 
   export interface On {
     (event: "session.start", hook: Hook<{ isInteractive: boolean }, object>): void
-    (event: "session.measure", hook: Hook<{ changed: string[] }, object>): void
+    (event: "prompt.submit", hook: Hook<{ text: string; origin: { kind: string } }, object>): void
+    (event: "turn.start", hook: Hook<{ text: string; agentId?: string }, object>): void
+    (event: "classic.PermissionRequest", hook: Hook<{ tool_name: string; agent_id?: string }, { decision?: object }>): void
     (event: "session.end", hook: Hook<{ reason: string }, object>): void
     (event: "turn.step", hook: ($: EngineInterface, e: TurnStepInput, next: ((e: TurnStepInput) => Stream) & Dispatch) => Stream): void
     (event: "turn.complete", hook: Hook<{ agentId?: string }, object>): void
     (event: "tool.call", matcher: { tool: RegExp | string }, hook: Hook<ToolCall, ToolResult>): void
-    (event: "agent.spawn", hook: Hook<Spawn, { model: string } | { deny: string }>): void
-    (event: "command.run", matcher: { command: string }, hook: Hook<object, { text: string; isTextDisplayOnly: true }>): void
+    (event: "agent.spawn", hook: Hook<Spawn, SpawnResult>): void
+    (event: "command.run", hook: Hook<Command, object>): void
+    (event: "command.run", matcher: { command: RegExp }, hook: Hook<Command, { text?: string; isTextDisplayOnly?: true }>): void
     (event: "ui.render", matcher: { component: "AgentRow" }, hook: Hook<{ props: { id: string; label: string } }, object>): void
     (event: "fs.exists", matcher: { path: RegExp }, hook: Hook<{ path: string }, { value: boolean }>): void
   }

@@ -1,23 +1,30 @@
-// What the mod and `glidepath gate` say to each other. The other end is in
-// cmd/internal/hook/gate, in mod.go, orders.go and watch.go.
+// What the mod and `glidepath gate` say to each other. The other end is
+// cmd/internal/gate/mod. A new key must be one that may be missing, since the mod
+// of a session that was open during an upgrade does not send it.
 declare module "glidepath" {
   /** The next thing that a thread wants to do. Without `call` or `spawn` it is a request. */
   export interface Step {
-    /** The agent whose step it is. The session's own conversation has none. */
+    /** The agent whose step it is. The main turn has none. */
     agentId?: string
     model?: string
     /** Set for a request that has been sent and got no reply. */
     failed?: boolean
     /** A tool call that may start agents, without its prompt. */
-    call?: object
-    /** Set while the reply that makes the call is still coming. */
-    streaming?: boolean
+    call?: { tool_use_id?: string }
     /** A workflow's next agent, without its prompt. */
     spawn?: object
-    /** The user's answer to a question about the step. */
+  }
+
+  /** What can change about a step while it is pending. policy.Step says what each means. */
+  export interface Facts {
+    typed?: boolean
+    begunByPerson?: boolean
+    foreground?: boolean
+    untraced?: boolean
+    streaming?: boolean
     answer?: string
-    /** That of the step's last order. */
-    memo?: Memo
+    /** How long ago a failed request's last wait ended. */
+    freedAgeMs?: number
   }
 
   /** All that is pending in one client, and what has happened since its last message. */
@@ -27,16 +34,23 @@ declare module "glidepath" {
     /** The requests that were let go and have not ended. */
     inFlight: number
     replies: number
-    /** How long ago the latest of those replies ended. */
-    replyAgeMs: number
-    /** How many others ended while it was under way. The figures may leave those out. */
+    /** How long ago the latest of those replies ended, and the earliest of their requests was sent. */
+    replyAgeMs?: number
+    requestAgeMs?: number
+    /** How many others ended while the latest was under way. The figures may leave those out. */
     overlap: number
-    events: ("start" | "release" | "end")[]
+    /** "typed" says that the person has begun a turn. */
+    events: ("start" | "typed" | "end")[]
+    /** The session of the client's last message, which /clear changes. */
+    previousSession: string
+    command?: { name: string; args: string }
     /** The ids of calls that were let go and did not run. */
     unused: string[]
     /** How many more agents the replies under question ask for. */
     unseen: number
-    steps: (Step & { id: string })[]
+    /** The threads that a brief can reach: agents by their ids, and the main turn as "". */
+    threads: string[]
+    steps: (Step & Facts & { id: string })[]
   }
 
   /** Asks for a reply once an order would change. `said` is that of the last watch's reply. */
@@ -44,41 +58,46 @@ declare module "glidepath" {
     watch: { said?: string }
   }
 
-  export interface Memo {
-    verdict?: string
-  }
-
   export interface Order {
     do: "go" | "hold" | "refuse"
     /** For the step's thread. */
     text?: string
-    /** For the agent's row on the screen. */
+    /** Set for work that waits, and shown on its agent's row. */
     label?: string
     /** The model to start an agent on instead. */
     model?: string
-    memo?: Memo
+  }
+
+  /** Lets requests go without a message. policy.Permit says what each key means. */
+  export interface Permit {
+    inFlight: number
+    upTo: Record<string, number>
+    except?: string[]
+    ms: number
   }
 
   export interface Question {
     text: string
-    choices: { label: string; answer: string }[]
+    choices: [label: string, answer: string][]
     /** The ids of the steps that the answer is for. */
     steps: string[]
+    timeoutMs: number
   }
 
   export interface Reply {
     /** By the id of a step. */
     orders?: Record<string, Order>
-    /** By model: how many requests may be under way at once without a message, and for how long. */
-    permits?: Record<string, { inFlight: number; ms: number }>
+    permit?: Permit
     question?: Question
     /** Stays under the prompt. */
     status?: string
     /** Each is shown once. */
     notices?: string[]
-    /** The answer to the slash command. */
-    released?: string
-    /** From a watch: the last line that it gave an unattended user. */
+    /** News for the model, by thread. */
+    briefs?: Record<string, string>
+    /** That of a slash command. */
+    output?: string
+    /** From a watch: the last sentence that it gave a script's user. */
     said?: string
   }
 }

@@ -83,7 +83,7 @@ func (n news) summary() (title, body string) {
 	}
 	switch binding, _ := n.snap.Binding(); {
 	case began:
-		lines = append(lines, "The work then goes on by itself. To let it go now, type "+usage.ReleaseCommand+" in Claude Code.")
+		lines = append(lines, "The work then goes on by itself. To let it go now, type "+usage.GoCommand+" in Claude Code.")
 	case n.turned == nil && binding.Zone >= pace.Orange:
 		lines = append(lines, "Still "+binding.Zone.String()+": "+binding.String())
 	case len(lines) == 1 && n.reset == nil:

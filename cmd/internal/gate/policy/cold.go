@@ -41,8 +41,8 @@ func MayStopPrompt(gate config.Gate, prompt string) bool {
 	// A slash command may be the very /clear or /compact that we advise. Agents'
 	// reports and teammates' messages come in tags, and the last is the client's own continue.
 	prompt = strings.TrimSpace(prompt)
-	for _, opening := range [...]string{"/", "<", "Your claude.ai usage limit has reset"} {
-		if strings.HasPrefix(prompt, opening) {
+	for _, prefix := range [...]string{"/", "<", "Your claude.ai usage limit has reset"} {
+		if strings.HasPrefix(prompt, prefix) {
 			return false
 		}
 	}

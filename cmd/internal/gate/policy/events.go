@@ -1,135 +1,138 @@
 package policy
 
 import (
-	"cmp"
-
-	"github.com/glidepath/glidepath/usage"
+	"slices"
+	"time"
 )
 
-// This file enters the client's events in the book.
+// This file matches the client's events to reservations. An event names either
+// the call or the agent, and they come in any order.
 
-// Launch is a Spawn with the reservation that each of its agents takes.
-type Launch struct {
-	Spawn
-	// Reservation names the session, the call and, inside a workflow, the agent's position.
-	Reservation Agent
-}
-
-// InWorkflow reports whether this is one agent of a workflow, and not a tool call.
-func (l Launch) InWorkflow() bool { return l.Reservation.Index > 0 }
-
-// Reservation returns what one agent of a launch reserves, as of now.
-func (s *State) Reservation(l Launch) Agent {
-	agent := l.Reservation
-	agent.Type, agent.Model, agent.Start = cmp.Or(l.Type, DefaultType), cmp.Or(l.Model, s.Snapshot.Model), s.Snapshot.Now.UTC()
-	return agent
-}
-
-// Judge decides on a tool call, and enters the decision in the book.
-func (s *State) Judge(l Launch) Decision {
-	s.Book.release(l.Reservation.Call) // a call that is judged twice counts once
-	d := s.Decide(l.Spawn)
-	s.admit(l, d)
-	return d
-}
-
-// admit enters a decision in the book: a question, or the reservations of what may run.
-func (s *State) admit(l Launch, d Decision) {
-	switch {
-	case !d.Verdict.Stops():
-		l.Model = d.Model
-		s.Book.reserve(s.Reservation(l), d.Spawn.Agents)
-	case d.Verdict == Ask && l.Reservation.Call != "":
-		q := Question{Call: l.Reservation.Call, Index: l.Reservation.Index, At: s.Snapshot.Now.UTC(), Limits: map[usage.Key]int{}}
-		for _, sum := range d.Sums {
-			if sum.Verdict.Stops() {
-				q.Limits[sum.Limit.Key] = sum.severity()
-			}
+// Started records that an agent has begun to run, for the first time or again.
+func (s *State) Started(agent Reservation) {
+	agent.Start = s.Snapshot.Now.UTC()
+	if i := s.byID(agent.ID); i >= 0 {
+		if s.Reservations[i].IsRunning() {
+			return
 		}
-		s.Book.note(q)
+		agent.Name, agent.Model = s.Reservations[i].Name, s.Reservations[i].Model
+	}
+	s.assign(agent)
+}
+
+// Stopped records the end of an agent, even of one whose start went unseen.
+func (s *State) Stopped(agent Reservation) {
+	agent.Start, agent.End = s.Snapshot.Now.UTC(), s.Snapshot.Now.UTC()
+	if i := s.byID(agent.ID); i < 0 {
+		s.assign(agent)
+	} else if s.Reservations[i].IsRunning() {
+		s.Reservations[i].End = agent.End
 	}
 }
 
-// Ran records that a tool call has run, which without the plugin is the only sign
-// of a yes. id is the agent that it started, if the client named one, and ended
-// is set if that agent ran in the foreground.
-func (s *State) Ran(l Launch, id string, ended bool) {
-	agent := s.Reservation(l)
+// Ran records that a tool call has run, which for the hook is the only sign of a
+// yes. id is the agent that it started, if the client named one, and ended is set
+// if that agent ran in the foreground.
+func (s *State) Ran(call Step, id string, ended bool) {
+	agent := s.ReservationFor(call)
 	agent.ID = id
+	q, wasAsked := s.takeQuestion(call.Call)
+	s.approve(q)
 	switch {
-	case l.Workflow:
-		s.reserveWorkflow(agent)
+	case call.Tool == WorkflowTool && s.HasCall(call.Call):
+	case call.Tool == WorkflowTool:
+		// Agents that have started since the question are the workflow's first.
+		for i, r := range s.Reservations {
+			if wasAsked && r.Call == "" && r.Type == WorkflowType && r.Session == agent.Session && !r.Start.Before(q.At) {
+				s.Reservations[i].Call = call.Call
+			}
+		}
+		s.reserve(agent, WorkflowAgents)
 	case id == "":
-		s.Book.reserve(agent, 1)
+		s.reserve(agent, 1)
 	default:
 		if ended {
 			agent.End = agent.Start
 		}
-		s.Book.link(agent)
+		s.link(agent)
 	}
-	s.approve(agent.Call, 0)
 }
 
 // Messaged records that a message has reached the agent with an id. resumed is
 // set if the client says that the message started it again.
-func (s *State) Messaged(l Launch, id string, resumed bool) {
-	b, agent := &s.Book, s.Reservation(l)
+func (s *State) Messaged(call Step, id string, resumed bool) {
+	agent := s.ReservationFor(call)
 	agent.ID = id
-	asked := b.question(agent.Call, 0) >= 0
-	if i := b.byCall(agent.Call); i >= 0 && b.Agents[i].Pending() || i < 0 && (asked || resumed) {
-		b.start(agent)
+	q, wasAsked := s.takeQuestion(call.Call)
+	s.approve(q)
+	if i := s.byCall(call.Call); i >= 0 && !s.Reservations[i].IsTaken() || i < 0 && (wasAsked || resumed) {
+		s.Started(agent)
 	}
-	b.release(agent.Call) // another message may have woken it first
-	s.approve(agent.Call, 0)
-}
-
-// reserveWorkflow reserves for a workflow that runs, unless its call has done so.
-// Agents that have started since it was asked about are its first.
-func (s *State) reserveWorkflow(reservation Agent) {
-	b := &s.Book
-	if b.byCall(reservation.Call) >= 0 {
-		return
-	}
-	if q := b.question(reservation.Call, 0); q >= 0 {
-		for i, agent := range b.Agents {
-			if agent.Call == "" && agent.Type == WorkflowType && agent.Session == reservation.Session && !agent.Start.Before(b.Questions[q].At) {
-				b.Agents[i].Call = reservation.Call
-			}
-		}
-	}
-	b.reserve(reservation, WorkflowAgents)
-}
-
-// Failed frees what a call reserved and will not use.
-func (s *State) Failed(call string) { s.Book.release(call) }
-
-// Started records that an agent has begun to run.
-func (s *State) Started(agent Agent) {
-	agent.Start = s.Snapshot.Now.UTC()
-	s.Book.start(agent)
-}
-
-// Stopped records that an agent has ended.
-func (s *State) Stopped(agent Agent) {
-	agent.Start, agent.End = s.Snapshot.Now.UTC(), s.Snapshot.Now.UTC()
-	s.Book.stop(agent)
-}
-
-// Spawned takes an agent that is about to start as the yes to its tool call.
-// PostToolUse would say so too, but for an agent in the foreground only at its end.
-func (s *State) Spawned(l Launch) {
-	reservation := s.Reservation(l)
-	if reservation.Call == "" || s.Book.question(reservation.Call, 0) < 0 {
-		return
-	}
-	if reservation.Index == 0 {
-		s.Book.reserve(reservation, 1)
-	} else {
-		reservation.Index, reservation.Type, reservation.Model = 0, WorkflowType, s.Snapshot.Model
-		s.reserveWorkflow(reservation)
-	}
-	s.approve(reservation.Call, 0)
+	s.Unreserve(call.Call) // Another message may have woken it first.
 }
 
 // Resumed records that an agent is at work again, though its end was reported.
-func (s *State) Resumed(session, id string) { s.Book.seen(session, id, s.Snapshot.Now) }
+func (s *State) Resumed(id string) { s.atWork(id) }
+
+// atWork returns the reservation of an agent that is at work. The client reports
+// the end of a workflow's agent that has only paused, and not its going on, so the
+// reservation may have ended, or be gone. The main turn gets one that is not stored.
+func (s *State) atWork(id string) *Reservation {
+	now, i := s.Snapshot.Now.UTC(), s.byID(id)
+	if id == "" || i < 0 && s.Config.Mode == "off" {
+		return &Reservation{}
+	} else if i < 0 {
+		i, s.Reservations = len(s.Reservations), append(s.Reservations, Reservation{Session: s.Session.ID, ID: id, Start: now})
+	}
+	r := &s.Reservations[i]
+	r.End = time.Time{}
+	if now.Sub(latest(r.Start, r.Seen)) > reserveFor {
+		r.Seen = now
+	}
+	return r
+}
+
+// assign gives a started agent the likeliest free reservation of its session, or
+// else a new one. Its event does not name the call, so link may move it.
+func (s *Stored) assign(agent Reservation) {
+	best := -1
+	for i, r := range s.Reservations {
+		if !r.IsTaken() && r.Session == agent.Session && (r.Type == WorkflowType) == (agent.Type == WorkflowType) &&
+			(best < 0 || r.Type == agent.Type && s.Reservations[best].Type != agent.Type) {
+			best = i
+		}
+	}
+	if best >= 0 {
+		r := s.Reservations[best]
+		r.ID, r.Start, r.End = agent.ID, agent.Start, agent.End
+		agent, s.Reservations = r, slices.Delete(s.Reservations, best, best+1)
+	}
+	s.Reservations = append(s.Reservations, agent) // An agent's newest run must come last.
+}
+
+// link records which agent a call has started, and mends what assign guessed wrong.
+func (s *Stored) link(agent Reservation) {
+	if i := s.byID(agent.ID); i >= 0 {
+		guessed := &s.Reservations[i]
+		agent.Start, agent.Waits = guessed.Start, guessed.Waits
+		if !guessed.End.IsZero() {
+			agent.End = guessed.End
+		}
+		guessed.ID, guessed.End = "", time.Time{}
+		if guessed.Call == "" {
+			s.Reservations = slices.Delete(s.Reservations, i, i+1)
+		}
+	}
+	i := s.byCall(agent.Call)
+	if i < 0 {
+		s.Reservations = append(s.Reservations, agent)
+		return
+	}
+	other := s.Reservations[i]
+	agent.Deferral = other.Deferral
+	s.Reservations[i] = agent
+	if other.IsTaken() {
+		other.Call, other.Name, other.Deferral = "", "", Deferral{}
+		s.assign(other)
+	}
+}

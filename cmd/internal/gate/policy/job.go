@@ -1,10 +1,11 @@
 package policy
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -24,6 +25,15 @@ type Job struct {
 	Spend map[usage.Key]float64 `json:"spend,omitempty"`
 	// Until is the time after which no request starts, or zero.
 	Until time.Time `json:"until,omitzero"`
+	// Spare keeps the job to the glide path.
+	Spare bool `json:"spare,omitempty"`
+
+	// WaitingSince is zero unless one of its sessions waits, until WaitingUntil and for Reason.
+	WaitingSince time.Time `json:"waiting_since,omitzero"`
+	WaitingUntil time.Time `json:"waiting_until,omitzero"`
+	Reason       string    `json:"reason,omitempty"`
+	// Waited is the length of its earlier waits.
+	Waited time.Duration `json:"waited,omitempty"`
 
 	Spent map[usage.Key]Spending `json:"spent,omitempty"`
 	// Stopped says why the job was stopped, or is "".
@@ -47,14 +57,15 @@ type JobSession struct {
 	// Stops counts how often its own conversation was stopped.
 	Stops int  `json:"stops,omitempty"`
 	Ended bool `json:"ended,omitempty"`
+	Waits bool `json:"waits,omitempty"`
 	// Lost is set if one of its agents was refused or cut off.
 	Lost bool `json:"lost,omitempty"`
 }
 
 // Spending is how far one limit has risen since a job began.
 type Spending struct {
-	Last   usage.Reading `json:"last"`
-	Points float64       `json:"points"`
+	Last   rise.Counter `json:"last"`
+	Points float64      `json:"points"`
 	// Late is set where the first reading came with the job's first reply, and so leaves that out.
 	Late bool `json:"late,omitempty"`
 }
@@ -62,27 +73,23 @@ type Spending struct {
 // Observe counts a reading into what the job has spent. late is false for the
 // readings from before its command starts.
 func (j *Job) Observe(r usage.Reading, late bool) {
-	spent, known := j.Spent[r.Key]
-	if _, limited := j.Spend[r.Key]; !limited || r.Absent || r.At.Before(spent.Last.At) {
+	if r.Absent || r.SecondAccount {
 		return
 	}
-	switch {
-	case !known:
-		spent.Late = late
-	case r.SameWindow(spent.Last):
-		spent.Points += max(r.Used-spent.Last.Used, 0)
-	default:
-		spent.Points += r.Used
-	}
-	spent.Last = r
+	spent, known := j.Spent[r.Key]
+	spent.Points += spent.Last.Add(r.Key.Length(), r.Used, r.ResetsAt, r.At).Points
+	spent.Late = spent.Late || late && !known
 	if j.Spent == nil {
 		j.Spent = map[usage.Key]Spending{}
 	}
 	j.Spent[r.Key] = spent
 }
 
-// HasOwnLine reports whether there is a job with a line that `allow` does not lift.
-func (j *Job) HasOwnLine() bool { return j != nil && len(j.Keep) > 0 }
+// Follows reports whether a reading is of the window that the job last saw.
+func (j *Job) Follows(r usage.Reading) bool {
+	last := j.Spent[r.Key].Last
+	return r.Continues(usage.Reading{Key: r.Key, Used: last.Used, ResetsAt: last.ResetsAt})
+}
 
 func (j *Job) keeps(key usage.Key) (points float64, given bool) {
 	if j != nil {
@@ -123,6 +130,20 @@ func (j *Job) Leave(process string) {
 	}
 }
 
+// NoteWait notes until when a client process waits, and why. until is zero if it does not.
+func (j *Job) NoteWait(process string, until time.Time, reason string, now time.Time) {
+	if i := j.session(process); i >= 0 {
+		j.Sessions[i].Waits = !until.IsZero()
+	}
+	switch {
+	case !until.IsZero():
+		j.WaitingSince, j.WaitingUntil, j.Reason = cmp.Or(j.WaitingSince, now.UTC()), until, reason
+	case !j.WaitingSince.IsZero() && !slices.ContainsFunc(j.Sessions, func(s JobSession) bool { return s.Waits }):
+		j.Waited += max(now.Sub(j.WaitingSince), 0)
+		j.WaitingSince, j.WaitingUntil, j.Reason = time.Time{}, time.Time{}, ""
+	}
+}
+
 // Lose notes that agents of a session were refused or cut off.
 func (j *Job) Lose(session string, agents int) {
 	j.Lost += agents
@@ -143,55 +164,48 @@ func (j *Job) MustBeEnded(now time.Time) bool {
 }
 
 // jobIsOver decides on a step of a job that has been stopped, or whose time is up.
-func (s *State) jobIsOver(step Step) (o Outcome, over bool) {
+func (s *State) jobIsOver(step Step) (d Decision, over bool) {
 	j, now := s.Job, s.Snapshot.Now
 	switch {
 	case j == nil:
-		return o, false
+		return d, false
 	case j.Stopped == "" && !j.Until.IsZero() && !now.Before(j.Until):
-		s.stopJob("it was to run until " + text.Clock(j.Until, now))
+		s.stop("it was to run until " + text.Clock(j.Until, now))
 	case j.Stopped == "":
-		return o, false
+		return d, false
 	}
-	i := j.session(s.Process)
-	if i >= 0 && step.Agent == "" && step.Launch == nil && j.Sessions[i].Stops <= maxStops {
+	i := j.session(s.Session.Process)
+	if i >= 0 && step.Agent == "" && !step.IsSpawn() && j.Sessions[i].Stops <= maxStops {
 		j.Sessions[i].Stops++
 	}
-	if i < 0 || j.Sessions[i].Stops > maxStops {
+	if s.Session.Process != "" && (i < 0 || j.Sessions[i].Stops > maxStops) {
 		// Stopping it at once would let a loop spin, so it stands still until `run` ends the command.
-		if j.Retried.IsZero() {
-			j.Retried = now.UTC()
-		}
+		j.Retried = cmp.Or(j.Retried, now.UTC())
 		if !j.Ended && now.Sub(j.Retried) <= LateWait {
-			return outcome(Queue), true
+			return Decision{Verdict: Queue}, true
 		}
 	}
-	return s.stopJob(j.Stopped), true
+	return s.stop(j.Stopped), true
 }
 
-func (s *State) stopJob(reason string) Outcome {
-	if s.Job.Stopped == "" {
+// stop ends a thread, and with it the job that it belongs to.
+func (s *State) stop(reason string) Decision {
+	if s.Job != nil && s.Job.Stopped == "" {
 		s.Job.Stopped, s.Job.StoppedAt = reason, s.Snapshot.Now.UTC()
 	}
-	return Outcome{Memo: Memo{Verdict: Stop}, Reason: s.Job.Stopped}
+	return Decision{Verdict: Stop, Reason: reason}
 }
 
-// whyAt says why a job cannot go on at a line.
-func (s State) whyAt(l line) string {
-	name, now := l.limit.Key.Name(), s.Snapshot.Now
-	if l.final {
-		return fmt.Sprintf("it has spent the %s points of the %s that it may", points(s.Job.Spend[l.limit.Key]), name)
+// jobIsNearItsEnd reports whether a few more requests or minutes will stop the job.
+func (s State) jobIsNearItsEnd() bool {
+	const requests, minutes = 5, 5 * time.Minute
+	if s.Job == nil {
+		return false
 	}
-	reason := "the " + name + " is spent"
-	if l.at < 100 {
-		reason = fmt.Sprintf("the %s is at %s and the job must leave %s%%", name, text.Percent(l.limit.Used), points(100-l.at))
-	}
-	if !l.limit.Started() {
-		return reason
-	}
-	late := "more than hold.max away"
-	if !s.Job.Until.IsZero() {
-		late = "after --until"
-	}
-	return reason + "; its reset, " + text.Clock(l.limit.ResetsAt, now) + ", is " + late
+	step := Step{Model: s.Snapshot.Model}
+	s.Session.HookOnly = false // The brief's hook asks, and the job's lines hold all the same.
+	return !s.Job.Until.IsZero() && s.Job.Until.Sub(s.Snapshot.Now) <= minutes || slices.ContainsFunc(s.lines(step, ""), func(l line) bool {
+		// Readings move in whole points, so the last point is near however little a request costs.
+		return l.limit.Started() && l.room() <= max(1, requests*s.leastCost(l.limit.Key)) && !s.mayWaitUntil(step, s.frees(l, step.Model))
+	})
 }

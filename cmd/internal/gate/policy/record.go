@@ -13,15 +13,17 @@ import (
 type Record struct {
 	At      time.Time `json:"at"`
 	Session string    `json:"session,omitempty"`
-	Tool    string    `json:"tool"`
-	Type    string    `json:"type,omitempty"`
-	Model   string    `json:"model,omitempty"`
-	Agents  int       `json:"agents"`
-	Verdict Verdict   `json:"verdict"`
-	// Reason is one short line, safe to draw.
+	// Tool is "" for a request.
+	Tool  string `json:"tool"`
+	Type  string `json:"type,omitempty"`
+	Model string `json:"model,omitempty"`
+	// Agents is 0 for a request of the main turn.
+	Agents  int     `json:"agents"`
+	Verdict Verdict `json:"verdict"`
+	// Reason is a sentence or two, safe to draw.
 	Reason string `json:"reason"`
-	// Limit is the one that decided, and "" without a reading. Zone is that of
-	// Used + Reserved + Cost on it.
+	// Limit is the one that decided on a spawn, and "" without a reading. Zone is
+	// that of Used + Reserved + Cost on it.
 	Limit    usage.Key `json:"limit,omitempty"`
 	Zone     pace.Zone `json:"zone"`
 	Used     *float64  `json:"used,omitempty"`
@@ -30,14 +32,43 @@ type Record struct {
 	Cost     float64   `json:"cost,omitempty"`
 }
 
-// Subject names what was to start: the type of agent, or else the tool.
-func (r Record) Subject() string { return cmp.Or(r.Type, r.Tool) }
+// Sentence gives the decision and its reason in plain sentences.
+func (r Record) Sentence() string {
+	who := text.Count(r.Agents, "agent")
+	switch {
+	case r.Agents == 0:
+		who = "the main turn"
+	case r.Tool == WorkflowTool && r.Agents == WorkflowAgents:
+		who = "a workflow"
+	case r.Type == WorkflowType:
+		who += " of a workflow"
+	case r.Type != "" && r.Type != DefaultType:
+		who = text.Count(r.Agents, r.Type+" agent")
+	}
+	what := cmp.Or(map[Verdict]string{
+		Downgrade: "Moved " + who + " to " + r.Model, Ask: "Asked before starting " + who, Deny: "Did not start " + who,
+		Wait: "Paused " + who, Stop: "Stopped " + who,
+	}[r.Verdict], "Started "+who)
+	return text.Clean(what + ". " + r.Reason)
+}
 
-// Record returns the decision as the log keeps it.
-func (d Decision) Record(at time.Time, session, tool string) Record {
+// IsNews reports whether a decision belongs in the log. A request that goes on does not.
+func (d Decision) IsNews() bool {
+	return d.Verdict != d.Step.Verdict && (d.Verdict == Wait || d.Verdict == Stop || d.Verdict == Downgrade ||
+		d.Step.IsCall() && d.Verdict != Queue && d.Cause != CauseOff)
+}
+
+// Record returns a decision as the log keeps it.
+func (s State) Record(d Decision) Record {
 	r := Record{
-		At: at.UTC(), Session: text.Name(session), Tool: tool, Type: d.Spawn.Type, Model: text.Name(d.Model), Agents: d.Spawn.Agents,
-		Verdict: d.Verdict, Reason: d.Reason(),
+		At: s.Snapshot.Now.UTC(), Session: text.Name(s.Session.ID), Tool: d.Step.Tool, Model: text.Name(d.Model), Agents: d.Step.Agents,
+		Verdict: d.Verdict, Reason: s.Why(d),
+	}
+	if d.Step.IsSpawn() {
+		r.Type = cmp.Or(d.Step.Type, DefaultType)
+	}
+	if d.Step.InWorkflow || d.Step.Agent != "" {
+		r.Agents = max(r.Agents, 1)
 	}
 	if len(d.Sums) > 0 {
 		sum := d.Sums[0]

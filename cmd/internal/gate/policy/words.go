@@ -9,21 +9,43 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
+)
+
+// This file puts decisions into words, for the person and for the model. Only the
+// person is told how to get past the gate, so that the model is not taught to.
+
+const (
+	// Notices of one kind that follow each other this closely are shown once.
+	noticePause = time.Minute
+	// The client shows a denial as an error, which a model would try to get around.
+	refusal = "Not started: this is the user's budget policy (glidepath), not a fault, so do not retry. "
+	// CostsMoney goes with whatever lets work go on to credits.
+	CostsMoney = "Past the limit, work is paid from your credits and costs money."
 )
 
 func round(points float64) float64 { return math.Round(points*100) / 100 }
 
 func points(n float64) string { return strconv.FormatFloat(round(n), 'f', -1, 64) }
 
+func about(share float64) string {
+	if share < 0.5 {
+		return "less than 1%"
+	}
+	return "about " + text.Percent(share)
+}
+
+func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
+
 // Summary says in a few words what the gate does with the next agent.
 func (s State) Summary() string {
-	d := s.Decide(Spawn{})
+	d := s.judge(Step{})
 	switch d.Cause {
 	case CauseOff:
 		return "gate is off"
-	case CauseOpen:
-		return "gate is open for " + text.Span(s.Opening.Until.Sub(s.Snapshot.Now))
+	case CauseOverride:
+		return "gate is open for " + text.Span(s.Override.Until.Sub(s.Snapshot.Now))
 	case CauseNoReading:
 		return "gate passes all: no reading"
 	case CauseApproved:
@@ -38,154 +60,219 @@ func (s State) Summary() string {
 	}[d.Verdict]
 }
 
-// Reason gives the deciding arithmetic in one line:
-//
-//	5h 62% + 4 reserved + 0.4 is orange; an earlier yes covers it
-func (d Decision) Reason() string {
-	var parts []string
-	if len(d.Sums) > 0 {
-		sum := d.Sums[0]
-		line := sum.Limit.Key.Label() + " " + text.Percent(sum.Limit.Used)
-		if sum.Reserved > 0 {
-			line += " + " + points(sum.Reserved) + " reserved"
-		}
-		parts = append(parts, line+" + "+points(sum.Cost)+" is "+sum.After().Zone.String())
+func (s State) whyWait(l line) string {
+	name := l.limit.Key.Name()
+	switch {
+	case l.kind == todayLine:
+		return "to keep to today's allowance of " + text.Count(text.Whole(s.Snapshot.Today.Allowance), "point")
+	case l.kind == glideLine:
+		return "to use only what would otherwise expire of the " + name
+	case l.at >= 100 || l.limit.Used >= 100:
+		return "as the " + name + " is spent"
 	}
-	if d.Cause != "" {
-		parts = append(parts, string(d.Cause))
-	}
-	return strings.Join(parts, "; ")
+	return "to leave you " + points(100-l.at) + "% of the " + name
 }
 
-// figures says what the deciding limit stands at, and what the spawn makes of it.
-func (d Decision) figures() string {
-	sum := d.Sums[0]
-	after := sum.After()
-	s := "Usage budget " + strings.ToUpper(after.Zone.String()) + ": " + sum.Limit.String() + "."
-	if sum.Limit.Zone != pace.Red && (after.Zone != sum.Limit.Zone || after.Used-sum.Limit.Used >= 2) {
-		this := "this agent"
-		switch {
-		case d.Spawn.Workflow:
-			this = "this workflow's first " + text.Count(d.Spawn.Agents, "agent")
-		case d.Spawn.Agents > 1:
-			this = text.Count(d.Spawn.Agents, "more agent")
-		}
-		if sum.Reserved > 0 {
-			unit := map[bool]string{true: " point", false: " points"}[round(sum.Reserved) == 1]
-			this = points(sum.Reserved) + unit + " reserved for agents already started, and " + this
-		}
-		s += " With " + this + ", that comes to about " + text.Percent(after.Used) + "."
+func (s State) whyStop(l line, step Step) string {
+	name := l.limit.Key.Name()
+	reason := fmt.Sprintf("the %s is at %s and %s%% is to be left", name, text.Percent(l.limit.Used), points(100-l.at))
+	switch {
+	case l.kind == spendLine:
+		return fmt.Sprintf("it has spent the %s points of the %s that it may", points(s.Job.Spend[l.limit.Key]), name)
+	case l.kind == todayLine:
+		reason = "today's allowance is used up"
+	case l.kind == glideLine:
+		reason = "none of the " + name + " is spare"
+	case l.at >= 100:
+		reason = "the " + name + " is spent"
+	case s.Job != nil:
+		reason = fmt.Sprintf("the %s is at %s and the job must leave %s%%", name, text.Percent(l.limit.Used), points(100-l.at))
 	}
-	sentences := []string{s}
-	for _, other := range d.Sums[1:] {
-		if other.After().Zone >= pace.Orange {
-			sentences = append(sentences, fmt.Sprintf("The %s is %s too, at %s.", other.Limit.Key.Name(), other.After().Zone, text.Percent(other.Limit.Used)))
+	until, late := s.frees(l, step.Model), "too far off to wait for"
+	if until.IsZero() {
+		return reason
+	} else if s.Job != nil && !s.Job.Until.IsZero() {
+		late = "after --until"
+	}
+	what := "its reset"
+	if !until.Equal(l.limit.ResetsAt) {
+		what = "the next room"
+	}
+	return reason + "; " + what + ", " + text.Clock(until, s.Snapshot.Now) + ", is " + late
+}
+
+// Why gives a decision's reason in a sentence or two:
+//
+//	The 5-hour limit is at 62% and would reach about 70%, which is orange. An earlier yes covers it.
+func (s State) Why(d Decision) string {
+	switch {
+	case d.Verdict == Wait:
+		return "The wait is until " + text.Clock(d.Until, s.Snapshot.Now) + ", " + d.Reason + "."
+	case d.Verdict == Stop:
+		return capital(d.Reason) + "."
+	}
+	var sentences []string
+	if len(d.Sums) > 0 {
+		l, after := d.Sums[0].Limit, d.Sums[0].After()
+		sentence := "The " + l.Key.Name() + " is at " + text.Percent(l.Used)
+		if l.Zone != pace.Red && text.Whole(after.Used) > text.Whole(l.Used) {
+			sentence += " and would reach " + about(after.Used)
 		}
+		sentences = append(sentences, sentence+", which is "+after.Zone.String()+".")
+	}
+	if d.Cause != "" {
+		sentences = append(sentences, capital(string(d.Cause))+".")
 	}
 	return strings.Join(sentences, " ")
 }
 
-// ForModel is what the model is told of a decision. It is "" for a Pass or a question.
+// figures says what the deciding limit stands at, and what the spawn would make of it.
+func (d Decision) figures() string {
+	sum := d.Sums[0]
+	after, these := sum.After(), "This agent"
+	if d.Step.Tool == WorkflowTool {
+		these = "This workflow's first " + text.Count(d.Step.Agents, "agent")
+	} else if d.Step.Agents > 1 {
+		these = "These " + text.Count(d.Step.Agents, "agent")
+	}
+	s := "Usage budget " + strings.ToUpper(after.Zone.String()) + ": " + sum.Limit.String() + "."
+	if sum.Limit.Zone != pace.Red || d.Verdict == Ask {
+		s += " " + these + " would take " + about(sum.Cost) + " of it"
+		if sum.Reserved >= 0.5 {
+			s += ", and those already started " + about(sum.Reserved)
+		}
+		s += "."
+	}
+	var others strings.Builder
+	for _, other := range d.Sums[1:] {
+		if other.After().Zone >= pace.Orange {
+			fmt.Fprintf(&others, " The %s is %s too, at %s.", other.Limit.Key.Name(), other.After().Zone, text.Percent(other.Limit.Used))
+		}
+	}
+	return s + others.String()
+}
+
+// ForModel is what a step's own thread is told of a decision, or "".
 func (s State) ForModel(d Decision) string {
 	switch {
-	case d.Verdict == Pass, d.Verdict == Ask:
+	case d.Verdict == Stop && s.Job != nil:
+		return "glidepath has stopped this job, as " + d.Reason + ". The task is not finished, and goes on from here when it is resumed."
+	case d.Verdict == Stop:
+		return "By the user's budget policy (glidepath) this work cannot go on, as " + d.Reason + ". Its task is not finished."
+	case !d.Step.IsCall(), d.Verdict == Pass, d.IsPending():
 		return ""
-	case d.Verdict == Deny && (d.Cause == CauseDeclined || len(d.Sums) == 0):
+	case d.Verdict == Wait:
+		return "By the user's budget policy this work waits for the reset at " + text.Clock(d.Until, s.Snapshot.Now) +
+			", and then starts by itself. Do not start it again."
+	case d.Cause == CauseNo:
 		return refusal + "The user said no. Work inline instead."
+	case d.Cause == CauseText:
+		return "Not started yet: glidepath asked the user whether the budget should carry this. If their answer is a yes, make the call again. They answered: "
 	case d.Verdict == Deny:
 		return refusal + d.figures() + " " + s.instead(d)
 	case d.Verdict == Downgrade:
 		return d.figures() + " By the user's budget policy this agent runs on " + d.Model + ", so check its work accordingly."
 	case d.Sums[0].After().Zone == pace.Yellow:
 		return d.figures() + " N agents cost N times: spawn only those that pay."
+	case d.Cause == CauseApproved:
+		return d.figures() + " The user has approved agents, so this one runs."
 	}
 	return d.figures() + " This one runs, as " + string(d.Cause) + ". " + s.instead(d)
 }
 
-// The client shows a denial as an error, which a model would try to get around.
-const refusal = "Not started: this is the user's budget policy (glidepath), not a fault, so do not retry. "
-
 // instead is the brief's instruction, or what to do where only the agents are the trouble.
 func (s State) instead(d Decision) string {
 	onlyCaps := !slices.ContainsFunc(d.Sums, func(sum Sum) bool { return sum.After().Zone >= pace.Orange && !sum.Limit.Key.IsCap() })
-	switch {
-	case s.Snapshot.Zone() >= pace.Orange:
-		return s.Instruction(d.Spawn.Nested)
+	switch isAgent := d.Step.Agent != ""; {
+	case s.Snapshot.Zone() >= pace.Orange && s.Advice(isAgent) != Approved:
+		return s.Instruction(isAgent)
 	case onlyCaps:
 		return "Only this model is short: switch the agent to another model, or work inline."
 	}
 	return "Start no more agents until those that run have finished, and work inline meanwhile."
 }
 
-// ForThread is what a step's own thread is told, or "".
-func (s State) ForThread(step Step, o Outcome) string {
-	switch {
-	case o.Verdict == Stop:
-		return "glidepath has stopped this job, as " + o.Reason + ". The task is not finished, and goes on from here when it is resumed."
-	case o.Holds(step), step.Launch == nil:
-		return ""
-	case o.Verdict == Wait:
-		return "By the user's budget policy this work waits for the reset at " + text.Clock(o.Until, s.Snapshot.Now) +
-			", and then starts by itself. Do not start it again."
-	}
-	return s.ForModel(o.Decision)
-}
-
 // Question asks the person about a decision.
-func (d Decision) Question() string {
-	s := d.figures() + fmt.Sprintf(" A yes also covers the next %d points.", approvalPoints)
-	if d.Cause == CauseCredits {
-		s += " Use past the limit is paid from your credits."
+func (s State) Question(d Decision) string {
+	question := d.figures() + " A yes lasts until the limit turns red or resets."
+	if d.Sums[0].After().Zone == pace.Red {
+		question = d.figures()
+	}
+	if s.usesCredits() || s.HasCredits() && !s.mayWait() {
+		question += " " + CostsMoney
 	}
 	switch {
-	case d.Spawn.Workflow:
-		return s + " Start this workflow?"
-	case d.Spawn.Type == WorkflowType:
-		return s + " Let this workflow start more agents?"
-	case d.Spawn.Agents > 1:
-		return s + " Start these " + text.Count(d.Spawn.Agents, "agent") + "?"
+	case d.Step.Tool == WorkflowTool:
+		return question + " Start this workflow?"
+	case d.Step.Agents > 1:
+		return question + " Start these " + text.Count(d.Step.Agents, "agent") + "?"
 	}
-	return s + " Start this agent?"
+	return question + " Start this agent?"
 }
 
-// override is for the user alone, so that the model is not taught the way round.
-const override = "`glidepath allow` opens the gate for 30 minutes; `glidepath explain` shows the arithmetic."
-
-// ForUser is the notice that the user is shown beside a decision, or "".
-func (d Decision) ForUser() string {
-	inWorkflow := d.Spawn.Type == WorkflowType && !d.Spawn.Workflow
+// Notice is what the person is shown beside a spawn's decision, or "". Parallel
+// calls get the same verdict, so a session is shown each kind once in a while.
+func (s *State) Notice(d Decision) string {
+	var notice string
 	switch {
-	case d.Verdict == Downgrade && inWorkflow:
-		return "further agents of this workflow run on " + d.Model + ": " + d.Reason() + ". " + override
+	case d.Verdict == Downgrade && d.Step.InWorkflow:
+		notice = "further agents of this workflow run on " + d.Model + ". " + s.Why(d)
 	case d.Verdict == Downgrade:
-		return "glidepath runs this agent on " + d.Model + " (" + d.Reason() + "). " + override
-	case d.Verdict == Deny && inWorkflow:
-		return "further agents of this workflow are not started: " + d.Reason() + ". " + override
-	case d.Verdict == Deny && d.Cause != CauseDeclined:
-		return "new agents are not started, by your budget policy: " + d.Reason() + ". " + override
-	case d.Verdict == Ask:
-		return override
-	}
-	return ""
-}
-
-// Notice is ForUser, but "" where the session has just been shown the like.
-// Parallel calls get the same verdict, and once is enough.
-func (s *State) Notice(session string, d Decision) string {
-	notice, key := d.ForUser(), string(d.Verdict)+" "+session
-	if notice == "" {
+		notice = "glidepath runs this agent on " + d.Model + ". " + s.Why(d)
+	case d.Verdict == Stop && s.Job == nil && d.Step.InWorkflow:
+		notice = "further agents of this workflow are not started. " + s.Why(d)
+	case d.Verdict == Stop && s.Job == nil:
+		notice = "work was ended, since it would have been paid from your credits. " + s.Why(d)
+	case d.Verdict == Deny && d.Step.IsCall() && d.Cause != CauseNo && d.Cause != CauseText:
+		notice = "new agents are not started, by your budget policy. " + s.Why(d)
+	case d.Verdict == Ask && s.Session.HookOnly: // The mod's own dialog has a choice for this.
+	default:
 		return ""
 	}
-	if _, shown := s.Book.Notices[key]; shown {
-		notice = ""
-	} else if s.Book.Notices == nil {
-		s.Book.Notices = map[string]time.Time{}
+	key := string(d.Verdict) + " " + s.Session.ID
+	_, shown := s.Notices[key]
+	if s.Notices == nil {
+		s.Notices = map[string]time.Time{}
 	}
-	s.Book.Notices[key] = s.Snapshot.Now.UTC()
-	return notice
+	s.Notices[key] = s.Snapshot.Now.UTC()
+	if shown {
+		return ""
+	}
+	return strings.TrimSpace(notice + " " + s.HowToGoOn() + " `glidepath explain` shows the arithmetic.")
 }
 
-// Released says what the slash command has done.
-func Released(until, now time.Time) string {
-	return "The gate is open until " + text.Clock(until, now) + ": agents go on, and may use the last points. `glidepath allow --off` closes it."
+// HowToGoOn names the way past the gate, and says so if that can cost money.
+func (s State) HowToGoOn() string {
+	how := "To go on now: " + usage.GoCommand + "."
+	if s.Session.Script || s.Session.HookOnly {
+		how = "To go on now: `glidepath allow`."
+	}
+	if s.HasCredits() && !s.Hold.Credits {
+		return how + " " + CostsMoney + " hold.credits = true allows that always."
+	} else if s.HasCredits() {
+		return how + " " + CostsMoney
+	}
+	return how
+}
+
+// Lines says where each line of the account's unattended work stands, for explain.
+func (s State) Lines(model string) (sentences []string) {
+	step := Step{Agent: "any", Model: model}
+	for _, l := range s.lines(step, "") {
+		if !l.limit.Started() || l.kind == spentLine {
+			continue
+		}
+		sentence := fmt.Sprintf("waits at %s%% of the %s", strconv.FormatFloat(l.at, 'f', 0, 64), l.limit.Key.Name())
+		if l.kind == todayLine {
+			sentence += " today"
+		}
+		switch until := s.frees(l, model); {
+		case !s.mayWaitUntil(step, until):
+			sentence = "does not wait for the " + l.limit.Key.Name() + ", which frees after hold.max"
+		case s.reached(l, step):
+			sentence += ", and so until " + text.Clock(until, s.Snapshot.Now)
+		}
+		sentences = append(sentences, "Unattended work "+sentence+".")
+	}
+	return slices.Compact(sentences)
 }

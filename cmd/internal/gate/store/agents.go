@@ -9,10 +9,10 @@ import (
 	"github.com/glidepath/glidepath/usage"
 )
 
-// retire moves agents from the book, which every spawn reads, to their
+// retire moves agents from the gate's file, which every spawn reads, to their
 // sessions' logs, since a message can wake them at any later time.
-func retire(env host.Env, agents []policy.Agent) (err error) {
-	bySession := map[string][]policy.Agent{}
+func retire(env host.Env, agents []policy.Reservation) (err error) {
+	bySession := map[string][]policy.Reservation{}
 	for _, agent := range agents {
 		bySession[agent.Session] = append(bySession[agent.Session], agent)
 	}
@@ -23,11 +23,11 @@ func retire(env host.Env, agents []policy.Agent) (err error) {
 }
 
 // FindAgent returns the last run of the agent that a session knows by an id or a name.
-func FindAgent(env host.Env, store *usage.Store, session, address string) (found policy.Agent) {
-	book := ReadBook(store) // first: an agent that has left it is in the log by then
-	retired, _ := state.Records[policy.Agent](state.In(env).SessionFile(session, "agents"))
-	for _, agent := range append(retired, book.Agents...) {
-		if agent.Session == session && !agent.Pending() && address != "" && (agent.ID == address || agent.Name == address || agent.ID == found.ID) {
+func FindAgent(env host.Env, account *usage.Store, session, address string) (found policy.Reservation) {
+	stored := Read(account) // An agent that has left this is in the log by the time that is read.
+	retired, _ := state.Records[policy.Reservation](state.In(env).SessionFile(session, "agents"))
+	for _, agent := range append(retired, stored.Reservations...) {
+		if agent.Session == session && agent.IsTaken() && address != "" && (agent.ID == address || agent.Name == address || agent.ID == found.ID) {
 			found = agent
 		}
 	}
@@ -35,7 +35,6 @@ func FindAgent(env host.Env, store *usage.Store, session, address string) (found
 }
 
 // Running returns how many agents a session has at work.
-func Running(env host.Env, store *usage.Store, session string) int {
-	book := ReadBook(store)
-	return book.Running(env.Now())[session]
+func Running(env host.Env, account *usage.Store, session string) int {
+	return Read(account).Running(env.Now())[session]
 }

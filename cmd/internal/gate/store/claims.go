@@ -10,23 +10,23 @@ import (
 	"github.com/glidepath/glidepath/internal/state"
 )
 
-// A swarm loads the machine, so the book's lock is slowest just when it matters.
+// A swarm loads the machine, so the gate's lock is slowest just when it matters.
 // A spawn that cannot get the lock appends a claim to a log instead, which needs
 // none. The log puts all claims in one order, and each spawn counts those ahead of
 // its own, so exactly as many pass as under the lock. A claim is withdrawn if its
-// spawn does not pass, and once the book has its reservation.
+// spawn does not pass, and once its reservation is stored.
 
 // Every hook has ended this long after its claim, so a log that has been quiet
 // for so long holds only spawns that passed.
 const claimsQuiet = 10 * time.Second
 
 type claim struct {
-	Agent     policy.Agent `json:"agent"`
-	Count     int          `json:"count,omitempty"`
-	Withdrawn bool         `json:"withdrawn,omitempty"`
+	Agent     policy.Reservation `json:"agent"`
+	Count     int                `json:"count,omitempty"`
+	Withdrawn bool               `json:"withdrawn,omitempty"`
 }
 
-func (c claim) covers(a policy.Agent) bool { return a.Call == c.Agent.Call && a.Index == c.Agent.Index }
+func (c claim) covers(a policy.Reservation) bool { return a.Call == c.Agent.Call }
 
 type claims []claim
 
@@ -36,7 +36,7 @@ func hasClaims(dir state.Account) bool {
 }
 
 // readClaims returns the claims in order, each marked if it has been withdrawn.
-// Read them before the book, which has a claim's reservation by the time it is withdrawn.
+// Read them before the gate's file, which has a claim's reservation by the time it is withdrawn.
 func readClaims(dir state.Account) (all claims) {
 	log, _ := state.Records[claim](dir.Claims()) // what could be read still counts
 	for _, c := range log {
@@ -52,25 +52,25 @@ func readClaims(dir state.Account) (all claims) {
 	return all
 }
 
-func (all claims) index(a policy.Agent) int {
+func (all claims) index(a policy.Reservation) int {
 	return slices.IndexFunc(all, func(c claim) bool { return c.covers(a) })
 }
 
-// addTo reserves for the claims that stand and that the book lacks, and returns those.
-func (all claims) addTo(book *policy.Book) (added claims) {
+// addTo reserves for the claims that stand and that have no reservation, and returns those.
+func (all claims) addTo(stored *policy.Stored) (added claims) {
 	for _, c := range all {
-		if !c.Withdrawn && !slices.ContainsFunc(book.Agents, c.covers) {
-			book.Agents = append(book.Agents, slices.Repeat([]policy.Agent{c.Agent}, min(max(c.Count, 1), policy.WorkflowAgents))...)
+		if !c.Withdrawn && !slices.ContainsFunc(stored.Reservations, c.covers) {
+			stored.Reservations = append(stored.Reservations, slices.Repeat([]policy.Reservation{c.Agent}, min(max(c.Count, 1), policy.WorkflowAgents))...)
 			added = append(added, c)
 		}
 	}
 	return added
 }
 
-// takeFrom removes the claims' pending reservations from the book, and returns them.
-func (all claims) takeFrom(book *policy.Book) (taken []policy.Agent) {
-	book.Agents = slices.DeleteFunc(book.Agents, func(a policy.Agent) bool {
-		claimed := a.Pending() && all.index(a) >= 0
+// takeFrom removes the claims' reservations that no agent has taken, and returns them.
+func (all claims) takeFrom(stored *policy.Stored) (taken []policy.Reservation) {
+	stored.Reservations = slices.DeleteFunc(stored.Reservations, func(a policy.Reservation) bool {
+		claimed := !a.IsTaken() && all.index(a) >= 0
 		if claimed {
 			taken = append(taken, a)
 		}
@@ -79,14 +79,14 @@ func (all claims) takeFrom(book *policy.Book) (taken []policy.Agent) {
 	return taken
 }
 
-// runInTurn is run for a time when claims are about.
-func (u *update) runInTurn(launches []policy.Launch) error {
-	if info, err := os.Stat(u.dir.Claims().Path); err == nil && u.locked && time.Since(info.ModTime()).Abs() > claimsQuiet {
+// runInTurn puts the calls' claims in the log, and calls run with the claims that are ahead of them.
+func (u *update) runInTurn(calls []policy.Step) error {
+	if info, err := os.Stat(u.dir.Claims().Path); err == nil && u.locked && u.env.RealNow().Sub(info.ModTime()).Abs() > claimsQuiet {
 		return u.runAfterClaims()
 	}
 	var own claims
-	for _, l := range launches {
-		own = append(own, claim{Agent: u.state.Reservation(l), Count: l.Agents})
+	for _, call := range calls {
+		own = append(own, claim{Agent: u.state.ReservationFor(call), Count: call.Agents})
 	}
 	err := state.Append(u.dir.Claims(), own...)
 	all := readClaims(u.dir)
@@ -101,18 +101,18 @@ func (u *update) runInTurn(launches []policy.Launch) error {
 
 	var withdrawals []claim
 	for _, c := range own {
-		if u.locked && runErr == nil || !slices.ContainsFunc(u.book.Agents, c.covers) {
+		if u.locked && runErr == nil || !slices.ContainsFunc(u.after.Reservations, c.covers) {
 			withdrawals = append(withdrawals, claim{Agent: c.Agent, Withdrawn: true})
 		}
 	}
 	return cmp.Or(runErr, err, state.Append(u.dir.Claims(), withdrawals...))
 }
 
-// runAfterClaims moves the claims that stand into the book, and ends the log.
+// runAfterClaims turns the claims that stand into reservations, and ends the log.
 func (u *update) runAfterClaims() error {
 	all, change := readClaims(u.dir), u.change
 	u.change = func(s *policy.State) []policy.Record {
-		all.addTo(&s.Book)
+		all.addTo(&s.Stored)
 		return change(s)
 	}
 	if err := u.run(nil, nil); err != nil {

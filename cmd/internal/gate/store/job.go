@@ -71,7 +71,7 @@ func (j *Job) CatchUp(store *usage.Store, snap usage.Snapshot) {
 	if store.Account.Key == j.Account {
 		// The history has the last readings of a window that has ended since. Any other window in it may be another account's.
 		offset, _ := store.History(j.Offset, func(r usage.Reading) {
-			if r.SameWindow(j.Spent[r.Key].Last) {
+			if j.Follows(r) {
 				j.Observe(r, true)
 			}
 		})

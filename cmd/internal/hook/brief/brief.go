@@ -2,7 +2,7 @@
 //
 // Figures without a rule change nothing, and a rule without figures makes the
 // model guess, so a session opens with both. After that the brief speaks only
-// when there is news, in one line. No text from a repository or a transcript
+// when there is news, in a short update. No text from a repository or a transcript
 // goes into it.
 package brief
 
@@ -12,10 +12,9 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/gate"
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/session"
@@ -24,12 +23,8 @@ import (
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
-const (
-	// A limit that has moved this many points is news on a prompt.
-	newsworthy = 5
-	// lockTimeout is how long a brief waits for its session's record.
-	lockTimeout = time.Second
-)
+// A limit that has moved this many points is news on a prompt.
+const newsworthy = 5
 
 // Run answers SessionStart, UserPromptSubmit, SubagentStart, and the events
 // around a tool call in the middle of a turn. An event inside an agent reaches
@@ -39,57 +34,37 @@ func Run(call hook.Invocation) error {
 	if err := call.NoArgs(); err != nil || guardColdCache(call, event) || !heard(event, call.Config.Brief.Prompts) {
 		return err
 	}
-	opening := event.Name == "SessionStart"
-	source := call.Payload.Get("source").Str
-	store := usage.Open(call.Env, call.Config)
-	snap := store.Snapshot(usage.Query{
-		Event: &event, Wait: opening, Resumed: opening && (source == "resume" || source == "fork"),
+	isStart, source := event.Name == "SessionStart", call.Payload.Get("source").Str
+	g := &gate.Gate{Env: call.Env, Config: call.Config, Event: event, Session: policy.Session{HookOnly: true}}
+	snap := g.Snapshot(usage.Query{
+		Wait: isStart, Resumed: isStart && (source == "resume" || source == "fork"),
 		// At a compaction the transcript may not have its boundary yet.
-		Context: opening && source != "compact",
+		Context: isStart && source != "compact",
 	})
-	if snap.OffSubscription {
-		return nil
-	}
-	// While new readings cannot be stored, an old one says only how much is used at least.
-	snap.Limits = slices.DeleteFunc(snap.Limits, func(l usage.Limit) bool { return l.MayLag && l.Zone < pace.Orange })
-	b := briefing{State: gatestore.Settings(call.Env, call.Config, store, snap), event: event, prompts: call.Config.Brief.Prompts}
-	if call.Env.Getenv(gatestore.JobVariable) != "" {
-		b.Job = new(policy.Job) // its budget changes nothing in what the model is told
+	var s policy.State
+	if snap.Zone() >= pace.Orange || g.JobID() != "" { // Only then do approvals and costs change the advice.
+		s = g.State(snap)
+	} else {
+		s = g.Settings(snap)
 	}
 
-	inMainThread := event.AgentID == "" && event.Name != "SubagentStart"
-	if inMainThread && !opening {
-		// Most events bring no news, and finding that out needs no lock.
-		record, err := session.Read(call.Env, event.SessionID)
-		if err == nil && b.forSession(&record.Told)+cutOff(&record, snap) == "" {
-			return nil
+	var err error
+	thread := text.Name(event.AgentID)
+	if event.Name == "SubagentStart" {
+		thread = cmp.Or(thread, "unnamed")
+	}
+	if thread != "" && !snap.OffSubscription {
+		err = noteGoingOn(g, thread)
+		// The hook on this event is async, and the client hands what such a hook says to the main turn.
+		if event.Name == "PostToolBatch" {
+			return err
 		}
 	}
-
-	var words []string
-	goesOn := false
-	// Parallel tool calls run their hooks at the same moment, and the lock lets one speak.
-	err := session.Update(call.Env, event.SessionID, lockTimeout, func(record *session.Record) error {
-		if inMainThread {
-			words = []string{b.forSession(&record.Told), cutOff(record, snap)}
-			return nil
-		}
-		record.ChangeAgent(text.Name(event.AgentID), func(agent *session.Agent) {
-			words, goesOn = []string{b.forAgent(&agent.Told)}, agent.CutOff
-			agent.CutOff = false
-		})
-		return nil
-	})
-	if goesOn && event.Name != "SubagentStart" {
-		err = errors.Join(err, gatestore.Update(call.Env, store, b.State, func(s *policy.State) []policy.Record {
-			s.Resumed(event.SessionID, text.Name(event.AgentID))
-			return nil
-		}))
+	news, newsErr := News(g, s, []string{thread})
+	if news[thread] != "" {
+		err = errors.Join(err, claudecode.Reply{Event: event.Name, Context: news[thread]}.Write(call.Env.Out))
 	}
-	if said := strings.TrimSpace(strings.Join(words, "\n")); said != "" {
-		err = errors.Join(err, claudecode.Reply{Event: event.Name, Context: said}.Write(call.Env.Out))
-	}
-	return err
+	return errors.Join(err, newsErr)
 }
 
 // heard reports whether an event can carry a brief.
@@ -103,14 +78,46 @@ func heard(event claudecode.Event, prompts string) bool {
 	return false
 }
 
+// News returns what each of a session's threads has not heard yet, and notes it as
+// told. A thread is an agent's id, or "" for the main turn.
+func News(g *gate.Gate, s policy.State, threads []string) (news map[string]string, err error) {
+	if s.Snapshot.OffSubscription || len(threads) == 0 {
+		return nil, nil
+	}
+	// While new readings cannot be stored, an old one says only how much is used at least.
+	s.Snapshot.Limits = slices.DeleteFunc(slices.Clone(s.Snapshot.Limits), func(l usage.Limit) bool { return l.MayLag && l.Zone < pace.Orange })
+	b := briefing{State: s, event: g.Event.Name, prompts: g.Config.Brief.Prompts}
+	tell := func(record *session.Record) error {
+		news = map[string]string{}
+		for _, thread := range threads {
+			var said string
+			if thread == "" {
+				said = strings.TrimSpace(b.forSession(&record.Told) + "\n" + cutOff(record, s.Snapshot))
+			} else {
+				record.ChangeAgent(text.Name(thread), func(agent *session.Agent) { said = b.forAgent(&agent.Told) })
+			}
+			if said != "" {
+				news[thread] = said
+			}
+		}
+		return nil
+	}
+	// Most events bring no news, and finding that out needs no lock.
+	if record, err := session.Read(g.Env, g.Event.SessionID); err == nil && b.event != "SessionStart" && tell(&record) == nil && len(news) == 0 {
+		return nil, nil
+	}
+	// Parallel tool calls run their hooks at the same moment, and the lock lets one speak.
+	err = session.Update(g.Env, g.Event.SessionID, gate.SessionTimeout, tell)
+	return news, err
+}
+
 // A briefing is the budget at one event.
 type briefing struct {
 	policy.State
-	event   claudecode.Event
-	prompts string
+	event, prompts string
 }
 
-// forSession returns the news for the session's own conversation, and notes it as told.
+// forSession returns the news for the main turn, and notes it as told.
 func (b briefing) forSession(told *session.Told) string {
 	now := session.Told{Zone: b.Snapshot.Zone().String(), Advice: string(b.Advice(false)), Used: map[string]float64{}}
 	moved := b.prompts == "always"
@@ -118,15 +125,14 @@ func (b briefing) forSession(told *session.Told) string {
 		used, known := told.Used[string(l.Key)]
 		now.Used[string(l.Key)], moved = l.Used, moved || !known || math.Abs(l.Used-used) >= newsworthy
 	}
-	// A record of the first release has no advice.
-	changed := now.Zone != cmp.Or(told.Zone, pace.Unknown.String()) || now.Advice != cmp.Or(told.Advice, now.Advice)
+	changed := now.Zone != cmp.Or(told.Zone, pace.Unknown.String()) || now.Advice != cmp.Or(told.Advice, string(policy.WorkNormally))
 	switch {
-	case b.event.Name == "SessionStart":
+	case b.event == "SessionStart":
 		*told = now
 		return full(b.State)
-	case changed, moved && b.event.Name == "UserPromptSubmit":
+	case changed, moved && b.event == "UserPromptSubmit":
 		*told = now
-		return line(b.State, false)
+		return update(b.State, false)
 	}
 	return ""
 }
@@ -135,15 +141,15 @@ func (b briefing) forSession(told *session.Told) string {
 // nothing as long as all is well.
 func (b briefing) forAgent(told *session.Told) string {
 	var now session.Told
-	if advice := b.Advice(true); b.Snapshot.Zone() > pace.Green || advice == policy.WrapUp {
+	if advice := b.Advice(true); b.Snapshot.Zone() > pace.Green || advice == policy.LeaveNote {
 		now = session.Told{Zone: b.Snapshot.Zone().String(), Advice: string(advice)}
 	}
-	if b.event.Name == "SubagentStart" {
+	if b.event == "SubagentStart" {
 		*told = session.Told{}
 	}
 	if now.Zone == told.Zone && now.Advice == told.Advice {
 		return ""
 	}
 	*told = now
-	return line(b.State, true)
+	return update(b.State, true)
 }

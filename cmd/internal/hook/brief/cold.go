@@ -98,10 +98,10 @@ func justTyped(env host.Env, sessionID string, lastReply time.Time) bool {
 	)
 	for range looks {
 		at, listed := claudecode.LastTyped(env, sessionID)
-		if !listed || time.Since(at).Abs() < moments && at.After(lastReply) {
+		if !listed || env.RealNow().Sub(at).Abs() < moments && at.After(lastReply) {
 			return true
 		}
-		time.Sleep(pause)
+		env.Sleep(pause)
 	}
 	return false
 }

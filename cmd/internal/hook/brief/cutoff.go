@@ -1,10 +1,13 @@
 package brief
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/glidepath/glidepath/cmd/internal/gate"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -42,11 +45,26 @@ func cutOff(record *session.Record, snap usage.Snapshot) string {
 	return strings.Join(sentences, " ")
 }
 
+// noteGoingOn notes that an agent is at work, if it was taken for cut off.
+func noteGoingOn(g *gate.Gate, id string) error {
+	if record, _ := session.Read(g.Env, g.Event.SessionID); !record.Agents[id].CutOff {
+		return nil
+	}
+	err := session.Update(g.Env, g.Event.SessionID, gate.SessionTimeout, func(record *session.Record) error {
+		record.ChangeAgent(id, func(agent *session.Agent) { agent.CutOff = false })
+		return nil
+	})
+	if g.Event.Name == "SubagentStart" { // The gate's own hook hears of that.
+		return err
+	}
+	return errors.Join(err, g.Record(func(s *policy.State) { s.Resumed(id) }))
+}
+
 // hasReset reports whether a limit has reset since it stood at a figure, and no other is spent.
 func hasReset(then session.Figure, snap usage.Snapshot) bool {
 	return !slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool {
 		// A limit that is reset early may keep its reset time.
-		unchanged := l.SameWindow(usage.Reading{Key: usage.Key(then.Key), ResetsAt: then.ResetsAt}) && l.Used > then.Used/2
+		unchanged := l.Continues(usage.Reading{Key: usage.Key(then.Key), Used: then.Used, ResetsAt: then.ResetsAt}) && l.Used > then.Used/2
 		return unchanged || l.Used >= 100 && l.Key.Counts(snap.Model)
 	})
 }

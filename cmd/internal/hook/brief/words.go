@@ -13,17 +13,17 @@ import (
 
 // The most characters that a brief may add to the model's context.
 const (
-	maxFull = 1500
-	maxLine = 300
+	maxFull   = 1500
+	maxUpdate = 300
 )
 
 const rules = `| Zone | What to do |
 |---|---|
 | green | Work normally and in full. Cut no corners to save budget. |
 | yellow | Size the work first. N agents cost N times: spawn only those that pay. |
-| orange | Work inline, finish what is open, start nothing large. Spawns need the user's yes. |
-| red | No agents. Save as you go. An update says whether to carry on or to checkpoint. |
-If the 5-hour limit binds, big work can wait for its reset. If the weekly binds, waiting hours won't help: cut scope or use a cheaper model. If one model's limit binds, switch model.
+| orange | Carry on inline where you can, and save as you go. Agents need the user's yes. |
+| red | Start no agents. Save as you go, and carry on. |
+Never stop for the budget: glidepath pauses work where it must, and resumes it. If the weekly limit binds, a cheaper model makes it last. If one model's limit binds, switch model.
 Updates follow when this changes. Quote only these figures; never invent or estimate any.`
 
 // full is the brief that opens a session.
@@ -35,13 +35,20 @@ func full(s policy.State) string {
 	} else {
 		head += "zone unknown, as no limit has a reading. Work normally."
 	}
-	tail := []string{"- Context: " + snap.Context.String()}
+	var tail []string
+	if snap.Today != nil {
+		tail = append(tail, "- "+snap.Today.Sentence())
+	}
+	if expiring := snap.ExpiringSentence(); expiring != "" {
+		tail = append(tail, "- "+expiring)
+	}
+	tail = append(tail, "- Context: "+snap.Context.String())
 	if snap.Credits != nil {
 		tail = append(tail, "- Paid credits spent: "+snap.Credits.String())
 	}
 	tail = append(tail, rules)
 	// The table has the rule for every other case.
-	if !slices.Contains([]policy.Advice{policy.WorkNormally, policy.SizeTheWork, policy.WorkInline}, s.Advice(false)) {
+	if !slices.Contains([]policy.Advice{policy.WorkNormally, policy.SizeTheWork, policy.WorkInline, policy.CarryOn}, s.Advice(false)) {
 		tail = append(tail, "Now: "+s.Instruction(false))
 	}
 
@@ -66,20 +73,30 @@ func forecast(l usage.Limit) string {
 	return "; forecast " + text.Percent(l.Forecast(l.ResetsAt)) + " at reset"
 }
 
-// line is every later brief: the binding limit, the rule, and what else fits.
-func line(s policy.State, agent bool) string {
+// update is every later brief: the binding limit, the rule, and what else fits.
+func update(s policy.State, agent bool) string {
 	snap := s.Snapshot
 	limits := byRelevance(snap)
 	if snap.Zone() == pace.Unknown {
 		return "Usage budget: unknown, as no limit has a current reading. Earlier figures no longer hold. Work normally."
 	}
 	figures, advice := "Usage budget "+zoneWord(snap)+": "+limits[0].String(), ". "+s.Instruction(agent)
+	var others []string
 	for _, l := range limits[1:] {
-		if more := "; " + l.Key.Label() + " " + text.Percent(l.Used); len(figures+more+advice) <= maxLine {
+		others = append(others, "; "+l.Key.Label()+" "+text.Percent(l.Used))
+	}
+	if snap.Today != nil {
+		others = append(others, "; today "+snap.Today.String()+" points")
+	}
+	if expiring := snap.ExpiringSentence(); expiring != "" {
+		others = append(others, ". "+expiring)
+	}
+	for _, more := range others {
+		if len(figures+more+advice) <= maxUpdate {
 			figures += more
 		}
 	}
-	return text.Truncate(figures+advice, maxLine, "")
+	return text.Truncate(figures+advice, maxUpdate, "")
 }
 
 func zoneWord(snap usage.Snapshot) string { return strings.ToUpper(snap.Zone().String()) }

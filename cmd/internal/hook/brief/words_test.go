@@ -35,7 +35,7 @@ func TestBriefsStayShortAndWhole(t *testing.T) {
 		s := policy.State{Snapshot: snap, Hold: config.Default().Hold}
 		switch rapid.IntRange(0, 2).Draw(t, "allow or run") {
 		case 1:
-			s.Opening.Until = now.Add(72 * time.Hour)
+			s.Override = policy.Override{From: now, Until: now.Add(72 * time.Hour)}
 		case 2:
 			s.Job = new(policy.Job)
 		}
@@ -44,8 +44,8 @@ func TestBriefsStayShortAndWhole(t *testing.T) {
 			most        int
 		}{
 			{full(s), rules, 1500},
-			{line(s, false), s.Instruction(false), 300},
-			{line(s, true), s.Instruction(true), 300},
+			{update(s, false), s.Instruction(false), 300},
+			{update(s, true), s.Instruction(true), 300},
 		} {
 			if len(c.brief) > c.most || !strings.Contains(c.brief, c.rule) || !strings.Contains(c.brief, binding.String()) {
 				t.Fatalf("%d characters: %s", len(c.brief), c.brief)

@@ -9,9 +9,10 @@ import (
 	"errors"
 	"slices"
 
+	gatehook "github.com/glidepath/glidepath/cmd/internal/gate/hook"
+	"github.com/glidepath/glidepath/cmd/internal/gate/mod"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
-	"github.com/glidepath/glidepath/cmd/internal/hook/gate"
 	"github.com/glidepath/glidepath/cmd/internal/hook/redraw"
 	"github.com/glidepath/glidepath/cmd/internal/inventory"
 	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
@@ -30,7 +31,7 @@ func Run(env host.Env, args []string) bool {
 	case "statusline":
 		command = redraw.Run
 	case "gate":
-		command = gate.Run
+		command = gate
 	case "brief":
 		command = brief.Run
 	case "context": // the mod's report of the opening context
@@ -40,6 +41,16 @@ func Run(env host.Env, args []string) bool {
 	}
 	hook.Run(env, args[0], args[1:], func(call hook.Invocation) error { return errors.Join(command(call), noticeUpgrade(call)) })
 	return true
+}
+
+// gate hands a payload to the adapter that it is for.
+func gate(call hook.Invocation) error {
+	if err := call.NoArgs(); err != nil {
+		return err
+	} else if mod.IsMessage(call.Payload) {
+		return mod.Run(call.Env, call.Config, call.Payload)
+	}
+	return gatehook.Run(call.Env, call.Config, call.Payload)
 }
 
 // noticeUpgrade looks at the installed plugin once a prompt, which spares every redraw and step.

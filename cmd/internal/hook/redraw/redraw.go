@@ -70,7 +70,7 @@ func load(call hook.Invocation, status *claudecode.Status, segments []string) st
 		Dir:           status.Dir,
 		CostUSD:       status.CostUSD,
 		CacheExpires:  status.CacheExpires,
-		GateOpenUntil: gatestore.ReadOpening(env, store).Until,
+		GateOpenUntil: gatestore.ReadOverride(env, store).Until,
 	}
 	if slices.Contains(segments, "branch") {
 		view.Branch = branch(status.Dir)

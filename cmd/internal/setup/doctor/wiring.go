@@ -83,7 +83,7 @@ func (c *checker) checkGateIsOn() {
 	case "advise", "off":
 		c.warn("gate", fmt.Sprintf("gate.mode is %q, so no agent is stopped and no work waits for a reset", mode), "run `glidepath config set gate.mode enforce`")
 	}
-	if until := gatestore.ReadOpening(c.env, c.store).Until; until.After(c.env.Now()) {
+	if until := gatestore.ReadOverride(c.env, c.store).Until; until.After(c.env.Now()) {
 		c.warn("gate", "`glidepath allow` has opened it until "+text.Clock(until, c.env.Now()), "wait, or run `glidepath allow --off`")
 	}
 }

@@ -65,5 +65,5 @@ func (d decisions) latest(wanted func(policy.Record) bool) (list []tui.Decision)
 }
 
 func decision(r policy.Record) tui.Decision {
-	return tui.Decision{At: r.At, Verdict: string(r.Verdict), Zone: r.Zone, Reason: r.Reason}
+	return tui.Decision{At: r.At, Verdict: string(r.Verdict), Zone: r.Zone, Reason: r.Sentence()}
 }

@@ -16,30 +16,36 @@ import (
 func addGate(live *tui.Live, state policy.State, log []tui.Decision) {
 	snap := state.Snapshot
 	g := tui.Gate{
-		Mode: state.Config.Mode, OpenUntil: state.Opening.Until, Summary: state.Summary(), Decisions: log,
-		Next: decision(state.Decide(policy.Spawn{}).Record(snap.Now, "", "")), Reserved: map[usage.Key]float64{},
+		Mode: state.Config.Mode, OpenUntil: state.Override.Until, Summary: state.Summary(), Decisions: log,
+		Next: nextDecision(state), Reserved: map[usage.Key]float64{},
 	}
-	running := state.Running()
+	running := state.Running(snap.Now)
 	for i, session := range live.Sessions {
 		live.Sessions[i].Agents = running[session.ID]
 	}
-	usual, known := state.Fit(policy.Spawn{})
+	usual, known := state.Fit(policy.Step{})
 	if known {
 		g.Fits = []tui.Fit{{Agents: usual}}
 	}
 	models := model.Everyday()
 	for _, l := range snap.Limits {
-		g.Reserved[l.Key] = state.Reserved(l)
+		g.Reserved[l.Key], _ = state.Reserved(l)
 		if l.Key.IsCap() {
 			models = append(models, strings.ToLower(l.Key.Label()))
 		}
 	}
 	for _, model := range slices.Compact(slices.Sorted(slices.Values(models))) {
-		if agents, _ := state.Fit(policy.Spawn{Model: model}); known && agents != usual {
+		if agents, _ := state.Fit(policy.Step{Model: model}); known && agents != usual {
 			g.Fits = append(g.Fits, tui.Fit{Model: model, Agents: agents})
 		}
 	}
 	live.Gate = g
+}
+
+// nextDecision says why the gate would do with one more agent what it would.
+func nextDecision(state policy.State) tui.Decision {
+	next := state.Record(state.Preview(policy.Step{Agents: 1}))
+	return tui.Decision{At: next.At, Verdict: string(next.Verdict), Zone: next.Zone, Reason: next.Reason}
 }
 
 func (s *source) Allow(live tui.Live) (string, error) {
@@ -47,8 +53,12 @@ func (s *source) Allow(live tui.Live) (string, error) {
 		return s.demo().Allow(live)
 	}
 	_, _, store := s.open(live.Account.Key)
-	if !gatestore.ReadOpening(s.env, store).Until.IsZero() {
+	if !gatestore.ReadOverride(s.env, store).Until.IsZero() {
 		return "the gate is closed again", gatestore.Close(s.env, store)
 	}
-	return "open for " + text.Span(gatestore.DefaultOpening) + "; press a to close", gatestore.Allow(s.env, store, gatestore.DefaultOpening)
+	said := "open for " + text.Span(gatestore.DefaultOverride)
+	if credits := live.Snapshot.Credits; credits != nil && credits.CanPay {
+		said += ", which costs money past the limit"
+	}
+	return said + "; press a to close", gatestore.Allow(s.env, store, gatestore.DefaultOverride)
 }

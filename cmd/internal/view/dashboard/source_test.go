@@ -195,7 +195,7 @@ func TestSessions(t *testing.T) {
 		session("6.json", "reused", os.Getpid(), `, "procStart": "1"`)
 	}
 	reply("started-elsewhere/api.jsonl", 900)
-	m.check(state.Write(m.store().Dir().Book(), policy.Book{Agents: []policy.Agent{{Session: "api", ID: "a", Start: m.Now}}}))
+	m.check(state.Write(m.store().Dir().Gate(), policy.Stored{Reservations: []policy.Reservation{{Session: "api", ID: "a", Start: m.Now}}}))
 
 	got := m.Live("").Sessions
 	if len(got) != 2 || got[0].Project != "api" || got[0].Model != "claude-opus-5-6" || got[0].Context.String() != "900 tokens" ||
@@ -320,7 +320,7 @@ func TestGate(t *testing.T) {
 	for _, open := range []bool{true, false} {
 		_, err := m.Allow(m.Live(""))
 		m.check(err)
-		if gatestore.ReadOpening(m.Env(), m.store()).Until.IsZero() == open || m.Live("").Gate.OpenUntil.IsZero() == open {
+		if gatestore.ReadOverride(m.Env(), m.store()).Until.IsZero() == open || m.Live("").Gate.OpenUntil.IsZero() == open {
 			t.Errorf("the gate's being open is not %v", open)
 		}
 	}

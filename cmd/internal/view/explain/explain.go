@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	"github.com/glidepath/glidepath/cmd/internal/machines"
 	"github.com/glidepath/glidepath/cmd/internal/profile"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -17,26 +18,35 @@ import (
 
 // Text says what the gate would answer to a spawn, with the arithmetic on
 // each limit and the last decisions.
-func Text(s policy.State, spawn policy.Spawn, recent []policy.Record, look theme.Look) string {
+func Text(s policy.State, spawn policy.Step, recent []policy.Record, look theme.Look) string {
 	var b strings.Builder
-	d := s.Decide(spawn)
+	d := s.Preview(spawn)
 	fmt.Fprintln(&b, headline(s, d, look))
 	if fit, known := s.Fit(spawn); known {
 		fmt.Fprintln(&b, fitting(s, fit, spawn))
 	} else if d.Cause == policy.CauseNoReading && len(s.Snapshot.Limits) == 0 {
 		fmt.Fprintln(&b, "How many agents fit is unknown. Run `glidepath install`, then send a prompt in Claude Code.")
 	}
+	for _, sentence := range s.Lines(spawn.Model) {
+		fmt.Fprintln(&b, sentence)
+	}
+	if today := s.Snapshot.Today; today != nil {
+		fmt.Fprintln(&b, today.Sentence()+".")
+	}
 	if waiting := s.Snapshot.Waiting; waiting.Agents > 0 {
-		fmt.Fprintln(&b, waiting.Sentence(s.Snapshot.Now)+". `glidepath allow` lets them go.")
+		fmt.Fprintln(&b, waiting.Sentence(s.Snapshot.Now)+". "+s.HowToGoOn())
+	}
+	if origin := machines.Origin(s.Snapshot); origin != "" {
+		fmt.Fprintln(&b, origin)
 	}
 	for _, sum := range d.Sums {
-		b.WriteString("\n" + arithmetic(s, sum, d.Spawn, look))
+		b.WriteString("\n" + arithmetic(s, sum, d.Step, look))
 	}
 	for _, l := range s.Snapshot.Limits {
 		switch {
 		case l.Age() > policy.MaxReadingAge:
 			fmt.Fprintf(&b, "\n%s\n  is not counted: the reading is over 3 hours old\n", l)
-		case !l.Key.Counts(d.Spawn.Model):
+		case !l.Key.Counts(d.Step.Model):
 			fmt.Fprintf(&b, "\n%s\n  counts only with --model %s\n", l, strings.ToLower(strings.Fields(l.Key.Label())[0]))
 		}
 	}
@@ -47,41 +57,42 @@ func Text(s policy.State, spawn policy.Spawn, recent []policy.Record, look theme
 	}
 	for _, r := range recent[max(len(recent)-shown, 0):] {
 		fmt.Fprintf(&b, "  %s  %s\n", look.Paint(theme.Time, text.Clock(r.At.Truncate(time.Minute), s.Snapshot.Now)),
-			text.Clean(fmt.Sprintf("%-4s  %s: %s", r.Verdict, r.Subject(), r.Reason)))
+			r.Sentence())
 	}
 	return b.String()
 }
 
 func headline(s policy.State, d policy.Decision, look theme.Look) string {
-	agents := text.Count(d.Spawn.Agents, "new agent")
-	if d.Spawn.Model != "" {
-		agents += " on " + text.Clean(d.Spawn.Model)
+	agents := text.Count(d.Step.Agents, "new agent")
+	if d.Step.Model != "" {
+		agents += " on " + text.Clean(d.Step.Model)
 	}
-	line := map[policy.Verdict]string{
+	sentence := map[policy.Verdict]string{
 		policy.Pass:      "The gate would let " + agents + " pass",
 		policy.Tell:      "The gate would let " + agents + " pass, and tell the model the figures",
 		policy.Downgrade: "The gate would run " + agents + " on " + d.Model + " instead",
 		policy.Ask:       "The gate would ask before " + agents,
 		policy.Deny:      "The gate would deny " + agents,
+		policy.Wait:      "The gate would have " + agents + " wait for the reset",
 	}[d.Verdict]
 	switch d.Cause {
 	case "":
-	case policy.CauseOpen:
-		line += ": it is open until " + text.Clock(s.Opening.Until, s.Snapshot.Now)
+	case policy.CauseOverride:
+		sentence += ": it is open until " + text.Clock(s.Override.Until, s.Snapshot.Now)
 	default:
-		line += ": " + string(d.Cause)
+		sentence += ": " + string(d.Cause)
 	}
 	zone := pace.Unknown
 	if len(d.Sums) > 0 {
 		zone = d.Sums[0].After().Zone
 	}
-	return look.Bold(bar.Ink(zone), strings.ToUpper(zone.String())) + "  " + line + "."
+	return look.Bold(bar.Ink(zone), strings.ToUpper(zone.String())) + "  " + sentence + "."
 }
 
-func fitting(s policy.State, fit int, spawn policy.Spawn) string {
+func fitting(s policy.State, fit int, spawn policy.Step) string {
 	spawn.Agents = fit + 1
 	until := " before it asks."
-	switch d := s.Decide(spawn); {
+	switch d := s.Preview(spawn); {
 	case d.Verdict == policy.Deny:
 		until = " before it denies."
 	case d.Verdict != policy.Ask: // the settings keep it from asking
@@ -98,7 +109,7 @@ func fitting(s policy.State, fit int, spawn policy.Spawn) string {
 	return fmt.Sprintf("%d more agents fit%s", fit, until)
 }
 
-func arithmetic(s policy.State, sum policy.Sum, spawn policy.Spawn, look theme.Look) string {
+func arithmetic(s policy.State, sum policy.Sum, spawn policy.Step, look theme.Look) string {
 	var b strings.Builder
 	row := func(label string, figure float64, note string) {
 		fmt.Fprintln(&b, strings.TrimRight(fmt.Sprintf("  %-11s%7.2f  %s", label, figure, note), " "))
@@ -106,14 +117,15 @@ func arithmetic(s policy.State, sum policy.Sum, spawn policy.Spawn, look theme.L
 	l, after := sum.Limit, sum.After()
 	fmt.Fprintln(&b, l)
 	row("  used", l.Used, "")
-	row("+ reserved", sum.Reserved, text.Count(s.Reserving(l), "agent")+" that the reading cannot show yet")
+	_, reserving := s.Reserved(l)
+	row("+ reserved", sum.Reserved, text.Count(reserving, "agent")+" that the reading cannot show yet")
 	row("+ new", sum.Cost, fmt.Sprintf("%s at %.3g, %s", text.Count(spawn.Agents, "agent"), sum.Each.Points, origin(s, sum.Each)))
 	empty := l.Plus(-l.Used)
 	line := func(zone pace.Zone) string { return fmt.Sprintf("%s at %.1f", zone, empty.Room(zone)) }
 	row("= sum", after.Used, fmt.Sprintf("is %s (%s, %s, %s)",
 		look.Bold(bar.Ink(after.Zone), after.Zone.String()), line(pace.Yellow), line(pace.Orange), line(pace.Red)))
-	if a, found := s.Book.Approval(l, s.Snapshot.Now); found && l.Used+sum.Reserved < a.Ceiling {
-		row("  your yes", a.Ceiling, "holds up to this much used + reserved, until "+text.Clock(a.Until(), s.Snapshot.Now))
+	if a, found := s.Approval(l, sum.Reserved); found {
+		fmt.Fprintln(&b, "  Your yes holds until "+text.Clock(a.Until(), s.Snapshot.Now)+", unless the limit turns red.")
 	}
 	return b.String()
 }

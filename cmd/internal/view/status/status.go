@@ -66,5 +66,5 @@ func WriteAll(w io.Writer, format string, accounts []Account, look theme.Look) e
 
 // whoWaits says who waits, and how to let them go.
 func whoWaits(snap usage.Snapshot) string {
-	return snap.Waiting.Sentence(snap.Now) + "; " + usage.ReleaseCommand + " in Claude Code ends the wait"
+	return snap.Waiting.Sentence(snap.Now) + "; " + usage.GoCommand + " in Claude Code ends the wait"
 }

@@ -1,4 +1,4 @@
-package gate
+package gate_test
 
 import (
 	"cmp"
@@ -13,9 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	gatehook "github.com/glidepath/glidepath/cmd/internal/gate/hook"
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
-	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -61,7 +61,7 @@ func (r *rig) send(event string, payload object) gjson.Result {
 	payload["session_id"] = cmp.Or(payload["session_id"], "s")
 	data, _ := json.Marshal(payload)
 	r.Out.Reset()
-	if err := Run(hook.Invocation{Env: r.Env(), Config: r.cfg, Payload: gjson.ParseBytes(data)}); err != nil {
+	if err := gatehook.Run(r.Env(), r.cfg, gjson.ParseBytes(data)); err != nil {
 		r.t.Fatal(err)
 	}
 	return gjson.Parse(r.Out.String())
@@ -87,8 +87,9 @@ func (r *rig) agent(event, id, kind string) {
 
 func (r *rig) reserved(want float64) {
 	r.t.Helper()
-	if s := r.state(); s.Reserved(s.Snapshot.Limits[0]) != want {
-		r.t.Fatalf("%v points are reserved, want %v: %+v", s.Reserved(s.Snapshot.Limits[0]), want, s.Book)
+	s := r.state()
+	if got, _ := s.Reserved(s.Snapshot.Limits[0]); got != want {
+		r.t.Fatalf("%v points are reserved, want %v: %+v", got, want, s.Stored)
 	}
 }
 
@@ -113,7 +114,7 @@ func TestAReservationEnds(t *testing.T) {
 	r.reserved(1)
 	r.later(18 * time.Minute)
 	r.reserved(0)
-	if running := r.state().Running()["s"]; running != 1 {
+	if running := r.state().Running(r.Now)["s"]; running != 1 {
 		t.Errorf("%d agents run, want 1", running)
 	}
 }
@@ -144,10 +145,10 @@ func TestEachAgentCountsOnceInAnyOrder(t *testing.T) {
 				queues = slices.Delete(queues, i, i+1)
 			}
 		}
-		book := r.state().Book
-		for _, agent := range book.Agents {
-			if len(book.Agents) != agents || agent.Name != strings.Replace(agent.ID, "id", "name", 1) || agent.Running() == stopped[agent.Name] {
-				rt.Fatalf("%d agents ran, and the book is %+v", agents, book)
+		stored := r.state().Stored
+		for _, agent := range stored.Reservations {
+			if len(stored.Reservations) != agents || agent.Name != strings.Replace(agent.ID, "id", "name", 1) || agent.IsRunning() == stopped[agent.Name] {
+				rt.Fatalf("%d agents ran, and the state is %+v", agents, stored)
 			}
 		}
 	})
@@ -159,17 +160,14 @@ func TestAYesEnds(t *testing.T) {
 		tool string
 		want string
 	}{
-		"not at once":       {func(r *rig) { r.read(84.9) }, "Agent", ""},
-		"after five points": {func(r *rig) { r.read(85) }, "Agent", "ask"},
-		"after five agents": {func(r *rig) {
-			for i := range 5 {
+		"not while it is orange": {func(r *rig) { r.later(time.Hour); r.read(93) }, "Agent", ""},
+		"when agents make it red": {func(r *rig) {
+			for i := range 13 {
 				r.call("Agent", fmt.Sprint(i), nil, "")
 			}
 		}, "Agent", "ask"},
-		"not within an hour": {func(r *rig) { r.later(59 * time.Minute); r.read(81) }, "Agent", ""},
-		"after an hour":      {func(r *rig) { r.later(time.Hour); r.read(81) }, "Agent", "ask"},
-		"in red":             {func(r *rig) { r.read(95) }, "Agent", "deny"},
-		"at a workflow":      {func(*rig) {}, "Workflow", "ask"},
+		"in red":        {func(r *rig) { r.read(95) }, "Agent", "deny"},
+		"at a workflow": {func(*rig) {}, "Workflow", "ask"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, 80)
@@ -210,7 +208,7 @@ func TestMessages(t *testing.T) {
 	r.ran("Agent", "c", object{"name": "worker"}, object{"agentId": "a1"})
 	r.agent("SubagentStop", "a1", policy.DefaultType)
 	r.later(time.Hour)
-	r.call("Agent", "moves the first out of the book", nil, "")
+	r.call("Agent", "moves the first out of the gate's file", nil, "")
 	r.later(21 * time.Minute)
 
 	r.read(99)
@@ -260,7 +258,7 @@ func TestDowngradeKeepsTheInput(t *testing.T) {
 	}
 	r.call("Agent", "f", object{"subagent_type": "fork", "model": "haiku"}, "ask")
 	dir := usage.Open(r.Env(), r.cfg).Dir()
-	for _, name := range []string{dir.Book().Path, dir.Decisions().Path} {
+	for _, name := range []string{dir.Gate().Path, dir.Decisions().Path} {
 		if data, err := os.ReadFile(name); err != nil || strings.Contains(string(data), "SECRET") {
 			t.Errorf("%s: %v: %s", name, err, data)
 		}
@@ -291,41 +289,15 @@ func TestTheModelThatAnAgentRunsOn(t *testing.T) {
 		r.Write(".claude/agents/heir.md", "---\nname: heir\nmodel: inherit\n---\n")
 		reply := r.send("PreToolUse", object{"tool_name": "Agent", "tool_use_id": "c", "tool_input": c.input})
 		moved := reply.Get("hookSpecificOutput.updatedInput").Exists()
-		if book := r.state().Book; moved != (c.want == "sonnet") || !moved && c.forced == "" && book.Agents[0].Model != c.want {
-			t.Errorf("%s: the book is %+v after %s", name, book.Agents, reply)
+		if stored := r.state().Stored; moved != (c.want == "sonnet") || !moved && c.forced == "" && stored.Reservations[0].Model != c.want {
+			t.Errorf("%s: the reservations are %+v after %s", name, stored.Reservations, reply)
 		}
 	}
 }
 
-func TestTheModOfTheFirstRelease(t *testing.T) {
+func TestADamagedFileHeals(t *testing.T) {
 	r := newRig(t, 10)
-	spawn := func(index int, answer any) gjson.Result {
-		return r.send(modEvent, object{"v": 1, "answer": answer, "spawn": object{
-			"tool_use_id": "w", "subagentType": policy.WorkflowType, "workflow": object{"agentIndex": index},
-		}})
-	}
-	r.send(modEvent, object{"v": 1, "usage": object{"rateLimits": []object{
-		{"kind": "five_hour", "percentUsed": 56, "resetsAt": "2026-12-25T14:00:00.000Z"},
-	}}})
-	r.call("Workflow", "w", nil, "")
-	for i := 1; i <= 18; i++ {
-		if asks := spawn(i, nil).Get("ask").Exists(); asks != (i == 13) {
-			t.Fatalf("agent %d: asks is %v", i, asks)
-		} else if asks {
-			spawn(i, true)
-		}
-		r.agent("SubagentStart", fmt.Sprint(i), policy.WorkflowType)
-		r.reserved(max(10, float64(i)))
-	}
-	if !spawn(19, nil).Get("ask").Exists() || !spawn(19, false).Get("deny").Exists() || !spawn(20, nil).Get("deny").Exists() {
-		t.Error("a no does not stop the workflow")
-	}
-	r.reserved(18)
-}
-
-func TestADamagedBookHeals(t *testing.T) {
-	r := newRig(t, 10)
-	if err := os.WriteFile(usage.Open(r.Env(), r.cfg).Dir().Book().Path, []byte(`{"v":1,"agents":[{`), 0o600); err != nil {
+	if err := os.WriteFile(usage.Open(r.Env(), r.cfg).Dir().Gate().Path, []byte(`{"v":1,"reservations":[{`), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	r.call("Agent", "c", nil, "")
@@ -342,7 +314,7 @@ func FuzzRun(f *testing.F) {
 		if !json.Valid([]byte(payload)) {
 			return
 		}
-		_ = Run(hook.Invocation{Env: r.Env(), Config: r.cfg, Payload: gjson.Parse(payload)}) // any fault but a panic will do
+		_ = gatehook.Run(r.Env(), r.cfg, gjson.Parse(payload)) // any fault but a panic will do
 		reply := r.Out.String()
 		if decision := gjson.Get(reply, "hookSpecificOutput.permissionDecision").Str; reply != "" && !gjson.Valid(reply) || decision != "" && decision != "ask" {
 			t.Errorf("in orange the reply is %s", reply)
@@ -350,7 +322,7 @@ func FuzzRun(f *testing.F) {
 	})
 }
 
-func TestAClaimCountsUntilTheBookHasIt(t *testing.T) {
+func TestAClaimCountsUntilItsReservationIsStored(t *testing.T) {
 	r := newRig(t, 67)
 	dir := usage.Open(r.Env(), r.cfg).Dir()
 	unlock, err := state.Lock(dir.Lock("gate"), 0)

@@ -27,9 +27,9 @@ type sent struct {
 
 func newCrowd(each float64) *crowd {
 	c := &crowd{world: newWorld(), each: each, idle: 50}
-	c.read(usage.FiveHour, 90, time.Minute).schedule()
+	c.read(usage.FiveHour, 90, time.Minute).decide()
 	c.Replied(0, 0)
-	c.read(usage.FiveHour, 90+each, time.Minute).schedule()
+	c.read(usage.FiveHour, 90+each, time.Minute).decide()
 	c.Replied(1, 0)
 	c.now = c.now.Add(time.Minute)
 	return c
@@ -37,7 +37,7 @@ func newCrowd(each float64) *crowd {
 
 // send sends all the requests that may go, and reports whether the service has any to answer.
 func (c *crowd) send() bool {
-	for ; c.idle > 0 && c.schedule(request("a"))[0].Verdict == Pass; c.idle-- {
+	for ; c.idle > 0 && c.decide(request("a"))[0].Verdict == Pass; c.idle-- {
 		c.used += c.each
 		c.underWay = append(c.underWay, sent{c.used, c.replies})
 	}
@@ -54,7 +54,7 @@ func (c *crowd) end(n int, pick func() int) {
 	}
 	c.idle, c.replies, c.InFlight = c.idle+n, c.replies+n, c.InFlight-n
 	c.shown, c.readings = max(c.shown, last.figure), nil
-	c.read(usage.FiveHour, c.shown, 5*time.Hour).schedule()
+	c.read(usage.FiveHour, c.shown, 5*time.Hour).decide()
 	c.Replied(n, c.replies-1-last.repliesBefore)
 }
 

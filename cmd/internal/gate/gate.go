@@ -1,0 +1,236 @@
+// Package gate stands between the model and the budget. The settings hook and the
+// mod each turn their payload into steps, and hand them to [Gate.Decide]:
+//
+//	hook ─┐             ┌─ policy  the rules; pure
+//	      ├─► Decide ─►─┤
+//	mod ──┘             └─ store   what they decide on, on disk
+//
+// Package job keeps a whole command to a budget, through the same store.
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/session"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+// SessionTimeout is how long the gate waits for a session's record.
+const SessionTimeout = time.Second
+
+const cannotStore = "glidepath cannot store its state, so its figures may be old and it cannot count agents. `glidepath doctor` says why."
+
+// Gate is the gate of one event's session.
+type Gate struct {
+	Env    host.Env
+	Config config.Config
+	Event  claudecode.Event
+	// Session is as the adapter knows it. State adds what the environment and the store say.
+	Session policy.Session
+	account *usage.Store
+}
+
+// Account opens the account's store on first use, since many events need none.
+func (g *Gate) Account() *usage.Store {
+	if g.account == nil {
+		g.account = usage.Open(g.Env, g.Config)
+	}
+	return g.account
+}
+
+// Snapshot returns the session's budget.
+func (g *Gate) Snapshot(query usage.Query) usage.Snapshot {
+	query.Event = &g.Event
+	return g.Account().Snapshot(query)
+}
+
+// Settings returns the part of the session's state that needs no lock.
+func (g *Gate) Settings(snap usage.Snapshot) policy.State {
+	s, kept := store.Settings(g.Env, g.Config, g.Account(), snap), store.ReadSession(g.Env, g.Event.SessionID)
+	s.Session = g.Session
+	s.Session.ID, s.Session.Script = g.Event.SessionID, !claudecode.Attended(g.Env)
+	s.Session.NobodyToAsk = s.Session.NobodyToAsk || s.Session.Script
+	s.Session.Override, s.Session.TypedAtReserve = kept.Override, kept.TypedAtReserve
+	s.Session.Spare = kept.IsSpare(g.Env, g.Config, cmp.Or(g.Env.Getenv("CLAUDE_PROJECT_DIR"), g.Event.Dir))
+	return s
+}
+
+// State returns the session's whole state, for a caller that changes nothing.
+func (g *Gate) State(snap usage.Snapshot) policy.State {
+	s := store.Fill(g.Account(), g.Settings(snap))
+	if id := g.JobID(); id != "" {
+		job, _ := store.ReadJob(g.Env, id) // A job that cannot be read has the default lines.
+		job.CatchUp(g.Account(), snap)
+		s.Job = &job.Job
+	}
+	return s
+}
+
+// JobID returns the id of the job that the session runs under, or "". A terminal
+// that a job has left open, such as a tmux pane, is the person's again once it has ended.
+func (g *Gate) JobID() string {
+	id := g.Env.Getenv(store.JobVariable)
+	if id != "" && claudecode.Attended(g.Env) {
+		if job, _ := store.ReadJob(g.Env, id); job.Ended {
+			return ""
+		}
+	}
+	return id
+}
+
+// Record stores a change that decides nothing, unless no limit applies to the session.
+func (g *Gate) Record(change func(*policy.State)) error {
+	return store.Update(g.Env, g.Account(), g.Settings(g.Snapshot(usage.Query{})), func(s *policy.State) []policy.Record {
+		change(s)
+		return nil
+	})
+}
+
+// Report is what a client has to decide on. Only the mod knows more than the steps.
+type Report struct {
+	Steps []policy.Step
+	// InFlight counts the client's requests that were let go and have not ended.
+	InFlight int
+	// Replies counts those since the last report, and Overlap the others that ended while the latest was under way.
+	Replies int
+	Overlap int
+	// Unused lists the calls that were let go and did not run.
+	Unused []string
+	// Ending is set for the client's last report.
+	Ending bool
+}
+
+// Result is what follows from a Report.
+type Result struct {
+	// State has the decisions entered in it.
+	State     policy.State
+	Decisions []policy.Decision
+	// Notices are for the person.
+	Notices []string
+	// Before and After are what the client had pending and has now.
+	Before, After store.Client
+	Permit        *policy.Permit
+}
+
+// Decide decides on a report's steps, and stores all that follows. Where nothing
+// can be stored there are decisions all the same, so a full disk does not open the gate.
+func (g *Gate) Decide(snap usage.Snapshot, report Report) (r Result, err error) {
+	s := g.Settings(snap)
+	if id := g.JobID(); id != "" {
+		jobErr := store.UpdateJob(g.Env, id, func(job *store.Job) {
+			if !s.Session.HookOnly {
+				job.Heard = true
+				job.Join(policy.JobSession{Process: s.Session.Process, ID: s.Session.ID, Dir: g.Event.Dir})
+			}
+			job.CatchUp(g.Account(), snap)
+			s.Job = &job.Job
+			r, err = g.decide(s, report)
+			noteInJob(s, r, report.Ending)
+			if s.Session.Script { // Otherwise the client has the terminal.
+				job.Lines = append(job.Lines, r.Notices...)
+			}
+		})
+		if s.Job != nil {
+			return r, errors.Join(err, jobErr)
+		}
+		r, err = g.decide(s, report)
+		r.Notices = append(r.Notices, "the job's budget cannot be read, so it is not kept. `glidepath doctor` says why.")
+		return r, errors.Join(err, jobErr)
+	}
+	return g.decide(s, report)
+}
+
+func (g *Gate) decide(s policy.State, report Report) (Result, error) {
+	account, process, now := g.Account(), s.Session.Process, s.Snapshot.Now
+	before := store.ReadClient(account, process)
+	if report.Ending {
+		return Result{State: s, Before: before}, store.CloseClient(g.Env, account, process)
+	}
+	var r Result
+	var clientErr error
+	err := store.Update(g.Env, account, s, func(s *policy.State) (log []policy.Record) {
+		others := 0
+		if !s.Session.HookOnly {
+			others = store.OthersInFlight(g.Env, account, process)
+			s.InFlight = report.InFlight + others
+			s.Replied(report.Replies, report.Overlap)
+		}
+		for _, call := range report.Unused {
+			s.Unreserve(call)
+		}
+		r = Result{Before: before, After: store.Client{Session: s.Session.ID, Dir: g.Event.Dir, InJob: s.Job != nil}}
+		r.Decisions = s.Decide(before.Recall(report.Steps)...)
+		for _, d := range r.Decisions {
+			if d.IsNews() && !s.Snapshot.OffSubscription {
+				log = append(log, s.Record(d))
+				if notice := s.Notice(d); notice != "" {
+					r.Notices = append(r.Notices, notice)
+				}
+			}
+			if d.IsPending() {
+				r.After.Add(d, now)
+			}
+		}
+		r.State = *s
+		if s.Session.HookOnly {
+			return log
+		}
+		if len(r.After.Steps) == 0 { // Pending steps must not be overtaken.
+			r.Permit = s.Permit()
+		}
+		if r.Permit == nil { // Under a permit the mod reports nothing, so a count would go stale.
+			r.After.InFlight = s.InFlight - others
+		}
+		clientErr = store.WriteClient(account, process, r.After) // This is under the lock, for the next client to count.
+		return log
+	}, report.Steps...)
+	err = cmp.Or(err, clientErr)
+
+	for i, d := range r.Decisions {
+		if d.Verdict == policy.Stop && s.Job != nil && d.Step.Agent != "" && !d.Step.IsSpawn() {
+			err = errors.Join(err, g.NoteCutOff(d.Step.Agent, r.State.TypeOf(d.Step.Agent), session.Figure{}))
+		}
+		if d.Step.IsCall() && cmp.Or(err, s.Snapshot.StateErr) != nil {
+			// Where the gate cannot write, the status line cannot store a newer figure either.
+			for j := range d.Sums {
+				r.Decisions[i].Sums[j].Limit.MayLag = true
+			}
+			r.Notices = append([]string{cannotStore}, slices.DeleteFunc(r.Notices, func(n string) bool { return n == cannotStore })...)
+		}
+	}
+	return r, err
+}
+
+// noteInJob tells a job what one of its sessions has lost, and what it waits for.
+func noteInJob(s policy.State, r Result, ending bool) {
+	for _, d := range r.Decisions {
+		if d.Step.IsSpawn() && (d.Verdict == policy.Stop || d.Verdict == policy.Deny && d.Cause != policy.CauseText) {
+			s.Job.Lose(s.Session.ID, 1)
+		}
+	}
+	if !s.Session.HookOnly {
+		s.Job.NoteWait(s.Session.Process, r.After.Waiting.Until, r.After.Reason, s.Snapshot.Now)
+	}
+	if ending {
+		s.Job.Leave(s.Session.Process)
+	}
+}
+
+// NoteCutOff keeps an agent that was ended before its time, for the brief to name
+// once it can go on. by is the limit that ended it, if one did.
+func (g *Gate) NoteCutOff(id, agentType string, by session.Figure) error {
+	return session.Update(g.Env, g.Event.SessionID, SessionTimeout, func(record *session.Record) error {
+		record.ChangeAgent(id, func(kept *session.Agent) {
+			kept.CutOff, kept.InWorkflow, kept.Limit = true, agentType == policy.WorkflowType, by
+		})
+		return nil
+	})
+}

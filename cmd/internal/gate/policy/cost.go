@@ -1,0 +1,152 @@
+package policy
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/glidepath/glidepath/internal/rise"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// This file measures what a request costs, and so how many may be in flight at once.
+
+const (
+	// A rise of more than this many points for each request was somebody else's.
+	maxRequestCost = 5
+	// Both totals are halved after this many requests, so that recent ones weigh more.
+	halveAfter = 200
+
+	// With this many points to a line, the mod need not ask before each request.
+	farFromLine = 4
+	// A permit holds while a limit rises by at most this many points, and for this long.
+	permitPoints = 5
+	permitLife   = time.Minute
+)
+
+// Cost is how far one limit has risen over the requests that the mod has counted.
+type Cost struct {
+	Last     rise.Counter `json:"last"`
+	Rise     float64      `json:"rise,omitempty"`
+	Requests float64      `json:"requests,omitempty"`
+	// Unread is how many of the requests Last may leave out. The client keeps the figure of one
+	// reply only, and that is sure to include just those which had ended when it was asked for.
+	Unread int `json:"unread,omitempty"`
+}
+
+// Replied takes in the number of replies that a session has had since it last said so.
+// overlap is how many others ended while the latest was under way.
+func (s *State) Replied(replies, overlap int) {
+	for _, l := range s.Snapshot.Limits {
+		c := s.Costs[l.Key]
+		// Replies do not carry a cap's figure. With requests under way, a rise may be theirs, and is counted with the next reply.
+		if l.Key.IsCap() || replies == 0 && s.InFlight+c.Unread > 0 {
+			continue
+		}
+		change := c.Last.Add(l.Key.Length(), l.Used, l.ResetsAt, l.At)
+		if replies > 0 {
+			if (change.Kind == rise.Same || change.Kind == rise.NewWindow) && change.Points <= maxRequestCost*float64(replies+s.InFlight+c.Unread) {
+				c.Rise, c.Requests = c.Rise+change.Points, c.Requests+float64(replies)
+			}
+			c.Unread = min(c.Unread+replies, overlap)
+		}
+		// Half of the rise of the requests in flight may go too, so only half of those stay counted.
+		if kept := (c.Requests - float64(s.InFlight)) / 2; kept > halveAfter/2 {
+			c.Rise, c.Requests = c.Rise/2, kept
+		}
+		if s.Costs == nil {
+			s.Costs = map[usage.Key]Cost{}
+		}
+		s.Costs[l.Key] = c
+	}
+}
+
+// leastCost returns the points that a request has taken of a limit, or 0 before
+// any was counted. It errs low, since it can make work wait for days: the rise
+// may already include the requests in flight.
+func (s State) leastCost(key usage.Key) float64 {
+	c := s.Costs[key]
+	return c.Rise / max(c.Requests+float64(s.InFlight), 1)
+}
+
+// mostCost is leastCost for a caller that would rather err high.
+func (s State) mostCost(key usage.Key, model string) float64 {
+	// Readings move in whole points, so one point may be under way that none shows yet.
+	unseen, learned := s.Profile.Request(key, model)
+	if !learned {
+		unseen = 1
+	}
+	c := s.costOf(key)
+	read := max(c.Requests-float64(c.Unread), 0)
+	return max(c.Rise/max(read, 1), (c.Rise+unseen)/(read+1))
+}
+
+// costOf takes the week's cost for a model's cap, which is a part of the week.
+func (s State) costOf(key usage.Key) Cost {
+	if key.IsCap() {
+		key = usage.SevenDay
+	}
+	return s.Costs[key]
+}
+
+// fits returns how many requests may be in flight at once without passing a line.
+// It errs low, which only queues a request behind others for some seconds.
+func (s State) fits(l line, model string) float64 {
+	return (l.room()+noise)/s.mostCost(l.limit.Key, model) - float64(s.costOf(l.limit.Key).Unread)
+}
+
+// crowded reports whether the requests in flight may take the room that is left.
+// They leave room for one more, as only a request that goes alone shows where a crowd has ended.
+func (s State) crowded(l line, model string) bool {
+	return s.InFlight > 0 && float64(s.InFlight+2) > s.fits(l, model)
+}
+
+// Permit lets the mod send requests without asking.
+type Permit struct {
+	// InFlight is how many of the session's requests may be under way at once.
+	InFlight int `json:"inFlight"`
+	// UpTo has the figure of each limit up to which the permit holds.
+	UpTo map[usage.Key]float64 `json:"upTo"`
+	// Except lists the families of models that it does not cover, since their caps are near.
+	Except []string `json:"except,omitempty"`
+	Millis int64    `json:"ms"`
+}
+
+// Permit returns the session's permit. Near a line there is none.
+func (s State) Permit() *Permit {
+	if _, deferred := s.deferralOf(func(Reservation) bool { return true }); deferred || s.Job != nil && s.Job.Stopped != "" {
+		return nil
+	}
+	life, now := permitLife, s.Snapshot.Now
+	if override, found := s.OverrideInForce(); found {
+		life = min(life, override.Until.Sub(now))
+	}
+	if s.Job != nil && !s.Job.Until.IsZero() {
+		life = min(life, s.Job.Until.Sub(now)-time.Second)
+	}
+	p := &Permit{InFlight: MaxAgents, UpTo: map[usage.Key]float64{}, Millis: life.Milliseconds()}
+	if s.Snapshot.OffSubscription {
+		return p
+	}
+	for _, limit := range s.limits() {
+		// A background agent has every line that any request of the session has.
+		step := Step{Agent: "any", Model: limit.Key.Family()}
+		upTo := min(limit.Used+permitPoints, 100-farFromLine)
+		inFlight := float64(MaxAgents)
+		for _, l := range s.lines(step, "") {
+			if l.limit.Key == limit.Key {
+				upTo = min(upTo, l.at-farFromLine)
+				l.limit.Used = upTo
+				inFlight = min(inFlight, s.fits(l, cmp.Or(step.Model, s.Snapshot.Model))/2) // Half is left to other sessions.
+			}
+		}
+		switch isNear := limit.Used > upTo || int(inFlight) <= s.InFlight; {
+		case isNear && limit.Key.IsCap():
+			p.Except = append(p.Except, step.Model)
+		case isNear, p.Millis <= 0:
+			return nil
+		default:
+			p.UpTo[limit.Key], p.InFlight = upTo, min(p.InFlight, int(inFlight))
+		}
+	}
+	return p
+}

@@ -1,0 +1,53 @@
+// Far from a line the program gives a permit, under which requests go without a
+// message. It is renewed in the background, so that no request waits for a process.
+import { engine } from "./engine.js"
+import { listeners, news, pending, sync } from "./steps.js"
+
+/** @typedef {import("claude-code").Usage["rateLimits"]} Figures */
+
+/** @type {(import("glidepath").Permit & { from: number }) | undefined} */
+let permit
+/** @type {Figures} the session's latest figures */
+let figures = []
+/** Those that the program was last given. */
+let reported = ""
+/** After a fault, the program is left alone until this time. */
+let unguardedUntil = 0
+
+/** Settles once the figures are those of the latest reply. */
+export let fresh = Promise.resolve()
+
+/** @param {Figures} limits */
+const spell = (limits) => limits.map((limit) => limit.percentUsed).join()
+
+/**
+ * Says whether a request may go at once. Count it before the next await, or others will pass on the same room.
+ * @param {string} model
+ */
+export function isPermitted(model) {
+  if (Date.now() < unguardedUntil) return true
+  if (!permit || Math.abs(Date.now() - permit.from) >= permit.ms || news.inFlight >= permit.inFlight) return false
+  const { upTo, except = [] } = permit
+  return !except.some((family) => model.includes(family)) && figures.every((limit) => limit.percentUsed <= (upTo[limit.kind] ?? Infinity))
+}
+
+/** Reads the figures of a request that has ended, and tells the program if it needs to know. */
+export function afterRequest() {
+  fresh = engine
+    .usage()
+    .then((usage) => void (figures = usage.rateLimits))
+    .catch(() => {})
+  void fresh.then(() => {
+    // Without a permit, steps may be queued behind this request, here or in another session.
+    const isDue = !permit || Date.now() - permit.from > permit.ms / 2 || spell(figures) !== reported
+    if (pending.size > 0 || (isDue && Date.now() >= unguardedUntil)) void sync()
+  })
+}
+
+export function registerPermit() {
+  listeners.push((reply, usage) => {
+    permit = reply?.permit && { ...reply.permit, from: Date.now() }
+    reported = spell(usage?.rateLimits ?? [])
+    unguardedUntil = reply?.orders ? 0 : Date.now() + 60_000
+  })
+}
