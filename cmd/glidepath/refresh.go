@@ -10,7 +10,8 @@ import (
 )
 
 func refreshCommand(env host.Env) *cobra.Command {
-	return &cobra.Command{
+	var copyOnly bool
+	cmd := &cobra.Command{
 		Use:     "refresh",
 		GroupID: groupLook,
 		Short:   "Poll the usage endpoint, if a poll is due",
@@ -22,6 +23,10 @@ After /login it takes up the new login at once.`,
 		Example: "  glidepath refresh && glidepath status",
 		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
+			if copyOnly {
+				refresh.Copy(env, loadConfig(env))
+				return nil
+			}
 			said, err := refresh.Run(env, loadConfig(env), alertsAreOn(env))
 			if err == nil {
 				_, err = fmt.Fprintln(env.Out, said)
@@ -29,4 +34,7 @@ After /login it takes up the new login at once.`,
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&copyOnly, refresh.CopyFlag, false, "only copy the ledger, if that is due")
+	cmd.Flags().Lookup(refresh.CopyFlag).Hidden = true
+	return cmd
 }

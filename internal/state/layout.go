@@ -50,6 +50,14 @@ func (r Root) Ledger() File { return File{Path: r.path("ledger.db"), Version: 3}
 // LedgerCounts says how many requests the ledger holds of each day, so that a loss can be told.
 func (r Root) LedgerCounts() File { return original.At(r.path("ledger.json")) }
 
+// LedgerCopy is the recent copy of the Ledger.
+func (r Root) LedgerCopy() File {
+	return File{Path: r.path("ledger.copy.db"), Version: r.Ledger().Version}
+}
+
+// LedgerCopyRecord says when the LedgerCopy was made, and of which revision.
+func (r Root) LedgerCopyRecord() File { return original.At(r.path("ledger.copy.json")) }
+
 // Sync says how the last exchange with the other machines went.
 func (r Root) Sync() File { return original.At(r.path("sync.json")) }
 

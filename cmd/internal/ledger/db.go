@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/glidepath/glidepath/internal/state"
 )
 
 // db is a connection that remembers its first error and does nothing after it,
@@ -21,6 +23,7 @@ type db struct {
 	threads map[int64]*threadInfo // that have been read, by id
 	cache   cache
 	buffer  []byte // for packing a page
+	written written
 }
 
 // use opens a database that exists, for the time of work.
@@ -35,10 +38,10 @@ func use(path string, work func(*db) error) error {
 		_ = statement.Close() // it repeats the statement's last error
 	}
 	d.fail(conn.Close())
-	if d.err != nil {
+	if d.err != nil && !state.IsNewer(d.err) { // which names the file itself
 		return fmt.Errorf("%s: %w", path, d.err)
 	}
-	return err
+	return cmp.Or(d.err, err)
 }
 
 // checkpoint moves a database's log into it in the background, so that the wait
@@ -54,6 +57,7 @@ func checkpoint(path string) (wait func()) {
 	return group.Wait
 }
 
+// damaged reports whether an error says that the file is damaged. IOERR_DATA is a wrong checksum.
 func damaged(err error) bool {
 	return errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB) || errors.Is(err, sqlite3.IOERR_DATA)
 }
@@ -91,6 +95,8 @@ func (d *db) each(sql string, row func(*sqlite3.Stmt), args ...any) {
 			d.fail(statement.BindText(i+1, arg))
 		case []byte:
 			d.fail(statement.BindBlob(i+1, arg))
+		case nil:
+			d.fail(statement.BindNull(i + 1))
 		default:
 			d.fail(fmt.Errorf("cannot store a %T", arg))
 		}
@@ -120,6 +126,7 @@ func (d *db) begin() {
 // commit ends the transaction, if one is under way.
 func (d *db) commit() {
 	if !d.conn.GetAutocommit() {
+		d.countRevision()
 		d.exec("COMMIT")
 	}
 }

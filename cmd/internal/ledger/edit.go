@@ -16,6 +16,7 @@ type editor struct {
 
 type openPage struct {
 	entries []*entry // one that was removed has no thread
+	stored  int      // how many the table has
 	listed  int      // how many of them are in byID
 	dirty   bool
 }
@@ -28,7 +29,7 @@ func (ed *editor) page(id int64) *openPage {
 	page := ed.open[id]
 	if page == nil {
 		page = &openPage{entries: pointers(ed.readPage(id, thisMachine))}
-		ed.open[id] = page
+		page.stored, ed.open[id] = len(page.entries), page
 	}
 	return page
 }
@@ -71,7 +72,7 @@ func (ed *editor) store(mark int64) {
 	days := map[int64]bool{}
 	for _, id := range slices.Sorted(maps.Keys(ed.open)) {
 		if page := ed.open[id]; page.dirty {
-			ed.writePage(id, thisMachine, slices.DeleteFunc(page.entries, func(e *entry) bool { return e.thread == 0 }))
+			ed.replacePage(id, thisMachine, page.stored, slices.DeleteFunc(page.entries, func(e *entry) bool { return e.thread == 0 }))
 			days[id/pagesPerDay] = true
 		}
 	}

@@ -37,6 +37,7 @@ type search struct {
 	*db
 	folder     string // the client's config folder
 	sweep, due bool
+	forgot     bool // whether a file was gone
 	roots      []root
 	listings   map[string]int64 // that have changed
 	found      map[string]*source
@@ -76,6 +77,7 @@ func (s *search) changedFiles() []source {
 			s.each(known+" AND path = ?", compare, s.folder, path)
 		}
 	}
+	s.forgot = len(gone) > 0
 	for _, id := range gone {
 		s.begin()
 		s.exec("DELETE FROM files WHERE id = ?", id)

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
 
 	"github.com/ncruces/go-sqlite3"
@@ -30,14 +31,29 @@ func (x *index) locate(id int64) (bucket int64, slot uint64) {
 	if b := &x.buckets[bucket]; !b.read {
 		b.read = true
 		x.each("SELECT slots FROM buckets WHERE id = ?", func(row *sqlite3.Stmt) {
-			data := row.ColumnRawBlob(0)
-			b.slots = make([]uint64, len(data)/8)
-			for i := range b.slots {
-				b.slots[i] = binary.LittleEndian.Uint64(data[8*i:])
-			}
+			b.slots = x.unpackSlots(row.ColumnRawBlob(0))
 		}, bucket)
 	}
 	return bucket, uint64(id) >> 32 << 32
+}
+
+// unpackSlots returns the slots of a bucket.
+func (d *db) unpackSlots(data []byte) []uint64 {
+	slots, whole := slotsIn(data)
+	if !whole {
+		d.fail(fmt.Errorf("the index: %w", sqlite3.CORRUPT))
+	}
+	return slots
+}
+
+// slotsIn reads a bucket, and reports whether it is sound. A zeroed block has a
+// valid checksum, but puts the slots out of order.
+func slotsIn(data []byte) (slots []uint64, whole bool) {
+	slots = make([]uint64, len(data)/8)
+	for i := range slots {
+		slots[i] = binary.LittleEndian.Uint64(data[8*i:])
+	}
+	return slots, len(data)%8 == 0 && slices.IsSorted(slots)
 }
 
 // hints calls each with the pages that may hold a request.

@@ -9,12 +9,16 @@
 // worked out when asked for, so nothing stored goes stale. One process writes at
 // a time, and a file's cursor is committed together with its requests; any number
 // read meanwhile.
+//
+// Claude Code deletes old transcripts, so the ledger can be the only record of a
+// request. Every block has a checksum. A file that proves damaged is set aside
+// (open.go), and a new one is filled (restore.go) from what is left of it
+// (remains.go), from a recent copy (copy.go) and from the transcripts. A small file
+// beside it says what it held (counts.go), so that what is still missing is known (losses.go).
 package ledger
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"time"
 
@@ -69,10 +73,11 @@ func (l *Ledger) Update() error {
 }
 
 // Read brings the ledger up to date and calls read with it. If the ledger proves
-// damaged, read is called again with a new one.
+// damaged, it is repaired and read is called again.
 func (l *Ledger) Read(read func(*View)) error {
+	var forgot bool
 	work := func(d *db) error {
-		l.update(d, true)
+		forgot = l.update(d, true)
 		if d.conn.TotalChanges() > largeUpdate {
 			defer checkpoint(l.path())()
 		}
@@ -87,6 +92,12 @@ func (l *Ledger) Read(read func(*View)) error {
 	if errors.Is(err, state.ErrBusy) {
 		err = host.Hint(err, "another glidepath is still reading transcripts; try again when it is done")
 	}
+	// The ledger has just become the only record of some requests, so their copy cannot be left for later.
+	if err == nil && forgot {
+		if copyErr := l.Copy(); copyErr != nil {
+			l.Warn(copyErr)
+		}
+	}
 	return err
 }
 
@@ -94,31 +105,6 @@ func (l *Ledger) Read(read func(*View)) error {
 // the first update it does not call read.
 func (l *Ledger) ReadStored(read func(*View)) error {
 	return l.read(func(d *db) { read(l.view(d)) })
-}
-
-// read runs work on the ledger as of the last update, unless there was none. It
-// waits for a writer only if the ledger has to be migrated first.
-func (l *Ledger) read(work func(*db)) error {
-	if _, err := os.Stat(l.path()); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	var version int64
-	err := use(l.path(), func(d *db) error {
-		d.exec("PRAGMA cache_size = 64") // pages: a reader passes most of them only once
-		d.exec("BEGIN")                  // one view of all tables, ended by closing
-		version = d.version()
-		if version == schemaVersion() {
-			work(d)
-		}
-		return nil
-	})
-	if err != nil || version == 0 || version == schemaVersion() {
-		return err
-	}
-	return l.write(writerTimeout, func(d *db) error {
-		work(d)
-		return nil
-	})
 }
 
 // Modified returns a time that changes when an update has ended, or zero before the first.
@@ -130,54 +116,6 @@ func (l *Ledger) Modified() (last time.Time) {
 		}
 	}
 	return last
-}
-
-// write runs work as the only writer. If the database proves damaged, it is set
-// aside and work runs again on a new one.
-func (l *Ledger) write(timeout time.Duration, work func(*db) error) error {
-	unlock, err := state.Lock(state.In(l.env).Lock("ledger"), timeout)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	attempt := func() error {
-		// SQLite would make the file readable to all.
-		file, err := os.OpenFile(l.path(), os.O_RDWR|os.O_CREATE, 0o600)
-		if err != nil {
-			return err
-		}
-		file.Close()
-		return use(l.path(), func(d *db) error {
-			d.prepareToWrite()
-			return work(d)
-		})
-	}
-	err = attempt()
-	if !damaged(err) {
-		return err
-	}
-	aside, asideErr := setAside(l.path())
-	if asideErr != nil {
-		return errors.Join(err, asideErr)
-	}
-	l.Warn(fmt.Errorf("the ledger was damaged; it is kept as %s, and a new one is built from the transcripts", aside))
-	return attempt()
-}
-
-// setAside renames a database and its log to the first name that is free.
-func setAside(path string) (string, error) {
-	for n := 1; ; n++ {
-		aside := fmt.Sprintf("%s.damaged-%d", path, n)
-		if _, err := os.Lstat(aside); err == nil {
-			continue
-		}
-		for _, suffix := range []string{"-wal", "-shm", ""} {
-			if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return "", err
-			}
-		}
-		return aside, nil
-	}
 }
 
 func (l *Ledger) path() string { return state.In(l.env).Ledger().Path }

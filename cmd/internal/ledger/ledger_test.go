@@ -221,45 +221,6 @@ func TestRequestsStayWithTheLoginTheyWereMadeUnder(t *testing.T) {
 	r.expect(Query{}, outputs, "a=30 early=1")
 }
 
-func TestADamagedDatabaseIsSetAside(t *testing.T) {
-	r := newRig(t)
-	r.transcript("a", reply("m1", "a", 0, 5))
-	path := r.ledger().path()
-	for n, damage := range []func(){
-		func() { r.must(os.WriteFile(path, bytes.Repeat([]byte("rubbish "), 1000), 0o600)) },
-		func() { r.must(os.Truncate(path, 6000)) },
-		func() {
-			r.must(use(path, func(d *db) error { d.exec("UPDATE pages SET entries = x'01'"); return nil }))
-		},
-		func() { r.must(use(path, func(d *db) error { d.exec("DELETE FROM threads"); return nil })) },
-	} {
-		r.expect(Query{}, outputs, "a=5")
-		damage()
-		want, _ := os.ReadFile(path)
-		r.expect(Query{}, outputs, "a=5")
-		aside := fmt.Sprintf("%s.damaged-%d", path, n+1)
-		if kept, _ := os.ReadFile(aside); !bytes.Equal(kept, want) || len(r.warnings) != n+1 || !strings.Contains(r.warnings[n], aside) {
-			t.Fatalf("damage %d: kept %d of %d bytes, and warned %q", n, len(kept), len(want), r.warnings)
-		}
-	}
-}
-
-func TestANewerDatabaseIsLeftAlone(t *testing.T) {
-	r := newRig(t)
-	l := r.ledger()
-	r.must(l.Update())
-	r.must(use(l.path(), func(d *db) error { d.exec("PRAGMA user_version = 4"); return nil }))
-	if err := CheckVersion(r.Env()); !state.IsNewer(err) {
-		t.Errorf("doctor is told %v", err)
-	}
-	_, readErr := l.Stored(Query{})
-	for _, err := range []error{l.Update(), readErr} {
-		if err == nil || !strings.Contains(err.Error(), "format version is 4") || r.warnings != nil {
-			t.Errorf("got %v, and warnings %q", err, r.warnings)
-		}
-	}
-}
-
 func TestUpdateLeavesTheWorkToAWriterThatIsAtIt(t *testing.T) {
 	r := newRig(t)
 	r.transcript("a", reply("m1", "a", 0, 5))

@@ -19,6 +19,7 @@ func (d *db) migrate(version int64) {
 		for _, next := range formats()[version:] {
 			next.migrate(d)
 		}
+		d.written.unrevised = true // so that its requests are counted, and copied
 	}
 	d.script(fmt.Sprintf("PRAGMA user_version = %d", schemaVersion()))
 }

@@ -83,7 +83,7 @@ func (d *db) unpack(entries []entry, page int64, data []byte, fields int) []entr
 			n, size := binary.Uvarint(data[end:])
 			f[i], end, whole = int64(n), end+size, size > 0
 		}
-		if !whole || uint64(f[0]) >= pageSpan {
+		if !whole || uint64(f[0]) >= pageSpan || f[1] == 0 { // A zeroed block has a valid checksum, but no thread is 0.
 			d.fail(fmt.Errorf("page %d: %w", page, sqlite3.CORRUPT))
 			return nil
 		}
@@ -116,8 +116,14 @@ func (d *db) readPage(page, machine int64) (entries []entry) {
 
 // writePage replaces one machine's requests in a page.
 func (d *db) writePage(page, machine int64, entries []*entry) {
+	d.replacePage(page, machine, len(d.readPage(page, machine)), entries)
+}
+
+// replacePage is writePage for a caller that knows how many requests the page had.
+func (d *db) replacePage(page, machine int64, had int, entries []*entry) {
 	d.cache = cache{}
 	slices.SortFunc(entries, inOrderOfTime)
+	d.written.add(page, machine, had, entries)
 	d.buffer = slices.Grow(d.buffer[:0], 1) // not nil, which would be NULL
 	for _, e := range entries {
 		d.buffer = e.pack(d.buffer)

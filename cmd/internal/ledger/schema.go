@@ -1,16 +1,12 @@
 package ledger
 
 import (
-	"fmt"
-
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/glidepath/glidepath/cmd/internal/ledger/salvage"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
-
-// checksumSize is how many bytes at the end of a block hold its checksum.
-const checksumSize = 8
 
 // A change to the schema goes with a step in migrate.go.
 // Times are Unix milliseconds. Machine 0 is this one.
@@ -93,21 +89,13 @@ func schemaVersion() int64 { return int64(state.Root("").Ledger().Version) }
 func (d *db) version() int64 {
 	version := d.number("PRAGMA user_version")
 	if version > schemaVersion() {
-		d.fail(host.Hint(fmt.Errorf("format version is %d, want %d", version, schemaVersion()), "a newer glidepath wrote it; upgrade this one"))
+		d.fail(newerError(d.conn.Filename("main").String(), version))
 	}
 	return version
 }
 
-// prepareToWrite creates or migrates the tables, in one transaction.
-func (d *db) prepareToWrite() {
-	if version := d.version(); version < schemaVersion() {
-		d.enableChecksums(version == 0)
-		d.begin()
-		d.migrate(version)
-		d.commit()
-	}
-	d.exec("PRAGMA synchronous = NORMAL")       // a power cut costs the last commits, which are then read again
-	d.exec("PRAGMA wal_autocheckpoint = 16000") // pages: a long scan waits for the disk every 64 MB, not every 4
+func newerError(path string, version int64) error {
+	return host.Hint(state.NewerError{File: state.File{Path: path, Version: int(schemaVersion())}, Found: int(version)}, "upgrade glidepath")
 }
 
 // enableChecksums has SQLite end every block with a checksum, and check it on every read.
@@ -117,11 +105,17 @@ func (d *db) enableChecksums(empty bool) {
 	}
 	if empty {
 		// EnableChecksums would write the file twice, and wait for the disk.
-		_, d.err = d.conn.FileControl("main", sqlite3.FCNTL_RESERVE_BYTES, checksumSize)
+		d.reserveChecksums()
 		d.script("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL") // there is nothing to lose yet
 		return
 	}
 	d.fail(d.conn.EnableChecksums("main"))
+}
+
+// reserveChecksums makes room for them in a database that has yet to be written.
+func (d *db) reserveChecksums() {
+	_, err := d.conn.FileControl("main", sqlite3.FCNTL_RESERVE_BYTES, salvage.ChecksumSize)
+	d.fail(err)
 }
 
 func (d *db) cursor(name string) int64 {

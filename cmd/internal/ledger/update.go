@@ -38,9 +38,10 @@ func (v *View) learnIfDue() error {
 
 // update takes in what is new. With nothing new it opens no transcript and writes
 // nothing. Unless it is thorough, it looks at old transcripts only now and then.
-func (l *Ledger) update(d *db, thorough bool) {
+// It reports whether it found that some have been deleted.
+func (l *Ledger) update(d *db, thorough bool) (forgot bool) {
 	if d.err != nil {
-		return
+		return false
 	}
 	before := d.conn.TotalChanges()
 	l.noteLogin(d)
@@ -63,6 +64,7 @@ func (l *Ledger) update(d *db, thorough bool) {
 		d.countChange()
 	}
 	d.commit()
+	return search.forgot
 }
 
 // takeRequests scans the sources. It calls begun before it stores anything, for

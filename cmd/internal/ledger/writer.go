@@ -83,14 +83,14 @@ func (w *writer) take(file *source, batch *transcript.Batch) {
 // ranks the older file wins, and within a file the later line.
 func (w *writer) offer(e entry) {
 	if old := w.find(e.id); old != nil {
-		if e.rank < old.rank || e.rank == old.rank && e.file > old.file {
+		if e.rank < old.rank || e.rank == old.rank && e.file > old.file && !w.wasRestoredFrom(old, &e) {
 			return
 		}
 		if e.rank == old.rank {
 			e.stored = old.stored // reading a request again does not make it newer
 		}
 		// A request stays on the quota that it was first found to have taken.
-		if was, is := w.thread(old.thread), w.thread(e.thread); was.account != is.account || was.elsewhere != is.elsewhere {
+		if was, is := w.thread(old.thread), w.thread(e.thread); !was.isUnnamed() && !was.sameQuota(is) {
 			e.thread = old.thread
 		}
 		if e == *old {

@@ -33,8 +33,17 @@ func Run(env host.Env, cfg config.Config, alerts bool) (string, error) {
 		_ = machines.Pull(env, cfg)
 		state.LogFault(env, "alert", notify.Watch(env, cfg, alerts)) // Another machine's reading can be news.
 	}
+	Copy(env, cfg)
 
 	return said, err
+}
+
+// CopyFlag makes `glidepath refresh` run only Copy.
+const CopyFlag = "copy-ledger"
+
+// Copy replaces the ledger's copy if that is due. It is the last step of Run.
+func Copy(env host.Env, cfg config.Config) {
+	state.LogFault(env, "ledger", ledger.New(env, cfg, usage.Open(env, cfg)).Copy())
 }
 
 // Poll polls if a poll is due, and says in a line how that went. It is the first step of Run.

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -73,9 +72,6 @@ func (c *checker) checkState() {
 	var newer []error
 	for _, file := range state.In(c.env).Newer() {
 		newer = append(newer, file)
-	}
-	if ledgerErr := ledger.CheckVersion(c.env); ledgerErr != nil {
-		newer = append(newer, ledgerErr)
 	}
 	switch {
 	case len(newer) > 0:

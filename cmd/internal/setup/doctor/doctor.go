@@ -1,6 +1,6 @@
 // Package doctor checks a set-up from end to end, and says how to mend it.
 //
-// It makes no request, and what it runs stores nothing in the real state folder.
+// It makes no request, and the hooks that it runs store nothing in the real state folder.
 // Its output gets pasted into bug reports, so all text from outside is scrubbed.
 package doctor
 
@@ -64,6 +64,7 @@ func Run(env host.Env, dir string) error {
 	c.checkSync()
 	c.checkConfig()
 	c.checkState()
+	c.checkLedger()
 	c.checkFaults()
 
 	columns := 0

@@ -34,6 +34,7 @@ func Run(env host.Env, cfg config.Config, opts Options) error {
 	case opts.Format == "json":
 		return page.WriteJSON(env.Out, v.json())
 	case opts.Format == "csv":
+		v.WarnOfMissing()
 		return v.csv(env.Out)
 	}
 	_, err = io.WriteString(env.Out, v.draw())

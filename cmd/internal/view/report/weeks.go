@@ -30,6 +30,7 @@ func readWeeks(s *scope.Scope) weeks {
 			}
 		}
 	}))
+	s.WarnOfMissing()
 	return all
 }
 

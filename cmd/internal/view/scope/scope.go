@@ -9,9 +9,11 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/machines"
+	"github.com/glidepath/glidepath/cmd/internal/refresh"
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -28,6 +30,8 @@ type Scope struct {
 	// Ask sets the Query and the Snapshot.
 	ledger.Query
 	Snapshot usage.Snapshot
+	// Read sets what damage to the ledger has cost in the range of the Query.
+	Missing ledger.Missing
 
 	transcripts  map[string]string // paths, by session id
 	accountNames map[string]string // by key, and nil until AccountName needs them
@@ -84,7 +88,21 @@ func (s *Scope) Read(read func(*ledger.View)) error {
 		shown.clear()
 		s.Warn(err)
 	}
-	return book.Read(read)
+	err := book.Read(func(view *ledger.View) {
+		read(view)
+		s.Missing = view.Missing(s.Since, s.Until)
+	})
+	if err == nil && s.Env.IsGlidepath && book.CopyIsDue() {
+		state.LogFault(s.Env, "ledger", s.Env.Detach("refresh", "--"+refresh.CopyFlag))
+	}
+	return err
+}
+
+// WarnOfMissing says on stderr what damage has cost, for output that has no place for it.
+func (s *Scope) WarnOfMissing() {
+	if sentence := s.Missing.Sentence(s.Env.Now()); sentence != "" {
+		fmt.Fprintln(s.Env.Err, "warning:", sentence)
+	}
 }
 
 // Data is the scope as programs get it.
@@ -94,9 +112,23 @@ type Data struct {
 	Until   *string   `json:"until"`
 	Project string    `json:"project,omitempty"`
 	Session string    `json:"session,omitempty"`
+	// Missing is null unless damage to the ledger has cost something in the range.
+	Missing *missingData `json:"missing"`
+}
+
+type missingData struct {
+	Requests        int64   `json:"requests"`
+	From            *string `json:"from"`
+	To              *string `json:"to"`
+	Unnamed         int64   `json:"unnamed_requests"`
+	UncountedBefore *string `json:"uncounted_before"`
 }
 
 // Data returns the scope as programs get it.
 func (s *Scope) Data() Data {
-	return Data{s.Limit, page.Stamp(s.Since), page.Stamp(s.Until), s.Project, s.Session}
+	data := Data{Limit: s.Limit, Since: page.Stamp(s.Since), Until: page.Stamp(s.Until), Project: s.Project, Session: s.Session}
+	if m := s.Missing; m != (ledger.Missing{}) {
+		data.Missing = &missingData{m.Requests, page.Stamp(m.From), page.Stamp(m.To), m.Unnamed, page.Stamp(m.UncountedBefore)}
+	}
+	return data
 }

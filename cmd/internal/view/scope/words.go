@@ -47,7 +47,7 @@ func (s *Scope) AccountName(key string) string {
 	return s.Store.For(key, "").Account.Name
 }
 
-// Head writes a page's title, and under it what the page covers.
+// Head writes a page's title, and under it what the page covers and what that lacks.
 func (s *Scope) Head(p *page.Page, title string) {
 	p.Say(theme.Plain, title)
 	if s.Session != "" {
@@ -56,6 +56,9 @@ func (s *Scope) Head(p *page.Page, title string) {
 		p.Say(theme.Dim, "in "+s.Env.Tilde(s.Project))
 	}
 	p.Say(theme.Dim, s.period())
+	if missing := s.Missing.Sentence(s.Snapshot.Now); missing != "" {
+		p.Say(theme.Orange, missing)
+	}
 	p.Line("")
 }
 

@@ -1,0 +1,240 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/glidepath/glidepath/cmd/internal/ledger/salvage"
+	"github.com/glidepath/glidepath/internal/state"
+)
+
+// asideMark comes between the ledger's name and the number of a file that was set aside.
+const asideMark = ".damaged-"
+
+// read runs work on the ledger as of the last update, unless there was none. It
+// waits for a writer only if the ledger has to be migrated or repaired first.
+func (l *Ledger) read(work func(*db)) error {
+	held := l.loadCounts() // first, since a writer stores them last
+	var version int64
+	var done bool
+	err := use(l.path(), func(d *db) error {
+		d.exec("PRAGMA cache_size = 64") // blocks: a reader passes most of them only once
+		d.exec("BEGIN")                  // one view of all tables, ended by closing
+		version = d.version()
+		l.checkWhole(d, version, held)
+		if done = d.err == nil && version == schemaVersion() && len(l.toTakeIn(d, version)) == 0; done {
+			work(d)
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	switch {
+	case damaged(err):
+	case err != nil, done, version == 0 && held.Revision == 0 && len(l.toTakeIn(nil, 0)) == 0:
+		return err
+	}
+	return l.write(writerTimeout, func(d *db) error {
+		work(d)
+		return nil
+	})
+}
+
+// write runs work as the only writer. If the database proves damaged, it is set
+// aside and work runs again on the one that replaces it.
+func (l *Ledger) write(timeout time.Duration, work func(*db) error) error {
+	unlock, err := state.Lock(state.In(l.env).Lock("ledger"), timeout)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if l.isGone() {
+		l.Warn(fmt.Errorf("%s was emptied or deleted, and a new one is built from %s", l.path(), l.sourcesOfRepair()))
+	}
+	err = l.attempt(work)
+	if !damaged(err) {
+		return err
+	}
+	if newer := checkClaim(l.path()); newer != nil {
+		return newer
+	}
+	aside, asideErr := l.setAside()
+	if asideErr != nil {
+		return errors.Join(err, asideErr)
+	}
+	l.Warn(fmt.Errorf("the ledger was damaged; it is kept as %s, and a new one is built from %s", aside, l.sourcesOfRepair("what is left of it")))
+	return l.attempt(work)
+}
+
+// isGone reports whether there was a ledger with requests, and its file is now empty or missing.
+func (l *Ledger) isGone() bool {
+	if info, err := os.Stat(l.path()); !errors.Is(err, fs.ErrNotExist) && (err != nil || info.Size() > 0) {
+		return false
+	}
+	_, err := os.Stat(l.copyPath())
+	return err == nil || l.loadCounts().Revision > 0
+}
+
+// sourcesOfRepair lists what a new ledger is filled from.
+func (l *Ledger) sourcesOfRepair(sources ...string) string {
+	if _, err := os.Stat(l.copyPath()); err == nil {
+		sources = append(sources, "its copy")
+	}
+	return strings.TrimPrefix(strings.Join(sources, ", ")+" and the transcripts", " and ")
+}
+
+// attempt runs work on a ledger that is of the current format, and has taken in all that it should.
+func (l *Ledger) attempt(work func(*db) error) error {
+	// SQLite would make the file readable to all.
+	file, err := os.OpenFile(l.path(), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	file.Close()
+	held := l.loadCounts()
+	var recounted bool
+	err = use(l.path(), func(d *db) error {
+		restored := l.prepare(d, held)
+		counted := d.err == nil && d.cursor(revisionCursor) == held.Revision
+		d.written = written{}
+		if restored {
+			l.update(d, true)
+			d.boundUncounted()
+		}
+		err := work(d)
+		if d.err == nil && d.conn.GetAutocommit() && d.cursor(revisionCursor) != held.Revision {
+			d.forgetMadeGood()
+			held.follow(d, counted, l.env.Now())
+			recounted = d.err == nil
+		}
+		return err
+	})
+	if recounted {
+		l.saveCounts(held)
+	}
+	return err
+}
+
+// prepare creates or migrates the tables and takes in the files that are to be
+// taken in, all in one transaction. It reports whether it has made up for a loss.
+func (l *Ledger) prepare(d *db, held counts) (restored bool) {
+	version := d.version()
+	l.checkWhole(d, version, held)
+	if d.err != nil {
+		return false
+	}
+	if version < firstChecksummed {
+		d.enableChecksums(version == 0)
+	}
+	d.exec("PRAGMA secure_delete = ON") // or a salvage could find a row's earlier state in a free block
+	files := l.toTakeIn(d, version)
+	lost := version == 0 && held.Revision > 0
+	if version < schemaVersion() {
+		d.begin()
+		d.migrate(version)
+		d.suspectDamage()
+	}
+	if restored = lost || len(files) > 0; restored {
+		l.restore(d, files, held, lost)
+	} else {
+		d.commit()
+	}
+	d.exec("PRAGMA synchronous = NORMAL")       // a power cut costs the last commits, which are then read again
+	d.exec("PRAGMA wal_autocheckpoint = 16000") // blocks: a long scan waits for the disk every 64 MB, not every 4
+	return restored
+}
+
+// suspectDamage takes a failure of plain SQL for damage. Before there were
+// checksums, that is how damage to the schema shows.
+func (d *db) suspectDamage() {
+	if errors.Is(d.err, sqlite3.ERROR) || errors.Is(d.err, sqlite3.CONSTRAINT) {
+		d.err = fmt.Errorf("%w: %w", sqlite3.CORRUPT, d.err)
+	}
+}
+
+// checkWhole finds the damage that no checksum can show.
+func (l *Ledger) checkWhole(d *db, version int64, held counts) {
+	if d.err != nil || version == 0 {
+		return
+	}
+	var fault string
+	var revision int64
+	if version >= firstChecksummed {
+		if reserved, _ := d.conn.FileControl("main", sqlite3.FCNTL_RESERVE_BYTES); reserved != salvage.ChecksumSize {
+			fault = "its header has the checksums turned off"
+		} else {
+			revision = d.cursor(revisionCursor)
+		}
+	}
+	if info, err := os.Stat(l.path()); err == nil && info.Size()%salvage.BlockSize != 0 {
+		fault = "it ends within a block"
+	} else if version < 0 || revision < held.Revision {
+		fault = "it is older than it was"
+	}
+	if fault != "" {
+		d.fail(fmt.Errorf("%s: %w", fault, sqlite3.CORRUPT))
+	}
+}
+
+// verify reads all of the database, so that any damage is found.
+func (d *db) verify() {
+	if verdict := d.texts("PRAGMA quick_check(1)"); d.err == nil && !slices.Equal(verdict, []string{"ok"}) {
+		d.fail(fmt.Errorf("%q: %w", verdict, sqlite3.CORRUPT))
+	}
+	d.pages(0, endOfTime, func(int64, int64, []entry) {})
+	d.each("SELECT slots FROM buckets", func(row *sqlite3.Stmt) { d.unpackSlots(row.ColumnRawBlob(0)) })
+}
+
+// checkClaim returns an error if a file that seems damaged says that it is of a
+// newer format, which may check its blocks in another way.
+func checkClaim(path string) error {
+	const implausible = 10000
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if version := salvage.ClaimedVersion(file, schemaVersion()); version > schemaVersion() && version < implausible {
+		return newerError(path, version)
+	}
+	return nil
+}
+
+// asides returns the paths of the damaged files that were set aside, by any release, and the highest of their numbers.
+func (l *Ledger) asides() (paths []string, highest int) {
+	folder, name := filepath.Split(l.path())
+	entries, _ := os.ReadDir(folder) // a folder that cannot be listed holds no ledger either
+	for _, entry := range entries {
+		digits, found := strings.CutPrefix(entry.Name(), name+asideMark)
+		if n, err := strconv.Atoi(digits); found && err == nil {
+			paths, highest = append(paths, folder+entry.Name()), max(highest, n)
+		}
+	}
+	return paths, highest
+}
+
+// setAside renames the database and its log to the next name that is free.
+func (l *Ledger) setAside() (string, error) {
+	_, highest := l.asides()
+	aside := fmt.Sprint(l.path(), asideMark, highest+1)
+	if held := l.loadCounts(); held.Revision > 0 {
+		held.Covered = append(held.Covered, filepath.Base(aside))
+		l.saveCounts(held)
+	}
+	for _, suffix := range []string{"-wal", "-shm", ""} {
+		if err := os.Rename(l.path()+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	return aside, nil
+}
