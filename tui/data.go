@@ -184,6 +184,8 @@ type Breakdown struct {
 	Unseen float64
 	// ByPrice is set where too little was read for points: Percent is then of the list price.
 	ByPrice bool
+	// Missing is a sentence on what damage to the ledger has cost in this window, or "".
+	Missing string
 	// Machines is empty unless several machines made requests.
 	Machines []Share
 	// Findings say why the points went, the largest saving first.

@@ -52,7 +52,7 @@ func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 			r.ResetsAt = time.Time{}
 		}
 		readings, gate.Reserved[key] = append(readings, r), float64(upTo(200))
-		spend.Limits[key] = Breakdown{shares(), shares(), shares(), shares(), float64(upTo(50)), !often(), shares(),
+		spend.Limits[key] = Breakdown{shares(), shares(), shares(), shares(), float64(upTo(50)), !often(), word(), shares(),
 			[]Finding{{word(), word(), word(), word(), word(), word()}, {Title: word()}}[:upTo(2)]}
 	}
 

@@ -97,7 +97,7 @@ func (p *spendPage) windowHead(l usage.Limit, other string, width int) string {
 	case b.Unseen > 0:
 		caveat = text.Percent(b.Unseen) + " went before the first reading, and is in no row."
 	}
-	return joinRows(spread(width, name, other), p.prose(width, theme.Dim, caveat))
+	return joinRows(spread(width, name, other), p.prose(width, theme.Orange, b.Missing), p.prose(width, theme.Dim, caveat))
 }
 
 // lists says who took a window's points. Projects and sessions are many, and get a bar

@@ -3,7 +3,8 @@
 // Command ledger measures `glidepath report` and `glidepath why` beside `ccusage
 // claude daily` and `cat`, on made-up transcripts in a scratch home, and checks
 // the totals against the true ones. It then measures a `refresh` with nothing new,
-// beside one with ten times the old transcripts.
+// beside one with ten times the old transcripts. Last come the ledger's copy and its
+// restoring, for a month of such transcripts and for ten months.
 //
 //	go run ./bench/ledger           1 GB
 //	go run ./bench/ledger -gb 10
@@ -24,7 +25,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/bench/internal/rig"
-	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
 	"github.com/glidepath/glidepath/transcript"
 )
@@ -49,7 +49,10 @@ func main() {
 		if err := reports(dir, program, *peer, *gb, max(*rounds, 1)); err != nil {
 			return err
 		}
-		return refreshes(dir, program, *old, max(*rounds, 1))
+		if err := refreshes(dir, program, *old, max(*rounds, 1)); err != nil {
+			return err
+		}
+		return copies(dir, program, *gb, max(*rounds, 1))
 	})
 }
 
@@ -61,9 +64,7 @@ func reports(home, program, peer string, gb float64, rounds int) (err error) {
 		}
 	}
 	env, claude := rig.Env(home), filepath.Join(home, ".claude")
-	truth, err := gen.Write(claude, gen.Options{
-		Bytes: int64(gb * 840e6), Sessions: max(int(gb*300), 1), Agents: 3, Span: month, End: time.Now(), Seed: 1,
-	})
+	truth, err := writeMonth(claude, gb, 0)
 	files, findErr := transcript.Find(claude)
 	if err := errors.Join(err, findErr, rig.History(env, month)); err != nil {
 		return err
@@ -79,7 +80,7 @@ func reports(home, program, peer string, gb float64, rounds int) (err error) {
 			check: hasTotals("totals.[inputTokens,outputTokens,cacheCreationTokens,cacheReadTokens]", truth)},
 		{name: "cat", args: cat},
 		{name: "glidepath, first report", args: report, check: hasTotals(ourTotals, truth),
-			before: func() error { return os.RemoveAll(state.In(env).Ledger().Path) }},
+			before: func() error { return removeLedger(env) }, after: func() error { return awaitCopy(env) }},
 		{name: "glidepath, next report", args: report, check: hasTotals(ourTotals, truth)},
 		{name: "glidepath why", args: []string{program, "why", "--format", "json"}, check: hasFindings},
 	}
@@ -92,6 +93,13 @@ func reports(home, program, peer string, gb float64, rounds int) (err error) {
 	}
 	fmt.Printf("The first report takes %.2f times as long as cat.\n", rig.Median(field[2].wall)/rig.Median(field[1].wall))
 	return nil
+}
+
+// writeMonth makes the transcripts of a month that ended so many months ago.
+func writeMonth(claude string, gb float64, ago int) (gen.Truth, error) {
+	return gen.Write(claude, gen.Options{
+		Bytes: int64(gb * 840e6), Sessions: max(int(gb*300), 1), Agents: 3, Span: month, End: time.Now().Add(-time.Duration(ago) * month), Seed: uint64(1 + ago),
+	})
 }
 
 // refreshes times the background pass in two homes that differ in how many old transcripts they have.
@@ -109,7 +117,7 @@ func refreshes(dir, program string, old, rounds int) error {
 			return err
 		}
 		first := contestant{home: home, args: []string{program, "report", "--since", "all", "--format", "json"}, check: hasTotals(ourTotals, truth)}
-		if err := first.run(); err != nil {
+		if err := errors.Join(first.run(), awaitCopy(rig.Env(home))); err != nil {
 			return err
 		}
 		field = append(field, &contestant{name: fmt.Sprintf("%d transcripts", truth.Files), home: home, args: []string{program, "refresh"}})

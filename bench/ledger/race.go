@@ -17,10 +17,11 @@ import (
 
 // A contestant is one command, and what each of its runs took.
 type contestant struct {
-	name, home string
-	args       []string
-	before     func() error           // runs untimed, if set
-	check      func(out []byte) error // without it, the output goes to the null device
+	name, home    string
+	args          []string
+	before, after func() error           // run untimed, if set
+	check         func(out []byte) error // without it, the output goes to the null device
+	quiet         bool                   // whether its warnings are expected
 
 	wall, cpu, memory []float64
 }
@@ -54,7 +55,9 @@ func (c *contestant) run() error {
 	var out bytes.Buffer
 	cmd := exec.Command(c.args[0], c.args[1:]...)
 	cmd.Env, cmd.Dir = []string{"HOME=" + c.home, "TZ=UTC"}, c.home
-	cmd.Stderr = struct{ io.Writer }{os.Stderr} // no terminal, so no progress
+	if !c.quiet {
+		cmd.Stderr = struct{ io.Writer }{os.Stderr} // no terminal, so no progress
+	}
 	if c.check != nil {
 		cmd.Stdout = &out
 	}
@@ -65,8 +68,12 @@ func (c *contestant) run() error {
 	c.wall = append(c.wall, time.Since(start).Seconds())
 	c.cpu = append(c.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 	c.memory = append(c.memory, rig.Megabytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
-	if c.check == nil {
-		return nil
+	var err error
+	if c.check != nil {
+		err = c.check(out.Bytes())
 	}
-	return c.check(out.Bytes())
+	if err == nil && c.after != nil {
+		err = c.after()
+	}
+	return err
 }

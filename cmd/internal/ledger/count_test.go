@@ -112,6 +112,15 @@ func TestTheDesktopAppsTasksCount(t *testing.T) {
 	r.expect(Query{}, outputs, "theirs=4")
 }
 
+func TestTheStoresDesktopAppCounts(t *testing.T) {
+	r := newRig(t)
+	r.Vars["LocalAppData"] = filepath.Join(r.Home, "Local [1]")
+	const task = "/LocalCache/Roaming/Claude/local-agent-mode-sessions/me/org/task/.claude/projects/p/s.jsonl"
+	r.Write("Local [1]/Packages/Claude_pzs8sxrjxfjjc"+task, reply("m1", "task", 0, 1))
+	r.Write("Local [1]/Packages/Other_8wekyb3d8bbwe"+task, reply("m2", "other", 0, 2))
+	r.expect(Query{}, outputs, "task=1")
+}
+
 func TestTwoAccountsWithOneFolderCountTheirOwnSessions(t *testing.T) {
 	r := newRig(t)
 	for i, name := range []string{"home", "work", "late", "unknown"} {

@@ -23,19 +23,37 @@ type root struct {
 func (l *Ledger) roots() []root {
 	login := l.store.Account
 	roots := []root{{filepath.Join(login.ConfigDir, "projects"), login.Key}}
-	tasks := filepath.Join(applicationData(l.env), "Claude", "local-agent-mode-sessions")
-	found, _ := fs.Glob(os.DirFS(tasks), "*/*/*/.claude/projects") // only a bad pattern is an error
-	for _, path := range found {
-		task := root{filepath.Join(tasks, path), login.Key}
-		// The path starts with the ids of an account and of its organisation.
-		if ids := strings.SplitN(path, "/", 3); isUUID(ids[0]) && login.Organization != "" {
-			task.account = state.Hash(ids[0] + "/" + ids[1])
-		}
-		if task.path != roots[0].path {
-			roots = append(roots, task)
+	for _, data := range desktopData(l.env) {
+		tasks := filepath.Join(data, "Claude", "local-agent-mode-sessions")
+		for _, path := range glob(tasks, "*/*/*/.claude/projects") {
+			task := root{filepath.Join(tasks, path), login.Key}
+			// The path starts with the ids of an account and of its organisation.
+			if ids := strings.SplitN(path, "/", 3); isUUID(ids[0]) && login.Organization != "" {
+				task.account = state.Hash(ids[0] + "/" + ids[1])
+			}
+			if task.path != roots[0].path {
+				roots = append(roots, task)
+			}
 		}
 	}
 	return roots
+}
+
+// glob returns the matches of a pattern within a folder, whose own name may hold any character.
+func glob(folder, pattern string) []string {
+	found, _ := fs.Glob(os.DirFS(folder), pattern) // only a bad pattern is an error
+	return found
+}
+
+// desktopData returns the folders in which the desktop app may keep its data.
+// Windows gives an app from the Microsoft Store such a folder of its own.
+func desktopData(env host.Env) []string {
+	folders := []string{applicationData(env)}
+	packages := filepath.Join(cmp.Or(env.Getenv("LocalAppData"), filepath.Join(env.Home(), "AppData", "Local")), "Packages")
+	for _, path := range glob(packages, "Claude_*/LocalCache/Roaming") {
+		folders = append(folders, filepath.Join(packages, path))
+	}
+	return folders
 }
 
 func isUUID(s string) bool { return len(s) == 36 && strings.Count(s, "-") == 4 }

@@ -103,7 +103,7 @@ func breakdown(env host.Env, view *ledger.View, query ledger.Query, configDir st
 	sessions := findings.Table
 	b := tui.Breakdown{
 		Projects: shares(by(ledger.ByProject)), Sessions: shares(sessions), Models: shares(by(ledger.ByModel)), Agents: shares(by(ledger.ByAgent)),
-		ByPrice: !sessions.Metered(),
+		ByPrice: !sessions.Metered(), Missing: view.Missing(query.Since, query.Until).Sentence(now),
 	}
 	if query.Project == "" && sessions.Total.Guessed == 0 {
 		b.Unseen = sessions.Before.Used
