@@ -17,8 +17,9 @@ type conversation struct {
 	// thread is that of its first request, and opening is that request's context.
 	thread           *thread
 	opening, context int64
-	at               int64
-	model            string
+	// cached is how much of the context was left in the cache.
+	cached, at int64
+	model      string
 	// lifetime is how long the cache keeps what was last written.
 	lifetime time.Duration
 	// shorter is by how many tokens the context would be shorter under each of compactWindows.
@@ -169,7 +170,7 @@ func (s *step) advance() {
 	if last.opening == 0 {
 		last.opening = s.context()
 	}
-	last.context, last.at, last.model = s.context(), s.at, s.model
+	last.context, last.cached, last.at, last.model = s.context(), s.context()-s.tokens[input], s.at, s.model
 	if s.tokens[cacheWrite1h] > 0 {
 		last.lifetime = time.Hour
 	} else if s.tokens[cacheWrite5m] > 0 {

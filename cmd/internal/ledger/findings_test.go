@@ -94,7 +94,8 @@ func TestEachCauseIsFoundAtTheSizeThatWasPlanted(t *testing.T) {
 		"a change after the cache had expired": {
 			main: []turn{opening, grown, {at: 63, written: 200_000, missed: "tools_changed"}}, kind: CacheRebuild, cost: 1.56, saving: 1.014, requests: 1, part: AfterBreak,
 		},
-		"a compaction's summary": {main: []turn{opening, grown, {at: 3, written: 18_000, read: 50_000, missed: "messages_changed"}}, kind: CacheRebuild},
+		"a compaction's summary":         {main: []turn{opening, grown, {at: 3, written: 18_000, read: 50_000, missed: "messages_changed"}}, kind: CacheRebuild},
+		"a short conversation's summary": {main: []turn{opening, {at: 2, written: 18_000, read: 30_000}}, kind: CacheRebuild},
 		"an agent's break, which nobody can clear": {
 			agent: []turn{opening, grown, {at: 63, written: 200_000}}, kind: CacheRebuild, cost: 1.56, requests: 1, part: AfterBreak,
 		},
@@ -162,6 +163,15 @@ func TestPointsGoByTheBuiltInWeightsOnDayOne(t *testing.T) {
 	r.read(100, 25.7, 200)
 	if f := r.findings(Query{}).of(CacheRebuild); !same(f.Points, 12.5-0.2) {
 		t.Errorf("the rebuild took %v points, want 12.3", f.Points)
+	}
+}
+
+func TestInputThatWasNeverCachedIsNotLost(t *testing.T) {
+	r := newRig(t)
+	first := strings.Replace(turn{at: 1, written: 14_000}.line("m1"), `"usage":{`, `"usage":{"input_tokens":6000,`, 1)
+	r.transcript("s", first, turn{at: 2, written: 6200, read: 14_000}.line("m2"))
+	if f := r.findings(Query{}).of(CacheRebuild); f.Requests > 0 {
+		t.Errorf("%d tokens are said to be lost", f.Tokens)
 	}
 }
 

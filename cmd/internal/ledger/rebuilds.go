@@ -49,13 +49,16 @@ func (e *entry) cacheMiss() string {
 // lost returns how many tokens of the prompt were in the cache after the conversation's last request, and were written again.
 func (s *step) lost() int64 {
 	last := s.conversation
-	shared := min(last.context, s.context())
+	shared := min(last.cached, s.context())
 	if s.followsCompaction() { // a summary is new text
 		shared = min(shared, last.opening)
 	}
 	lost := min(shared-s.tokens[cacheRead], s.written())
 	// In a mixed thread one agent would seem to lose another's prefix.
 	if lost < leastLost || float64(lost) < leastLostShare*float64(last.context) || s.isMixed() {
+		return 0
+	}
+	if s.context() < last.context && s.reason() == NoReason { // the compaction of a short conversation
 		return 0
 	}
 	return lost
