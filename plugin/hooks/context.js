@@ -30,6 +30,10 @@ async function report($) {
 /** @param {import("claude-code").ContextBreakdown} breakdown */
 function partsOf({ categories, memoryFiles, mcpTools, agents, skills }) {
   const own = "Claude Code's own prompt and tools"
+  // A tool that loads on demand takes no room until the model searches for it. Where none
+  // does, the client still reports every tool as not loaded.
+  const onDemand = categories.some((row) => row.id === "mcp_tools_deferred")
+  const loaded = mcpTools.filter((tool) => tool.isLoaded || !onDemand)
   /** @type {(kind: string, name: string, source: string, plugin: string, tokens: number) => object} */
   const listed = (kind, name, source, plugin, tokens) => {
     if (source === "plugin") return { kind: "plugin", name: plugin, tokens }
@@ -38,8 +42,7 @@ function partsOf({ categories, memoryFiles, mcpTools, agents, skills }) {
   return [
     ...categories.filter((row) => row.id === "system_prompt" || row.id === "system_tools").map((row) => ({ kind: "fixed", name: own, tokens: row.tokens })),
     ...memoryFiles.map((file) => ({ kind: file.type === "Managed" ? "fixed" : "memory", name: file.path, tokens: file.tokens })),
-    // A tool that loads on demand takes no room until the model searches for it.
-    ...mcpTools.filter((tool) => tool.isLoaded).map((tool) => ({ kind: "mcp", name: tool.serverName, id: tool.name.split("__")[1], tokens: tool.tokens })),
+    ...loaded.map((tool) => ({ kind: "mcp", name: tool.serverName, id: tool.name.split("__")[1], tokens: tool.tokens })),
     ...agents.map((agent) => listed("agent", agent.agentType, agent.source, agent.agentType.split(":")[0], agent.tokens)),
     ...(skills?.skillFrontmatter ?? []).map((skill) => listed("skill", skill.name, skill.source, skill.pluginName ?? skill.name.split(":")[0], skill.tokens)),
   ]

@@ -50,12 +50,21 @@ func (p Profile) Of(limit usage.Key, agentType, modelID string) Estimate {
 	if e, found := p.closest(limit, agentType, modelID); found {
 		return e
 	}
-	// A model's cap is a part of the weekly limit, so an agent takes at least as much of the cap.
-	if e, found := p.closest(usage.SevenDay, agentType, modelID); found && limit.IsCap() {
-		e.Limit = limit
-		return e
+	if limit == usage.FiveHour {
+		return Estimate{Limit: limit, Points: p.standard()}
 	}
-	return Estimate{Limit: limit, Points: p.standard(limit)}
+	// A limit that has not been learned follows from a finer one.
+	finer, divisor := usage.FiveHour, p.Ratio()
+	if limit != usage.SevenDay {
+		// A model's cap is a part of the weekly limit, so an agent takes at least as much of the cap.
+		finer, divisor = usage.SevenDay, 1
+		if week, own := p.Scales[usage.SevenDay], p.Scales[limit]; week > 0 && own > week {
+			divisor = week / own
+		}
+	}
+	e := p.Of(finer, agentType, modelID)
+	e.Limit, e.Points = limit, e.Points/divisor
+	return e
 }
 
 func (p Profile) closest(limit usage.Key, agentType, modelID string) (best Estimate, found bool) {
@@ -74,20 +83,18 @@ func (p Profile) closest(limit usage.Key, agentType, modelID string) (best Estim
 	return best, found
 }
 
-func (p Profile) standard(limit usage.Key) float64 {
-	points := 1.0
+// standard returns the points of the 5-hour limit that an agent is taken to cost on the plan.
+func (p Profile) standard() float64 {
 	switch p.Plan {
 	case claudecode.Pro:
-		points = 1.5
+		return 1.5
 	case claudecode.Max5x:
-		points = 0.4
+		return 0.4
 	case claudecode.Max20x:
-		points = 0.1
+		return 0.1
+	default:
+		return 1
 	}
-	if limit != usage.FiveHour {
-		points /= p.Ratio()
-	}
-	return points
 }
 
 // Ratio returns how many points of the 5-hour limit one of the weekly limit is. It

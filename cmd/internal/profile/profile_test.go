@@ -68,3 +68,19 @@ func TestTokensArePricedByModelAndLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestALimitWithNoAgentsOfItsOwnFollowsAFinerOne(t *testing.T) {
+	p := Profile{Learned: []Estimate{{Limit: usage.FiveHour, Family: "fable", Points: 12, Agents: 9}}}
+	check := func(limit usage.Key, modelID string, want float64) {
+		t.Helper()
+		if got := p.Of(limit, "Plan", modelID); got.Points != want || got.Limit != limit {
+			t.Errorf("%s on %s: got %+v, want %v points", limit, modelID, got, want)
+		}
+	}
+	check(usage.SevenDay, "fable", 2)
+	check(fableCap, "fable", 2)
+	p.Scales = map[usage.Key]float64{usage.FiveHour: 4, usage.SevenDay: 1, fableCap: 2}
+	check(usage.SevenDay, "fable", 3)
+	check(fableCap, "fable", 6)
+	check(usage.SevenDay, "opus", 0.25)
+}

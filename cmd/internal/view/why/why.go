@@ -7,6 +7,7 @@ package why
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
@@ -80,7 +81,7 @@ func (v view) draw() string {
 		v.Hang(indent+v.Look.Paint(theme.Green, v.Look.Glyph("→ ", "> ")), theme.Plain, a.Change)
 	}
 	v.Line("")
-	v.Say(theme.Dim, strings.Join(v.notes(len(shown)), " "))
+	v.Say(theme.Dim, strings.Join(v.notes(shown), " "))
 	if len(shown) > 0 && v.Session == "" {
 		v.Say(theme.Dim, "To look closer, add --session ID or --project NAME.")
 	}
@@ -132,20 +133,23 @@ func (v view) sessions(w words, f ledger.Finding) {
 	}
 }
 
-// products returns the week's shares by product as the endpoint gave them, or "".
-func (v view) products() string {
-	var shares []string
+// products returns the week's shares by product as the endpoint gave them.
+func (v view) products() (shares []string) {
 	for _, product := range v.Snapshot.Products {
 		if product.Percent > 0 {
 			shares = append(shares, text.Percent(product.Percent)+" "+product.Name)
 		}
 	}
-	return list(shares)
+	return shares
 }
 
-func (v view) notes(findings int) (notes []string) {
-	if findings > 1 {
+func (v view) notes(shown []Advice) (notes []string) {
+	if len(shown) > 1 {
 		notes = append(notes, "Causes overlap, so they do not add up.")
+	}
+	// Steady use of another product cannot be seen in the readings, and its points land on the requests.
+	if len(v.products()) > 1 && !slices.ContainsFunc(shown, func(a Advice) bool { return a.finding.Kind == ledger.UsedElsewhere }) {
+		notes = append(notes, "Anthropic splits the current week into "+list(v.products())+".")
 	}
 	notes = append(append(notes, v.PointsNote(v.Table)), v.Gaps(v.Table)...)
 	if !v.Metered() {
@@ -158,5 +162,5 @@ func (v view) notes(findings int) (notes []string) {
 }
 
 func (v view) words() words {
-	return words{Findings: v.Findings, env: v.Env, synced: v.Config.Sync.Dir != "", products: v.products()}
+	return words{Findings: v.Findings, env: v.Env, synced: v.Config.Sync.Dir != "", products: list(v.products())}
 }
