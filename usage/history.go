@@ -13,23 +13,28 @@ import (
 // History calls each for every change of a figure, in the order they were
 // stored, and returns an offset. Given that, a later call goes on from there.
 // Readings from other machines come late and can come twice, so to replay the
-// past use Readings.
+// past use Readings. Damage is repaired first, and leaves every offset valid.
 func (s *Store) History(offset int64, each func(Reading)) (int64, error) {
 	if _, p, _ := s.loadAll(s.env.Now()); len(p.changes) > 0 {
 		_, err := s.update(lockTimeout, func(*stored) []Reading { return nil })
 		state.LogFault(s.env, "store", err)
 	}
-	return state.ScanWith(s.Dir().History(), offset, unmarshalReading, each)
+	intact, err := s.Dir().KeptHistory().Check(offset, s.env.Now())
+	if err != nil { // The rows that are intact can be read all the same.
+		intact = math.MaxInt64
+		state.LogFault(s.env, "history", err)
+	}
+	return state.ScanPart(s.Dir().History(), offset, intact, unmarshalReading, each)
 }
 
-// unmarshalReading reads a line of the history into a *Reading. With json.Unmarshal,
+// unmarshalReading reads a row of the history into a *Reading. With json.Unmarshal,
 // a month of history took a tenth of the first report's time.
-func unmarshalReading(line []byte, target any) (err error) {
-	if !gjson.ValidBytes(line) {
+func unmarshalReading(row []byte, target any) (err error) {
+	if !gjson.ValidBytes(row) {
 		return state.ErrDamaged
 	}
 	r := target.(*Reading)
-	gjson.ParseBytes(line).ForEach(func(key, value gjson.Result) bool {
+	gjson.ParseBytes(row).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "key":
 			r.Key = Key(value.Str)

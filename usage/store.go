@@ -161,10 +161,11 @@ func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error
 }
 
 // Prune removes the files of sessions that ended long ago, and what killed
-// writers left behind. It goes by the real clock, as the files' times do.
+// writers left behind. It also checks the whole history against its copy.
 func (s *Store) Prune() error {
 	root, before := state.In(s.env), s.env.RealNow().Add(-keepSessions)
 	err := errors.Join(root.Prune(root.Sessions(), before), root.Prune(root.Logins(), before),
 		root.Prune(root.Jobs(), before), root.Prune(s.Dir().Clients(), before))
-	return errors.Join(err, state.Sweep(s.env.StateDir()), state.Sweep(string(s.Dir())), state.Sweep(s.Dir().Inbox()))
+	_, historyErr := s.Dir().KeptHistory().Check(0, s.env.Now())
+	return errors.Join(err, historyErr, state.Sweep(s.env.StateDir()), state.Sweep(string(s.Dir())), state.Sweep(s.Dir().Inbox()))
 }

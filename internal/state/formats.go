@@ -13,6 +13,9 @@ import (
 // original is the format of every file that has never changed.
 var original = &Format{}
 
+// checksummed is the original format for logs that nothing can write again.
+var checksummed = &Format{Checksums: true}
+
 // formats is for code that meets a file by its path.
 func formats() []*Format {
 	return []*Format{

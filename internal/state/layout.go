@@ -104,7 +104,7 @@ func (r Root) Backups() string { return r.path("backups") }
 func (r Root) Journals() string { return r.path("journal") }
 
 // Journal is the journal at a path, which can be outside the state folder.
-func Journal(path string) File { return original.At(path) }
+func Journal(path string) File { return checksummed.At(path) }
 
 // JournalScratch returns the folder in which the journal keeps a session's uncommitted files.
 func (r Root) JournalScratch(session string) string { return r.path("journal-scratch", Name(session)) }
@@ -141,7 +141,12 @@ func (a Account) Lock(name string) string { return a.path(name + ".lock") }
 func (a Account) Readings() File { return original.At(a.path("readings.json")) }
 
 // History is the log of every change of a figure.
-func (a Account) History() File { return original.At(a.path("history.jsonl")) }
+func (a Account) History() File { return checksummed.At(a.path("history.jsonl")) }
+
+// KeptHistory is History with its copy.
+func (a Account) KeptHistory() KeptLog {
+	return KeptLog{a.History(), a.path("history.copy"), original.At(a.path("history-damage.json")), a.Lock("readings")}
+}
 
 // Inbox returns the folder of the InboxFile files.
 func (a Account) Inbox() string { return a.path("inbox") }

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
+	"math"
 	"os"
 
 	"github.com/glidepath/glidepath/internal/leanjson"
@@ -19,15 +19,18 @@ func Append[T any](log File, records ...T) error {
 	if len(records) > 10 {
 		marshal = json.Marshal // whose tables pay off from about here
 	}
-	var lines []byte
+	var rows []byte
 	for _, record := range records {
-		line, err := encode(record, log.Version, marshal)
+		row, err := encode(record, log.Version, marshal)
 		if err != nil {
 			return err
 		}
-		lines = append(lines, line...)
+		if log.format.Checksums {
+			row = withSum(row)
+		}
+		rows = append(rows, row...)
 	}
-	if lines == nil {
+	if rows == nil {
 		return nil
 	}
 	file, err := inFolder(log.Path, func() (*os.File, error) {
@@ -38,10 +41,10 @@ func Append[T any](log File, records ...T) error {
 	}
 	end, err := checkEnds(log, file)
 	if err == nil {
-		if len(end) > 0 && end[len(end)-1] != '\n' { // half a line would spoil the next
-			lines = append([]byte{'\n'}, lines...)
+		if !isBlank(end[bytes.LastIndexByte(end, '\n')+1:]) { // Half a row would spoil the next.
+			rows = append([]byte{'\n'}, rows...)
 		}
-		err = appendTo(file, lines)
+		err = appendTo(file, rows)
 	}
 	return errors.Join(err, file.Close())
 }
@@ -54,8 +57,9 @@ func checkEnds(log File, file *os.File) (end []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	start, end := make([]byte, min(length, 64)), make([]byte, min(length, size))
+	start, end := make([]byte, min(length, 512)), make([]byte, min(length, size))
 	_, startErr := file.ReadAt(start, 0)
+	start, _, _ = bytes.Cut(start, []byte{'\n'})
 	_, endErr := file.ReadAt(end, length-int64(len(end)))
 	whole := end
 	if length > size {
@@ -65,36 +69,65 @@ func checkEnds(log File, file *os.File) (end []byte, err error) {
 }
 
 // Scan calls each for every whole record of a log from a byte offset on, and
-// returns the offset to go on from. Damaged lines and those of a newer version
+// returns the offset to go on from. Damaged rows and those of a newer version
 // are skipped, and a missing log is an empty one.
 func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
-	return ScanWith(log, offset, json.Unmarshal, each)
+	return ScanPart(log, offset, math.MaxInt64, json.Unmarshal, each)
 }
 
-// ScanWith is Scan with another decoder than json.Unmarshal.
-func ScanWith[T any](log File, offset int64, unmarshal func([]byte, any) error, each func(T)) (int64, error) {
-	file, err := os.Open(log.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	} else if err != nil {
-		return offset, err
-	}
-	defer file.Close()
-	if _, err := file.Seek(offset, io.SeekStart); err != nil {
-		return offset, err
-	}
-	for lines := bufio.NewReaderSize(file, 32<<10); ; {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return offset, nil
-		} else if err != nil {
-			return offset, err
-		}
-		offset += int64(len(line))
-		if record, err := decode[T](log, line, unmarshal); err == nil {
+// ScanPart is Scan up to an offset, with a decoder in place of json.Unmarshal.
+func ScanPart[T any](log File, from, to int64, unmarshal func([]byte, any) error, each func(T)) (int64, error) {
+	return eachRow(log.Path, from, to, func(row []byte) {
+		if record, err := decode[T](log, row, unmarshal); err == nil {
 			each(record)
 		}
+	})
+}
+
+// CountDamaged returns how many of a log's rows Scan skips as damaged.
+func CountDamaged(log File) (count int, err error) {
+	_, err = eachRow(log.Path, 0, math.MaxInt64, func(row []byte) {
+		if !isBlank(row) && !isIntact(row) {
+			count++
+		}
+	})
+	return count, err
+}
+
+// eachRow starts with the row that an offset is in. An offset past the end of the
+// file is of a log that was replaced, which is then read from its start.
+func eachRow(path string, offset, to int64, do func(row []byte)) (int64, error) {
+	file, done, err := openOrEmpty(path)
+	if err != nil {
+		return offset, err
 	}
+	defer done()
+	if offset > file.Size() {
+		offset = 0
+	}
+	offset = rowStart(file, offset)
+	for rows := bufio.NewReaderSize(io.NewSectionReader(file, offset, max(to-offset, 0)), 32<<10); ; {
+		row, err := rows.ReadBytes('\n')
+		if err != nil {
+			return offset, ignoreEOF(err)
+		}
+		offset += int64(len(row))
+		do(row)
+	}
+}
+
+// rowStart returns the start of the row that an offset is in.
+func rowStart(file io.ReaderAt, offset int64) int64 {
+	var piece [512]byte
+	for offset > 0 {
+		from := max(offset-int64(len(piece)), 0)
+		n, _ := file.ReadAt(piece[:offset-from], from) // The caller's own read meets any error.
+		if i := bytes.LastIndexByte(piece[:n], '\n'); i >= 0 {
+			return from + int64(i) + 1
+		}
+		offset = from
+	}
+	return 0
 }
 
 // Records returns all of a log, oldest first.

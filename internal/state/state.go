@@ -1,6 +1,6 @@
 // Package state reads and writes the small files in the state folder.
 //
-// A file is one JSON object, and a log is one object a line. Each object opens
+// A file is one JSON object, and a log has one object in each row. Each object opens
 // with "v", the format's version. Files are replaced by rename and logs are only
 // appended to, so a reader needs no lock and a killed writer costs one record at
 // most. Nothing is synced to disk: a file that a power cut empties reads as
@@ -96,6 +96,9 @@ func WriteAfter(file File, value any, first func()) error {
 
 func decode[T any](file File, data []byte, unmarshal func([]byte, any) error) (T, error) {
 	var value T
+	if file.format.Checksums && failsSum(data) {
+		return value, fmt.Errorf("%s: %w", file.Path, ErrDamaged)
+	}
 	found := gjson.GetBytes(data, "v")
 	if found.Type == gjson.Number && found.Num > float64(file.Version) {
 		return value, NewerError{file, int(found.Int())}

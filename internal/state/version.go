@@ -32,7 +32,7 @@ func IsNewer(err error) bool {
 // checkVersion returns a NewerError if any object in data is of a newer version than file's.
 func checkVersion(file File, data []byte) (err error) {
 	gjson.ForEachLine(string(data), func(object gjson.Result) bool {
-		if found := object.Get("v"); found.Type == gjson.Number && found.Num > float64(file.Version) {
+		if found := object.Get("v"); found.Type == gjson.Number && found.Num > float64(file.Version) && !failsSum([]byte(object.Raw)) {
 			err = NewerError{file, int(found.Int())}
 		}
 		return err == nil

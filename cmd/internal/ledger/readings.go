@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"os"
 	"slices"
 	"time"
 
@@ -18,9 +17,6 @@ func (l *Ledger) takeReadings(d *db, store *usage.Store) {
 	account := store.Account.Key
 	cursor := "history of " + account // in bytes
 	from := d.cursor(cursor)
-	if info, err := os.Stat(store.Dir().History().Path); err != nil || info.Size() < from {
-		from = 0
-	}
 	rows := d.inserter("INSERT OR IGNORE INTO readings", 5)
 	add := func(r usage.Reading) { rows.add(account, string(r.Key), r.At.UnixMilli(), resetMillis(r), r.Used) }
 	var (

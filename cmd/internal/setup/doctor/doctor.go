@@ -65,6 +65,7 @@ func Run(env host.Env, dir string) error {
 	c.checkConfig()
 	c.checkState()
 	c.checkLedger()
+	c.checkHistory()
 	c.checkFaults()
 
 	columns := 0
