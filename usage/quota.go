@@ -29,8 +29,9 @@ func (v *view) findBilling(before session.Record) {
 	auth := claudecode.ReadAuth(env, cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), v.status.Project, v.event.Dir))
 	record.OwnToken = record.OwnToken || auth.OwnToken
 	// Some plans' payloads never carry limits, so this needs a session that did.
-	repliedWithout := grew(before.APIMillis, record.APIMillis) && v.status.Tokens != nil && *v.status.Tokens > 0 &&
-		record.Resumed.IsZero() && !v.saved.Heard[FromSession].IsZero()
+	replied := v.status.Replied ||
+		grew(before.APIMillis, record.APIMillis) && v.status.Tokens != nil && *v.status.Tokens > 0 && record.Resumed.IsZero()
+	repliedWithout := replied && !v.saved.Heard[FromSession].IsZero()
 	switch {
 	case auth.Billing != "":
 		record.Billing = auth.Billing

@@ -74,6 +74,8 @@ func TestBillingThatOnlyPayloadsShow(t *testing.T) {
 	w.redraw("flag", 1, 0, withoutLimits)
 	w.redraw("flag", 2, 0, withoutLimits)
 	w.wantHook("flag", "")
+	w.redraw("script", 0, 0, withoutLimits, fromMod(time.Second))
+	w.wantHook("script", "")
 	w.redraw("glm", 0, 0, withoutLimits, func(s *claudecode.Status) { s.Model = "glm-5" })
 	w.wantHook("glm", "")
 

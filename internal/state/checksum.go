@@ -35,7 +35,7 @@ func withSum(row []byte) []byte {
 
 // checkSum reports whether a row has a checksum, and whether that is right.
 func checkSum(row []byte) (has, right bool) {
-	row = bytes.TrimSpace(row)
+	row = bytes.Trim(row, " \r\n")
 	end := len(row) - sumLength
 	if end < 0 || !bytes.HasPrefix(row[end:], []byte(sumKey)) {
 		return false, false

@@ -13,7 +13,7 @@ import (
 // lost fills the parts of a log under repair that no intact row covers yet.
 const lost = 0
 
-func isBlank(data []byte) bool { return len(bytes.TrimSpace(data)) == 0 }
+func isBlank(data []byte) bool { return len(bytes.TrimLeft(data, " \r\n")) == 0 }
 
 // isIntact reports whether a row's checksum is right or, if it has none, whether it is in the format.
 func isIntact(row []byte) bool {

@@ -118,7 +118,13 @@ func TestHistoryIsReadOnce(t *testing.T) {
 	if early.Windows[0].Used != 14 || len(early.Trails[usage.FiveHour]) != 2 {
 		t.Errorf("what was handed out has changed: %+v", early)
 	}
-	m.check(os.Remove(m.store().Dir().History().Path))
+	kept := m.store().Dir().KeptHistory()
+	m.check(os.Remove(kept.Log.Path))
+	if restored := m.History(m.Live("")); restored.Hours != late.Hours {
+		t.Errorf("after the history was restored: %+v", restored)
+	}
+	m.check(os.Remove(kept.Log.Path))
+	m.check(os.Remove(kept.Copy))
 	if gone := m.History(m.Live("")); len(gone.Windows) != 0 {
 		t.Errorf("after the history was removed: %+v", gone.Windows)
 	}
