@@ -6,8 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/hook/journal"
+	recorder "github.com/glidepath/glidepath/cmd/internal/hook/journal"
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
+	"github.com/glidepath/glidepath/cmd/internal/view/journal"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -16,7 +18,7 @@ func journalCommand(env host.Env) *cobra.Command {
 	open := func() (theme.Look, string) {
 		cfg := loadConfig(env)
 		dir, _ := os.Getwd() // without one, the state folder is all there is to find
-		return terminal.Look(env, cfg, env.Out), journal.Folder(env, cfg, dir)
+		return terminal.Look(env, cfg, env.Out), journalfile.Folder(env, cfg, dir)
 	}
 	cmd := &cobra.Command{
 		Use:     "journal [ID]",
@@ -48,7 +50,7 @@ after ` + "`glidepath install --journal`.",
 		Short:              "Add the hook's event on stdin to the journal",
 		Example:            `  echo '{"hook_event_name":"SessionStart","session_id":"a-session"}' | glidepath journal record`,
 		DisableFlagParsing: true,
-		RunE:               runHook(env, "journal record", journal.Record),
+		RunE:               runHook(env, "journal record", recorder.Record),
 	})
 	return cmd
 }

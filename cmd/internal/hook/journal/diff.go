@@ -14,10 +14,12 @@ import (
 	"slices"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
 )
 
 // diff returns the changes between two states, in order of path.
-func (r repo) diff(ctx context.Context, before, after treeState) ([]change, error) {
+func (r repo) diff(ctx context.Context, before, after treeState) ([]journalfile.Change, error) {
 	changes, err := r.diffTrees(ctx, before.Tree, after.Tree)
 	if err != nil {
 		return nil, err
@@ -27,19 +29,19 @@ func (r repo) diff(ctx context.Context, before, after treeState) ([]change, erro
 		delete(changes, path)
 		switch info, err := os.Lstat(filepath.Join(r.root, path)); {
 		case err != nil:
-			changes[path] = change{Path: path, Note: "deleted"}
+			changes[path] = journalfile.Change{Path: path, Note: "deleted"}
 		case stamp(info) == cmp.Or(before.Uncopied[path], before.Copied[path]):
 		case before.Unreadable[path], after.Unreadable[path]:
-			changes[path] = change{Path: path, Note: "unreadable"}
+			changes[path] = journalfile.Change{Path: path, Note: "unreadable"}
 		default:
-			changes[path] = change{Path: path, Note: "large"}
+			changes[path] = journalfile.Change{Path: path, Note: "large"}
 		}
 	}
-	return slices.SortedFunc(maps.Values(changes), func(a, b change) int { return cmp.Compare(a.Path, b.Path) }), nil
+	return slices.SortedFunc(maps.Values(changes), func(a, b journalfile.Change) int { return cmp.Compare(a.Path, b.Path) }), nil
 }
 
-func (r repo) diffTrees(ctx context.Context, before, after string) (map[string]change, error) {
-	// Git calls a file past the threshold binary, and prints none of its lines.
+func (r repo) diffTrees(ctx context.Context, before, after string) (map[string]journalfile.Change, error) {
+	// Git calls a file past the threshold binary, and prints none of its rows.
 	cmd := r.command(ctx, "-c", fmt.Sprint("core.bigFileThreshold=", maxDiffed),
 		"diff-tree", "-r", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", before, after)
 	patch, err := cmd.StdoutPipe()
@@ -57,17 +59,17 @@ func (r repo) diffTrees(ctx context.Context, before, after string) (map[string]c
 	return changes, nil
 }
 
-// maxDiffed is the size in bytes of the largest committed file whose lines are compared.
+// maxDiffed is the size in bytes of the largest committed file whose rows are compared.
 const maxDiffed = 8 << 20
 
 // readPatch returns a patch's changes by path. The parser holds all that it is
 // given in memory, and a change of branch can be huge, so it gets a file at a time.
-func readPatch(patch io.Reader) (map[string]change, error) {
-	changes := map[string]change{}
+func readPatch(patch io.Reader) (map[string]journalfile.Change, error) {
+	changes := map[string]journalfile.Change{}
 	var part bytes.Buffer
 	for reader := bufio.NewReader(patch); ; {
-		line, readErr := reader.ReadBytes('\n')
-		if readErr != nil || bytes.HasPrefix(line, []byte("diff --git ")) {
+		row, readErr := reader.ReadBytes('\n')
+		if readErr != nil || bytes.HasPrefix(row, []byte("diff --git ")) {
 			files, _, err := gitdiff.Parse(&part)
 			if err != nil {
 				return nil, err
@@ -82,12 +84,12 @@ func readPatch(patch io.Reader) (map[string]change, error) {
 		} else if readErr != nil {
 			return nil, readErr
 		}
-		part.Write(line)
+		part.Write(row)
 	}
 }
 
-func changeOf(file *gitdiff.File) change {
-	c := change{Path: cmp.Or(file.NewName, file.OldName)}
+func changeOf(file *gitdiff.File) journalfile.Change {
+	c := journalfile.Change{Path: cmp.Or(file.NewName, file.OldName)}
 	switch {
 	case file.IsNew:
 		c.Note = "new"
@@ -103,9 +105,9 @@ func changeOf(file *gitdiff.File) change {
 	return c
 }
 
-func appendRange(ranges []lineRange, first, count int64) []lineRange {
+func appendRange(ranges []journalfile.Range, first, count int64) []journalfile.Range {
 	if count == 0 {
 		return ranges
 	}
-	return append(ranges, lineRange{int(first), int(first + count - 1)})
+	return append(ranges, journalfile.Range{int(first), int(first + count - 1)})
 }

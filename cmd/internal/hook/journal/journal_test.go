@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -17,10 +19,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
+	view "github.com/glidepath/glidepath/cmd/internal/view/journal"
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -80,17 +84,17 @@ func (d *fixture) record(events ...event) {
 	}
 }
 
-// expect checks the journal after its head, with spaces folded and its lines joined by " / ".
+// expect checks the journal after its head, with spaces folded and its rows joined by " / ".
 func (d *fixture) expect(want string) {
 	d.t.Helper()
 	d.Out.Reset()
-	if err := Print(d.Env(), theme.Look{}, Folder(d.Env(), d.cfg, d.project), ""); err != nil {
+	if err := view.Print(d.Env(), theme.Look{}, journalfile.Folder(d.Env(), d.cfg, d.project), ""); err != nil {
 		d.t.Fatal(err)
 	}
 	var got []string
-	for _, line := range strings.Split(d.Out.String(), "\n")[4:] {
-		if line != "" {
-			got = append(got, strings.Join(strings.Fields(strings.TrimPrefix(line, "12:00")), " "))
+	for _, row := range strings.Split(d.Out.String(), "\n")[4:] {
+		if row != "" {
+			got = append(got, strings.Join(strings.Fields(strings.TrimPrefix(row, "12:00")), " "))
 		}
 	}
 	if got := strings.Join(got, " / "); got != want {
@@ -200,21 +204,17 @@ func TestHooksAtTheSameMomentLoseNothing(t *testing.T) {
 	}
 }
 
-func TestMoves(t *testing.T) {
-	noon := testkit.Noon()
-	read := func(minute int, used float64, resets time.Duration) []usage.Reading {
-		return []usage.Reading{{Key: usage.FiveHour, Used: used, ResetsAt: noon.Add(resets), At: noon.Add(time.Duration(minute) * time.Minute)}}
+func TestADamagedRowIsLeftOutAndCounted(t *testing.T) {
+	d := newFixture(t)
+	d.record(prompt("a", "delete 1 file"), tool("a", "Bash"), stop("a", "A"))
+	files, _ := filepath.Glob(filepath.Join(d.Env().StateDir(), "journal", "*", "*"))
+	data, err := os.ReadFile(files[0])
+	if err := errors.Join(err, os.WriteFile(files[0], bytes.Replace(data, []byte("1 file"), []byte("9 file"), 1), 0o600)); err != nil {
+		t.Fatal(err)
 	}
-	for want, turn := range map[string]turn{
-		"5h +2.3 to 12%":    {before: read(-1, 10, time.Hour), after: read(1, 12.3, time.Hour)},
-		"5h reset, then 3%": {before: read(-1, 90, time.Minute), after: read(5, 3, 5*time.Hour)},
-		"5h at 12%":         {after: read(1, 12, time.Hour)},
-		"":                  {before: read(-1, 10, time.Hour), after: read(-1, 10, time.Hour)},
-	} {
-		turn.start = noon
-		if got := strings.Join(turn.moves(), ""); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
+	d.expect("Turn 1 · 1s / tools 1 Bash / answer A")
+	if want := "1 damaged row of " + files[0]; !strings.Contains(d.Err.String(), want) {
+		t.Errorf("stderr is %q, want %q", d.Err.String(), want)
 	}
 }
 
@@ -223,7 +223,7 @@ func FuzzAnyPayloadPrintsAsText(f *testing.F) {
 		f.Add(string(sample), strings.ReplaceAll(string(sample), `":"`, `":"\u001b`))
 	}
 	f.Fuzz(func(t *testing.T, first, second string) {
-		entries := []entry{{Kind: kindPrompt}}
+		entries := []journalfile.Entry{{Kind: journalfile.KindPrompt}}
 		for _, payload := range []gjson.Result{gjson.Parse(first), gjson.Parse(second)} {
 			event := claudecode.ParseEvent(payload)
 			event.Name = text.Clean(event.Name)
@@ -231,10 +231,12 @@ func FuzzAnyPayloadPrintsAsText(f *testing.F) {
 				entries = append(entries, e)
 			}
 		}
-		var out strings.Builder
-		if err := assemble(entries).print(&out, "id", theme.Look{}, time.UTC); err != nil {
+		m := testkit.NewMachine(t)
+		err := state.Append(state.Journal(filepath.Join(m.Home, "2026-12-25", "id.jsonl")), entries...)
+		if err := errors.Join(err, view.Print(m.Env(), theme.Look{}, m.Home, "")); err != nil {
 			t.Fatal(err)
 		}
+		out := &m.Out
 		if strings.ContainsFunc(out.String(), func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
 			t.Errorf("printed %q", out.String())
 		}

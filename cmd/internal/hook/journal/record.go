@@ -1,3 +1,4 @@
+// Package journal is the hook that records each session in the format of package journalfile.
 package journal
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/cmd/internal/hook"
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
@@ -36,26 +38,26 @@ func Record(call hook.Invocation) error {
 		return errors.New("the payload has no session_id")
 	}
 	e.At = call.Env.Now().UTC()
-	file, err := fileFor(call.Env, folderFor(call.Env, call.Config, project), event.SessionID)
+	file, err := journalfile.PathFor(call.Env, journalfile.FolderFor(call.Env, call.Config, project), event.SessionID)
 	if err != nil {
 		return err
 	}
 	// With a model, the store would change the session's record, which is the status line's job.
 	event.Model = ""
 	switch e.Kind {
-	case kindPrompt:
+	case journalfile.KindPrompt:
 		e.Limits, e.Model = figures(call, event)
-	case kindStop:
+	case journalfile.KindStop:
 		e.Began = turnStart(event.Transcript, e.Turn)
 	}
-	if err := state.Append(state.Journal(file), e); err != nil || !slices.Contains([]kind{kindStart, kindPrompt, kindStop, kindEnd}, e.Kind) {
+	if err := state.Append(state.Journal(file), e); err != nil || !slices.Contains([]journalfile.Kind{journalfile.KindStart, journalfile.KindPrompt, journalfile.KindStop, journalfile.KindEnd}, e.Kind) {
 		return err
 	}
 
-	// What follows takes time, so the event itself is safe first.
-	deadline := time.Now().Add(figuresTimeout)
+	// The event is stored already, in case the hook is killed during the slow steps below.
+	deadline := call.Env.RealNow().Add(figuresTimeout)
 	err = newTracker(call.Env, event.SessionID, project, file).track(e, call.Payload.Get("background_tasks.0").Exists())
-	if e.Kind == kindStop {
+	if e.Kind == journalfile.KindStop {
 		if after := awaitFigures(call, event, e, deadline); after.Limits != nil || after.Model != "" {
 			err = errors.Join(err, state.Append(state.Journal(file), after))
 		}
@@ -64,31 +66,31 @@ func Record(call hook.Invocation) error {
 }
 
 // parse returns what a payload adds to the journal, if anything.
-func parse(payload gjson.Result, event claudecode.Event, project string) (e entry, wanted bool) {
+func parse(payload gjson.Result, event claudecode.Event, project string) (e journalfile.Entry, wanted bool) {
 	get := func(path string) string { return payload.Get(path).Str }
-	e = entry{Turn: get("prompt_id"), Agent: event.AgentID, Model: event.Model, Effort: get("effort.level")}
+	e = journalfile.Entry{Turn: get("prompt_id"), Agent: event.AgentID, Model: event.Model, Effort: get("effort.level")}
 	switch event.Name {
 	case "SessionStart":
-		e.Kind, e.Name, e.Project = kindStart, get("source"), project
+		e.Kind, e.Name, e.Project = journalfile.KindStart, get("source"), project
 		return e, e.Name != "compact"
 	case "SessionEnd":
-		e.Kind, e.Name = kindEnd, get("reason")
+		e.Kind, e.Name = journalfile.KindEnd, get("reason")
 	case "PostCompact":
-		e.Kind, e.Name = kindCompact, get("trigger")
+		e.Kind, e.Name = journalfile.KindCompact, get("trigger")
 	case "UserPromptSubmit":
-		e.Kind, e.Project = kindPrompt, project
+		e.Kind, e.Project = journalfile.KindPrompt, project
 		e.Name, e.Text = author(get("prompt"))
 	case "SubagentStart":
-		e.Kind, e.Name = kindAgent, event.AgentType
+		e.Kind, e.Name = journalfile.KindAgent, event.AgentType
 		return e, true
 	case "Stop", "StopFailure":
-		e.Kind, e.Name, e.Text, e.Failed = kindStop, get("error"), get("last_assistant_message"), event.Name == "StopFailure"
+		e.Kind, e.Name, e.Text, e.Failed = journalfile.KindStop, get("error"), get("last_assistant_message"), event.Name == "StopFailure"
 	case "PreToolUse", "PostToolUse", "PostToolUseFailure":
-		e.Kind, e.Name, e.ToolUseID, e.Failed = kindTool, event.Tool, event.ToolUseID, event.Name == "PostToolUseFailure"
+		e.Kind, e.Name, e.ToolUseID, e.Failed = journalfile.KindTool, event.Tool, event.ToolUseID, event.Name == "PostToolUseFailure"
 		e.Questions = questions(payload, event.Tool)
 		if path := cmp.Or(get("tool_input.file_path"), get("tool_input.notebook_path")); path != "" && !e.Failed &&
 			slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, event.Tool) {
-			e.Files = []change{{Path: relative(project, path)}}
+			e.Files = []journalfile.Change{{Path: relative(project, path)}}
 		}
 		// A question that the user dismisses has no later event.
 		return e, event.Name != "PreToolUse" || e.Questions != nil
@@ -103,20 +105,20 @@ func author(prompt string) (from, text string) {
 	case strings.HasPrefix(strings.TrimSpace(prompt), "<task-notification>"):
 		_, summary, _ := strings.Cut(prompt, "<summary>")
 		summary, _, _ = strings.Cut(summary, "</summary>")
-		return fromTask, cmp.Or(summary, "a background task reported")
+		return journalfile.FromTask, cmp.Or(summary, "a background task reported")
 	case strings.HasSuffix(strings.TrimSpace(prompt), "limit was reached; do not repeat work that is already complete."):
-		return fromClient, prompt
+		return journalfile.FromClient, prompt
 	}
-	return fromUser, prompt
+	return journalfile.FromUser, prompt
 }
 
-func questions(payload gjson.Result, tool string) (list []question) {
+func questions(payload gjson.Result, tool string) (list []journalfile.Question) {
 	if tool != "AskUserQuestion" {
 		return nil
 	}
 	answers := payload.Get("tool_response.answers").Map()
 	for _, asked := range payload.Get("tool_input.questions.#.question").Array() {
-		list = append(list, question{asked.Str, answers[asked.Str].String()})
+		list = append(list, journalfile.Question{asked.Str, answers[asked.Str].String()})
 	}
 	return list
 }
@@ -140,14 +142,14 @@ func figures(call hook.Invocation, event claudecode.Event) (readings []usage.Rea
 }
 
 // awaitFigures returns the readings that follow a stop, or at the deadline those there are.
-func awaitFigures(call hook.Invocation, event claudecode.Event, stop entry, deadline time.Time) entry {
-	after := entry{At: stop.At, Kind: kindLimits, Turn: stop.Turn}
+func awaitFigures(call hook.Invocation, event claudecode.Event, stop journalfile.Entry, deadline time.Time) journalfile.Entry {
+	after := journalfile.Entry{At: stop.At, Kind: journalfile.KindLimits, Turn: stop.Turn}
 	for {
 		after.Limits, after.Model = figures(call, event)
 		arrived := slices.ContainsFunc(after.Limits, func(r usage.Reading) bool { return !r.At.Before(stop.At) })
-		if noStatusLine := after.Model == ""; arrived || noStatusLine || time.Now().After(deadline) {
+		if noStatusLine := after.Model == ""; arrived || noStatusLine || call.Env.RealNow().After(deadline) {
 			return after
 		}
-		time.Sleep(50 * time.Millisecond)
+		call.Env.Sleep(50 * time.Millisecond)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
@@ -43,12 +44,12 @@ func newTracker(env host.Env, session, project, journal string) tracker {
 }
 
 // track captures the work tree at a start, prompt, stop or end, and adds what has changed to the journal.
-func (t tracker) track(event entry, tasksLeft bool) error {
-	started := time.Now()
+func (t tracker) track(event journalfile.Entry, tasksLeft bool) error {
+	started := t.env.RealNow()
 	if !filepath.IsAbs(t.project) {
 		return nil
 	}
-	if event.Kind == kindStart {
+	if event.Kind == journalfile.KindStart {
 		t.prune()
 	}
 	// The lock is outside the folder so that it outlives the folder's removal.
@@ -58,14 +59,14 @@ func (t tracker) track(event entry, tasksLeft bool) error {
 	}
 	defer unlock()
 	last, _ := state.Read[baseline](t.baselineFile)
-	if queued := event.Kind == kindPrompt && event.Turn != "" && event.Turn == last.Turn; queued || event.At.Before(last.At) && last.At.Sub(event.At) < time.Minute {
+	if queued := event.Kind == journalfile.KindPrompt && event.Turn != "" && event.Turn == last.Turn; queued || event.At.Before(last.At) && last.At.Sub(event.At) < time.Minute {
 		return nil // a later hook that came first has seen these changes
 	}
 
-	next := baseline{At: event.At, Turn: event.Turn, Busy: event.Kind == kindPrompt || tasksLeft}
+	next := baseline{At: event.At, Turn: event.Turn, Busy: event.Kind == journalfile.KindPrompt || tasksLeft}
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	var changes []change
+	var changes []journalfile.Change
 	// The signal that `claude -p` sends its hooks as it exits also ends their git, once.
 	for range 2 {
 		next.treeState, changes, err = t.compare(ctx, last.treeState)
@@ -75,21 +76,21 @@ func (t tracker) track(event entry, tasksLeft bool) error {
 	}
 	next.Failed = err != nil && next.Root == ""
 	gap := err != nil || last.Failed
-	current := entry{At: event.At, Kind: kindFiles, Turn: event.Turn, Failed: gap && event.Kind == kindStop}
-	earlier := entry{At: event.At, Kind: kindFiles, Name: betweenTurns}
+	current := journalfile.Entry{At: event.At, Kind: journalfile.KindFiles, Turn: event.Turn, Failed: gap && event.Kind == journalfile.KindStop}
+	earlier := journalfile.Entry{At: event.At, Kind: journalfile.KindFiles, Name: journalfile.BetweenTurns}
 	if last.Busy {
 		earlier.Turn, earlier.Name, earlier.Failed = last.Turn, "", gap && !current.Failed
 	}
 	for _, c := range changes {
 		// In a large repository, a turn can be at work before its first state is captured.
-		if event.Kind == kindStop || event.Kind == kindPrompt && t.writtenSince(c.Path, started) {
+		if event.Kind == journalfile.KindStop || event.Kind == journalfile.KindPrompt && t.writtenSince(c.Path, started) {
 			current.Files = append(current.Files, c)
 		} else {
 			earlier.Files = append(earlier.Files, c)
 		}
 	}
-	err = errors.Join(err, state.Append(state.Journal(t.journal), slices.DeleteFunc([]entry{earlier, current}, func(e entry) bool { return e.Files == nil && !e.Failed })...))
-	if event.Kind == kindEnd {
+	err = errors.Join(err, state.Append(state.Journal(t.journal), slices.DeleteFunc([]journalfile.Entry{earlier, current}, func(e journalfile.Entry) bool { return e.Files == nil && !e.Failed })...))
+	if event.Kind == journalfile.KindEnd {
 		err, next.treeState = errors.Join(err, os.RemoveAll(t.scratch)), treeState{}
 	}
 	return errors.Join(err, state.Write(t.baselineFile, next))
@@ -100,11 +101,8 @@ func (t tracker) writtenSince(path string, since time.Time) bool {
 	return err == nil && info.ModTime().After(since)
 }
 
-// betweenTurns names changes that were made while the agent was idle.
-const betweenTurns = "between_turns"
-
 // compare returns the present state, and how it differs from the one before.
-func (t tracker) compare(ctx context.Context, before treeState) (treeState, []change, error) {
+func (t tracker) compare(ctx context.Context, before treeState) (treeState, []journalfile.Change, error) {
 	repo, inGit := openRepo(ctx, t.env, t.project, t.scratch)
 	if !inGit {
 		return treeState{}, nil, nil
@@ -120,7 +118,7 @@ func (t tracker) compare(ctx context.Context, before treeState) (treeState, []ch
 		return after, nil, err
 	}
 	changes, err := repo.diff(ctx, before, after)
-	changes = slices.DeleteFunc(changes, func(c change) bool { return own(c.Path) })
+	changes = slices.DeleteFunc(changes, func(c journalfile.Change) bool { return own(c.Path) })
 	for i, c := range changes {
 		changes[i].Path = relative(t.project, repo.locate(c.Path))
 	}
@@ -132,7 +130,7 @@ func (t tracker) prune() {
 	parent := filepath.Dir(t.scratch)
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && entry.IsDir() && time.Since(info.ModTime()) > keepScratch {
+		if info, err := entry.Info(); err == nil && entry.IsDir() && t.env.RealNow().Sub(info.ModTime()) > keepScratch {
 			_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
 			_ = os.Remove(filepath.Join(parent, entry.Name()+".lock"))
 		}

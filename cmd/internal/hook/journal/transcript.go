@@ -25,9 +25,9 @@ func turnStart(transcript, turn string) time.Time {
 	if _, err := file.ReadAt(data, info.Size()-int64(len(data))); err != nil {
 		return time.Time{}
 	}
-	for line := range bytes.Lines(data) {
-		if bytes.Contains(line, []byte(`"promptId":"`+turn+`"`)) {
-			return gjson.GetBytes(line, "timestamp").Time()
+	for row := range bytes.Lines(data) {
+		if bytes.Contains(row, []byte(`"promptId":"`+turn+`"`)) {
+			return gjson.GetBytes(row, "timestamp").Time()
 		}
 	}
 	return time.Time{}

@@ -83,8 +83,8 @@ func (r repo) uncommitted(ctx context.Context) (tracked, others []string, err er
 	// The index holds several versions of a file in conflict, and a filter's output
 	// in place of a filtered file. Once they are taken out, both are copied as they are.
 	conflicts, err := r.paths(ctx, "ls-files", "-z", "--unmerged")
-	for _, line := range conflicts {
-		_, path, _ := strings.Cut(line, "\t")
+	for _, row := range conflicts {
+		_, path, _ := strings.Cut(row, "\t")
 		tracked = append(tracked, path)
 	}
 	if err == nil && r.noFilters != nil {
@@ -94,8 +94,8 @@ func (r repo) uncommitted(ctx context.Context) (tracked, others []string, err er
 		return nil, nil, err
 	}
 	tagged, err := r.paths(ctx, "ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard")
-	for _, line := range tagged {
-		if tag, path, _ := strings.Cut(line, " "); tag == "?" {
+	for _, row := range tagged {
+		if tag, path, _ := strings.Cut(row, " "); tag == "?" {
 			others = append(others, path)
 		} else {
 			tracked = append(tracked, path)

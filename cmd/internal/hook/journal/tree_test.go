@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	view "github.com/glidepath/glidepath/cmd/internal/view/journal"
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -110,12 +112,12 @@ func TestNoFilterIsRun(t *testing.T) {
 
 func TestAFailureOfGitShowsAsAGap(t *testing.T) {
 	d := newRepo(t)
-	journal, err := fileFor(d.Env(), state.In(d.Env()).Journals(), "a-session")
+	journal, err := journalfile.PathFor(d.Env(), state.In(d.Env()).Journals(), "a-session")
 	if err != nil {
 		t.Fatal(err)
 	}
 	d.Write("api/.git/index", "damaged")
-	start := entry{At: d.Now, Kind: kindPrompt, Name: fromUser, Turn: "a", Text: "go"}
+	start := journalfile.Entry{At: d.Now, Kind: journalfile.KindPrompt, Name: journalfile.FromUser, Turn: "a", Text: "go"}
 	if err := state.Append(state.Journal(journal), start); err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +126,7 @@ func TestAFailureOfGitShowsAsAGap(t *testing.T) {
 	}
 	d.remove(".git/index")
 	d.record(stop("a", "A"), prompt("b", "again"), stop("b", "B"))
-	d.expect("Turn 1 · 1s / prompt go / files " + filesUnknown + " / answer A / Turn 2 · 1s / prompt again / answer B")
+	d.expect("Turn 1 · 1s / prompt go / files (git failed, so changes can be missing here) / answer A / Turn 2 · 1s / prompt again / answer B")
 }
 
 // The folder holds what the first release wrote in a session, and what it printed of that.
@@ -132,7 +134,7 @@ func TestAJournalOfTheFirstReleaseOpensWhole(t *testing.T) {
 	m := testkit.NewMachine(t)
 	want, err := os.ReadFile("testdata/v1/printed.txt")
 	if err == nil {
-		err = Print(m.Env(), theme.Look{}, "testdata/v1", "")
+		err = view.Print(m.Env(), theme.Look{}, "testdata/v1", "")
 	}
 	if err != nil || m.Out.String() != string(want) {
 		t.Errorf("%v\n%s", err, &m.Out)

@@ -1,4 +1,4 @@
-package journal
+package journalfile
 
 import (
 	"errors"
@@ -19,8 +19,8 @@ const (
 	lockTimeout = 5 * time.Second
 )
 
-// folderFor returns where a project's journals go.
-func folderFor(env host.Env, cfg config.Config, project string) string {
+// FolderFor returns where a project's journals go.
+func FolderFor(env host.Env, cfg config.Config, project string) string {
 	if folder := env.Resolve(cfg.JournalDir, project); cfg.JournalDir != "" && filepath.IsAbs(folder) {
 		return folder
 	}
@@ -31,10 +31,10 @@ func folderFor(env host.Env, cfg config.Config, project string) string {
 // folder at or above it that has any.
 func Folder(env host.Env, cfg config.Config, dir string) string {
 	for project := dir; ; project = filepath.Dir(project) {
-		if found, _ := days(folderFor(env, cfg, project)); found != nil {
-			return folderFor(env, cfg, project)
+		if found, _ := days(FolderFor(env, cfg, project)); found != nil {
+			return FolderFor(env, cfg, project)
 		} else if project == filepath.Dir(project) {
-			return folderFor(env, cfg, dir)
+			return FolderFor(env, cfg, dir)
 		}
 	}
 }
@@ -53,8 +53,8 @@ func days(folder string) (paths []string, err error) {
 	return paths, err
 }
 
-// fileFor returns a session's file, which stays under the day that it began on.
-func fileFor(env host.Env, folder, session string) (string, error) {
+// PathFor returns a session's file, which stays under the day that it began on.
+func PathFor(env host.Env, folder, session string) (string, error) {
 	name := state.Name(session) + extension
 	find := func() string {
 		all, _ := days(folder)
@@ -86,14 +86,14 @@ func fileFor(env host.Env, folder, session string) (string, error) {
 	return file, made.Close()
 }
 
-// A listing is a session's file.
-type listing struct {
-	id, path string
-	written  time.Time
+// A Listing is a session's file.
+type Listing struct {
+	ID, Path string
+	Written  time.Time
 }
 
-// listings returns the folder's sessions, the one last written to first.
-func listings(folder string) (all []listing, err error) {
+// Listings returns the folder's sessions, the one last written to first.
+func Listings(folder string) (all []Listing, err error) {
 	found, err := days(folder)
 	for _, day := range found {
 		entries, dayErr := os.ReadDir(day)
@@ -101,10 +101,10 @@ func listings(folder string) (all []listing, err error) {
 		for _, entry := range entries {
 			id, isJournal := strings.CutSuffix(entry.Name(), extension)
 			if info, err := entry.Info(); err == nil && isJournal && info.Mode().IsRegular() {
-				all = append(all, listing{id, filepath.Join(day, entry.Name()), info.ModTime()})
+				all = append(all, Listing{id, filepath.Join(day, entry.Name()), info.ModTime()})
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b listing) int { return b.written.Compare(a.written) })
+	slices.SortStableFunc(all, func(a, b Listing) int { return b.Written.Compare(a.Written) })
 	return all, err
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -36,7 +38,7 @@ func (s session) print(w io.Writer, id string, look theme.Look, zone *time.Locat
 	}
 	events := s.events
 	for i, t := range s.turns {
-		for ; len(events) > 0 && events[0].precedes(t); events = events[1:] {
+		for ; len(events) > 0 && precedes(events[0], t); events = events[1:] {
 			p.event(events[0])
 		}
 		p.turn(i+1, t)
@@ -47,8 +49,8 @@ func (s session) print(w io.Writer, id string, look theme.Look, zone *time.Locat
 	return p.out.Flush()
 }
 
-func (e entry) precedes(t *turn) bool {
-	return e.At.Before(t.start) || e.At.Equal(t.start) && e.Kind != kindEnd
+func precedes(e journalfile.Entry, t *turn) bool {
+	return e.At.Before(t.start) || e.At.Equal(t.start) && e.Kind != journalfile.KindEnd
 }
 
 func (p *printer) heading(at time.Time, title string, facts ...string) {
@@ -66,11 +68,11 @@ func (p *printer) heading(at time.Time, title string, facts ...string) {
 	fmt.Fprintf(p.out, "\n%s %s\n", p.look.Paint(theme.Time, text.TimeOfDay(at.Truncate(time.Minute))), strings.Join(parts, p.look.Separator()))
 }
 
-// row prints lines beside a label, and nothing without any.
-func (p *printer) row(ink theme.Ink, label string, lines ...string) {
-	for _, line := range lines {
-		line = text.Clean(strings.ReplaceAll(line, "\t", "    "))
-		fmt.Fprintln(p.out, strings.TrimRight("  "+text.Pad(p.look.Paint(ink, label), labelWidth)+" "+line, " "))
+// row prints texts beside a label, and nothing without any.
+func (p *printer) row(ink theme.Ink, label string, texts ...string) {
+	for _, row := range texts {
+		row = text.Clean(strings.ReplaceAll(row, "\t", "    "))
+		fmt.Fprintln(p.out, strings.TrimRight("  "+text.Pad(p.look.Paint(ink, label), labelWidth)+" "+row, " "))
 		label = ""
 	}
 }
@@ -85,14 +87,14 @@ func (p *printer) list(label string, items []string) {
 	}
 }
 
-func (p *printer) event(e entry) {
+func (p *printer) event(e journalfile.Entry) {
 	cause := strings.ReplaceAll(e.Name, "_", " ")
 	switch e.Kind {
-	case kindStart:
+	case journalfile.KindStart:
 		p.heading(e.At, "Started", cause)
-	case kindEnd:
+	case journalfile.KindEnd:
 		p.heading(e.At, "Ended", cause)
-	case kindCompact:
+	case journalfile.KindCompact:
 		p.heading(e.At, "Compacted", cause)
 	default:
 		p.heading(e.At, "Between turns")
@@ -114,7 +116,7 @@ func (p *printer) turn(n int, t *turn) {
 		p.said(e, "queued")
 	}
 
-	var own, agents []entry
+	var own, agents []journalfile.Entry
 	for _, call := range t.calls {
 		if call.Agent == "" {
 			own = append(own, call)
@@ -137,13 +139,13 @@ func (p *printer) turn(n int, t *turn) {
 }
 
 // said prints a message, a question or a compaction. label is for the user's own words.
-func (p *printer) said(e entry, label string) {
+func (p *printer) said(e journalfile.Entry, label string) {
 	switch {
-	case e.Kind == kindPrompt && e.Name == fromUser:
+	case e.Kind == journalfile.KindPrompt && e.Name == journalfile.FromUser:
 		p.words(theme.Accent, label, e.Text)
-	case e.Kind == kindPrompt:
-		p.words(theme.Dim, map[bool]string{true: fromTask, false: fromClient}[e.Name == fromTask], e.Text)
-	case e.Kind == kindCompact:
+	case e.Kind == journalfile.KindPrompt:
+		p.words(theme.Dim, map[bool]string{true: journalfile.FromTask, false: journalfile.FromClient}[e.Name == journalfile.FromTask], e.Text)
+	case e.Kind == journalfile.KindCompact:
 		p.row(theme.Dim, "context", "compacted ("+e.Name+")")
 	}
 	for _, q := range e.Questions {
@@ -154,7 +156,7 @@ func (p *printer) said(e entry, label string) {
 
 const filesUnknown = "(git failed, so changes can be missing here)"
 
-func (p *printer) files(changes []change, incomplete bool) {
+func (p *printer) files(changes []journalfile.Change, incomplete bool) {
 	var rows []string
 	for _, c := range changes {
 		row := c.Path
@@ -172,7 +174,7 @@ func (p *printer) files(changes []change, incomplete bool) {
 	p.row(theme.Dim, "files", rows...)
 }
 
-func ranges(lead string, all []lineRange) string {
+func ranges(lead string, all []journalfile.Range) string {
 	var b strings.Builder
 	for _, r := range all {
 		b.WriteString(lead + strconv.Itoa(r[0]))
@@ -185,7 +187,7 @@ func ranges(lead string, all []lineRange) string {
 }
 
 // tally counts entries by name, the most frequent first: "3 Bash (1 failed)", "1 Edit".
-func tally(entries []entry) []string {
+func tally(entries []journalfile.Entry) []string {
 	count, failed := map[string]int{}, map[string]int{}
 	for _, e := range entries {
 		if count[e.Name]++; e.Failed {
@@ -207,14 +209,16 @@ func (t *turn) moves() (moves []string) {
 	for _, after := range t.after {
 		before, known := reading(t.before, after.Key)
 		label, now := after.Key.Label(), text.Percent(after.Used)
-		switch {
+		var counter rise.Counter
+		counter.Add(after.Key.Length(), before.Used, before.ResetsAt, before.At)
+		switch change := counter.Add(after.Key.Length(), after.Used, after.ResetsAt, after.At); {
 		case after.At.Before(t.start), known && after.At.Equal(before.At) && after.Used == before.Used:
 		case !known:
 			moves = append(moves, label+" at "+now)
-		case !before.ResetsAt.IsZero() && !before.SameWindow(after):
+		case change.Kind == rise.Fell, change.Kind == rise.NewWindow && !before.ResetsAt.IsZero():
 			moves = append(moves, label+" reset, then "+now)
 		default:
-			moves = append(moves, fmt.Sprintf("%s %+g to %s", label, math.Round((after.Used-before.Used)*10)/10, now))
+			moves = append(moves, fmt.Sprintf("%s %+g to %s", label, math.Round(change.Points*10)/10, now))
 		}
 	}
 	return moves

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/journalfile"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -15,42 +16,42 @@ type session struct {
 	project string
 	turns   []*turn
 	// events are its starts, ends and compactions, and the changes between turns.
-	events []entry
+	events []journalfile.Entry
 }
 
 // A turn is all that followed from one prompt.
 type turn struct {
 	start time.Time
 	// prompt is zero if no hook told of one.
-	prompt entry
+	prompt journalfile.Entry
 	// during holds the queued messages, the questions and the compactions.
-	during []entry
+	during []journalfile.Entry
 	// unread is how many of the last of those are messages that no tool call
 	// followed, which is when the client hands them to the model.
 	unread        int
 	lastCall      time.Time
-	stop          entry
+	stop          journalfile.Entry
 	model, effort string
-	calls, agents []entry
-	files         []change
+	calls, agents []journalfile.Entry
+	files         []journalfile.Change
 	// filesUnknown is set if git failed during the turn, so that files can lack some.
 	filesUnknown  bool
 	before, after []usage.Reading
 }
 
 // assemble puts a journal's entries together, in whatever order they were written.
-func assemble(entries []entry) session {
-	slices.SortStableFunc(entries, func(a, b entry) int { return a.At.Compare(b.At) })
+func assemble(entries []journalfile.Entry) session {
+	slices.SortStableFunc(entries, func(a, b journalfile.Entry) int { return a.At.Compare(b.At) })
 	nameTurns(entries)
 	var s session
 	byID, byAgent := map[string]*turn{}, map[string]*turn{}
-	answers, seen := map[string][]question{}, map[string]bool{}
+	answers, seen := map[string][]journalfile.Question{}, map[string]bool{}
 	for _, e := range entries {
-		if byID[e.Turn] == nil && (e.Kind == kindPrompt || e.Kind == kindStop || e.Kind == kindTool && e.Agent == "") {
+		if byID[e.Turn] == nil && (e.Kind == journalfile.KindPrompt || e.Kind == journalfile.KindStop || e.Kind == journalfile.KindTool && e.Agent == "") {
 			byID[e.Turn] = &turn{start: e.At}
 			s.turns = append(s.turns, byID[e.Turn])
 		}
-		if slices.ContainsFunc(e.Questions, func(q question) bool { return q.Answer != "" }) {
+		if slices.ContainsFunc(e.Questions, func(q journalfile.Question) bool { return q.Answer != "" }) {
 			answers[e.ToolUseID] = e.Questions
 		}
 	}
@@ -58,26 +59,26 @@ func assemble(entries []entry) session {
 	latest, model := &turn{}, ""
 	for _, e := range entries {
 		s.project = cmp.Or(s.project, e.Project)
-		// An agent's work is the turn's that started it, however long it goes on.
+		// An agent's work belongs to the turn that started it, however long it goes on.
 		t := cmp.Or(byID[e.Turn], latest)
-		if e.Kind == kindTool && e.Agent != "" {
+		if e.Kind == journalfile.KindTool && e.Agent != "" {
 			t = cmp.Or(byAgent[e.Agent], t)
 		} else {
 			latest = t
 		}
-		if e.Agent == "" && e.Kind == kindStart {
+		if e.Agent == "" && e.Kind == journalfile.KindStart {
 			model = cmp.Or(e.Model, model)
 		}
 		switch {
-		case e.Kind == kindCompact && byID[e.Turn] != nil && t.stop.Kind == "":
+		case e.Kind == journalfile.KindCompact && byID[e.Turn] != nil && t.stop.Kind == "":
 			t.during = slices.Insert(t.during, len(t.during)-t.unread, e)
-		case e.Kind == kindFiles && e.Name == betweenTurns: // before the start or end that found them
+		case e.Kind == journalfile.KindFiles && e.Name == journalfile.BetweenTurns: // before the start or end that found them
 			s.events = slices.Insert(s.events, sort.Search(len(s.events), func(i int) bool { return !s.events[i].At.Before(e.At) }), e)
-		case e.Kind == kindStart, e.Kind == kindEnd, e.Kind == kindCompact:
+		case e.Kind == journalfile.KindStart, e.Kind == journalfile.KindEnd, e.Kind == journalfile.KindCompact:
 			s.events = append(s.events, e)
-		case e.Kind == kindTool && seen[e.ToolUseID]: // a question has two events
+		case e.Kind == journalfile.KindTool && seen[e.ToolUseID]: // a question has two events
 		default:
-			if e.Kind == kindAgent {
+			if e.Kind == journalfile.KindAgent {
 				byAgent[e.Agent] = t
 			}
 			if answered := answers[e.ToolUseID]; e.ToolUseID != "" && answered != nil {
@@ -95,29 +96,29 @@ func assemble(entries []entry) session {
 }
 
 // nameTurns gives ids to the turns of a client that sends none.
-func nameTurns(entries []entry) {
+func nameTurns(entries []journalfile.Entry) {
 	n, stopped := 0, true
 	for i, e := range entries {
 		if e.Turn != "" {
 			continue
 		}
-		if e.Kind == kindPrompt && stopped {
+		if e.Kind == journalfile.KindPrompt && stopped {
 			n, stopped = n+1, false
 		}
-		stopped = stopped || e.Kind == kindStop || e.Kind == kindEnd
+		stopped = stopped || e.Kind == journalfile.KindStop || e.Kind == journalfile.KindEnd
 		entries[i].Turn = strconv.Itoa(n)
 	}
 }
 
-func (t *turn) add(e entry) {
+func (t *turn) add(e journalfile.Entry) {
 	switch e.Kind {
-	case kindPrompt:
+	case journalfile.KindPrompt:
 		if t.prompt.Kind == "" {
 			t.prompt, t.before = e, e.Limits
 		} else {
 			t.during, t.unread = append(t.during, e), t.unread+1
 		}
-	case kindTool:
+	case journalfile.KindTool:
 		t.calls = append(t.calls, e)
 		if e.Questions != nil {
 			t.during = append(t.during, e)
@@ -125,22 +126,22 @@ func (t *turn) add(e entry) {
 		if e.Agent == "" || e.Questions != nil {
 			t.unread, t.lastCall = 0, e.At
 		}
-	case kindAgent:
+	case journalfile.KindAgent:
 		t.agents = append(t.agents, e)
-	case kindStop:
+	case journalfile.KindStop:
 		t.stop = e
-	case kindFiles:
+	case journalfile.KindFiles:
 		t.files, t.filesUnknown = append(t.files, e.Files...), t.filesUnknown || e.Failed
-	case kindLimits:
+	case journalfile.KindLimits:
 		t.after = e.Limits
 	}
 	// The model that the status line names only counts where no hook has named one.
-	if e.Agent == "" && (e.Kind != kindLimits || t.stop.Model == "") {
+	if e.Agent == "" && (e.Kind != journalfile.KindLimits || t.stop.Model == "") {
 		t.model, t.effort = cmp.Or(e.Model, t.model), cmp.Or(e.Effort, t.effort)
 	}
 }
 
-// follow takes over what the turn before has left.
+// follow moves the messages that the previous turn did not read to this one, if they began it.
 func (t *turn) follow(previous *turn) {
 	kept := len(previous.during) - previous.unread
 	switch unread := previous.during[kept:]; {
@@ -184,7 +185,7 @@ func reading(readings []usage.Reading, key usage.Key) (usage.Reading, bool) {
 }
 
 // changes returns what git saw, then the paths that only a tool told of.
-func (t *turn) changes() []change {
+func (t *turn) changes() []journalfile.Change {
 	all, listed := slices.Clone(t.files), map[string]bool{}
 	for _, c := range all {
 		listed[c.Path] = true

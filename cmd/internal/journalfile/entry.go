@@ -1,11 +1,11 @@
-// Package journal keeps a mechanical record of each session.
+// Package journalfile is the format of the journal, a mechanical record of each session.
 //
-//	hook ─► Record ─► <folder>/<day>/<session>.jsonl ─► assemble ─► Print
+//	hook/journal ─► <folder>/<day>/<session>.jsonl ─► view/journal
 //
 // Hooks run asynchronously, so they arrive out of order and at the same moment.
-// Each therefore only appends what its own payload says, and turns are put
-// together when the journal is read. The transcript lags, so no text comes from it.
-package journal
+// Each therefore only appends what its own payload says, and the viewer puts the
+// turns together. The transcript lags behind the hooks, so no text comes from it.
+package journalfile
 
 import (
 	"time"
@@ -13,32 +13,37 @@ import (
 	"github.com/glidepath/glidepath/usage"
 )
 
-type kind string
+// Kind says what an Entry is about.
+type Kind string
 
+// The kinds of entry.
 const (
-	kindStart   kind = "start"
-	kindEnd     kind = "end"
-	kindCompact kind = "compact"
-	kindPrompt  kind = "prompt"
-	kindTool    kind = "tool"
-	kindAgent   kind = "agent"
-	kindStop    kind = "stop"
-	kindFiles   kind = "files"
-	kindLimits  kind = "limits"
+	KindStart   Kind = "start"
+	KindEnd     Kind = "end"
+	KindCompact Kind = "compact"
+	KindPrompt  Kind = "prompt"
+	KindTool    Kind = "tool"
+	KindAgent   Kind = "agent"
+	KindStop    Kind = "stop"
+	KindFiles   Kind = "files"
+	KindLimits  Kind = "limits"
 )
 
 // Who a prompt is from.
 const (
-	fromUser   = "user"
-	fromTask   = "task"
-	fromClient = "client"
+	FromUser   = "user"
+	FromTask   = "task"
+	FromClient = "client"
 )
 
-// An entry is one line of a journal.
-type entry struct {
+// BetweenTurns is the Name of changes that were made while the agent was idle.
+const BetweenTurns = "between_turns"
+
+// An Entry is one row of a journal.
+type Entry struct {
 	// At is when the hook started.
 	At   time.Time `json:"at"`
-	Kind kind      `json:"kind"`
+	Kind Kind      `json:"kind"`
 	// Turn is the client's prompt id, which a queued message shares with the turn it was typed in.
 	Turn string `json:"turn,omitempty"`
 	// Agent is the id of the sub-agent that starts, or that calls the tool.
@@ -57,26 +62,27 @@ type entry struct {
 	ToolUseID string `json:"call,omitempty"`
 	// Failed marks a tool call or a turn that failed, or a list of files that git could not make.
 	Failed    bool            `json:"failed,omitempty"`
-	Questions []question      `json:"questions,omitempty"`
-	Files     []change        `json:"files,omitempty"`
+	Questions []Question      `json:"questions,omitempty"`
+	Files     []Change        `json:"files,omitempty"`
 	Limits    []usage.Reading `json:"limits,omitempty"`
 }
 
-type question struct {
+// A Question is one that the model asked the user.
+type Question struct {
 	Text   string `json:"question"`
 	Answer string `json:"answer,omitempty"`
 }
 
-// A change is one changed file. Without git, it is a path alone.
-type change struct {
+// A Change is one changed file. Without git, it is a path alone.
+type Change struct {
 	// Path is slash-separated, and relative if it is inside the project.
 	Path string `json:"path"`
 	// Note is "new", "deleted", "binary", "large" or "unreadable".
 	Note string `json:"note,omitempty"`
-	// Added counts lines as they are afterwards, and Removed as they were before.
-	Added   []lineRange `json:"added,omitempty"`
-	Removed []lineRange `json:"removed,omitempty"`
+	// Added counts rows as they are afterwards, and Removed as they were before.
+	Added   []Range `json:"added,omitempty"`
+	Removed []Range `json:"removed,omitempty"`
 }
 
-// A lineRange is the first and the last line of a range.
-type lineRange [2]int
+// A Range has the numbers of its first and its last row.
+type Range [2]int
