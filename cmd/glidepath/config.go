@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/cmd/internal/setup/install"
+	"github.com/glidepath/glidepath/cmd/internal/setup/configfile"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
@@ -39,8 +40,8 @@ func configSetCommand(env host.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set KEY VALUE",
 		Short: "Change one setting, and keep the rest of the file",
-		Long: `Change one key of config.toml. Comments and every other line stay as they are.
-Text needs no quotes, and commas make a list.`,
+		Long: `Change one key of config.toml. Comments and everything else stay as they are.
+Text needs no quotes, and commas make a list, but alerts.command is kept as typed.`,
 		Example: `  glidepath config set clock 12h
   glidepath config set statusline.segments five_hour,seven_day,zone`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -50,7 +51,7 @@ Text needs no quotes, and commas make a list.`,
 			return nil
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
-			if err := install.SetConfig(env, args[0], args[1]); err != nil {
+			if err := configfile.Set(env, args[0], args[1]); err != nil {
 				return err
 			}
 			loadConfig(env) // to warn of what is still wrong
@@ -65,7 +66,7 @@ Text needs no quotes, and commas make a list.`,
 func loadConfig(env host.Env) config.Config {
 	cfg := config.Load(env)
 	for _, problem := range cfg.Problems {
-		fmt.Fprintf(env.Err, "warning: %s\nhint: %s\n", problem, problem.Hint)
+		fmt.Fprintf(env.Err, "warning: %s\nhint: %s\n", text.Clean(problem.String()), problem.Hint)
 	}
 	return cfg
 }

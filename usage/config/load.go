@@ -8,6 +8,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tomltext"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -51,9 +52,9 @@ func isBrokenLink(path string) bool {
 }
 
 // unusable returns the settings for a file of which nothing can be read.
-func unusable(line int, message string) Config {
+func unusable(row int, message string) Config {
 	c := Default()
-	c.Problems = []Problem{{line, message, "until this is mended, the whole file is ignored and polling is off"}}
+	c.Problems = []Problem{{row, message, tomltext.IgnoredHint}}
 	c.Poll.Enabled, c.pollFault = false, c.Problems[0].String()
 	return c
 }

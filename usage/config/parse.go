@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tomltext"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 type entry struct {
 	key   string // dotted, in lower case
 	value any
-	line  int
+	row   int
 }
 
 // Parse returns the settings that a file's contents give.
@@ -93,7 +94,7 @@ func (c *Config) checkZones(entries []entry) {
 }
 
 func (c *Config) addProblem(e entry, message, hint string) {
-	c.Problems = append(c.Problems, Problem{e.line, text.Clean(message), text.Clean(hint)})
+	c.Problems = append(c.Problems, Problem{e.row, text.Clean(message), text.Clean(hint)})
 }
 
 // scan flattens a TOML document. It uses the library's parser directly, since
@@ -106,13 +107,13 @@ func scan(data []byte) ([]entry, *Problem) {
 		add     func(prefix string, pair *unstable.Node)
 	)
 	add = func(prefix string, pair *unstable.Node) {
-		key, first := dotted(prefix, pair)
+		key, first := tomltext.Dotted(prefix, pair)
 		if pair.Value().Kind == unstable.InlineTable && key != pollKey {
 			for pairs := pair.Value().Children(); pairs.Next(); {
 				add(key, pairs.Node())
 			}
 		} else if len(entries) <= maxEntries {
-			entries = append(entries, entry{key, valueOf(pair.Value()), lineAt(data, int(first.Offset))})
+			entries = append(entries, entry{key, valueOf(pair.Value()), rowAt(data, int(first.Offset))})
 		}
 	}
 	for parser.Reset(data); parser.NextExpression(); {
@@ -122,15 +123,15 @@ func scan(data []byte) ([]entry, *Problem) {
 			continue
 		}
 		var at unstable.Range
-		table, at = dotted("", node)
+		table, at = tomltext.Dotted("", node)
 		if table == pollKey {
-			entries = append(entries, entry{table, other("a table"), lineAt(data, int(at.Offset))})
+			entries = append(entries, entry{table, other("a table"), rowAt(data, int(at.Offset))})
 		}
 	}
 	if err := parser.Error(); err != nil {
-		problem := &Problem{Line: lineAt(data, len(bytes.TrimSpace(data))), Message: text.Clean(err.Error())}
+		problem := &Problem{Line: rowAt(data, len(bytes.TrimSpace(data))), Message: text.Clean(err.Error())}
 		if located, ok := errors.AsType[*unstable.ParserError](err); ok && len(located.Highlight) > 0 {
-			problem.Line = lineAt(data, int(parser.Range(located.Highlight).Offset))
+			problem.Line = rowAt(data, int(parser.Range(located.Highlight).Offset))
 		}
 		return nil, problem
 	}
@@ -139,27 +140,13 @@ func scan(data []byte) ([]entry, *Problem) {
 	}
 	for i, e := range entries {
 		if slices.ContainsFunc(entries[:i], func(earlier entry) bool { return earlier.key == e.key }) {
-			return nil, &Problem{Line: e.line, Message: text.Clean(e.key) + " is set twice"}
+			return nil, &Problem{Line: e.row, Message: text.Clean(e.key) + " is set twice"}
 		}
 	}
 	return entries, nil
 }
 
-// dotted returns a node's key under a prefix, and where it stands.
-func dotted(prefix string, node *unstable.Node) (string, unstable.Range) {
-	var parts []string
-	if prefix != "" {
-		parts = append(parts, prefix)
-	}
-	var position unstable.Range
-	for keys := node.Key(); keys.Next(); {
-		parts = append(parts, strings.ToLower(string(keys.Node().Data)))
-		position = keys.Node().Raw
-	}
-	return strings.Join(parts, "."), position
-}
-
-func lineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte{'\n'}) }
+func rowAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte{'\n'}) }
 
 // other is a value that no setting takes, such as a date.
 type other string

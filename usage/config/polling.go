@@ -23,7 +23,7 @@ func (c *Config) checkPolling(entries []entry) {
 	}
 	known := c.settings()
 	for _, e := range entries {
-		i := slices.IndexFunc(c.Problems, func(p Problem) bool { return p.Line == e.line && strings.Contains(p.Message, e.key) })
+		i := slices.IndexFunc(c.Problems, func(p Problem) bool { return p.Line == e.row && strings.Contains(p.Message, e.key) })
 		if i < 0 || !mayMeanPolling(known, e.key) {
 			continue
 		}

@@ -1,11 +1,12 @@
 package config
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/glidepath/glidepath/internal/tomltext"
 )
 
 // TOML returns the settings as a commented file that reads back the same.
@@ -53,7 +54,7 @@ func (c Config) TOML() string {
 	return b.String()
 }
 
-// literal writes a value in TOML, which for these kinds is JSON as well.
+// literal writes a value in TOML.
 func literal(value any) string {
 	switch value := value.(type) {
 	case other:
@@ -65,13 +66,7 @@ func literal(value any) string {
 	case []any:
 		return array(value)
 	}
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return fmt.Sprint(value) // nan or inf
-	}
-	return strings.TrimSuffix(b.String(), "\n")
+	return tomltext.Literal(value)
 }
 
 func array[T any](items []T) string {

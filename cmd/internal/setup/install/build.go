@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 )
@@ -49,7 +50,7 @@ func findSource(env host.Env) (source, error) {
 // build makes glidepath-hook at a path, of this program's version or not at all.
 // It reports whether the file has changed.
 func (s source) build(env host.Env, path string) (changed bool, err error) {
-	built := filepath.Join(filepath.Dir(path), unfinished+filepath.Base(path))
+	built := filepath.Join(filepath.Dir(path), userfile.Unfinished+filepath.Base(path))
 	defer os.Remove(built)
 	version := []string{"-buildvcs=false", "-ldflags=-X " + module + "/internal/host.version=" + host.Version()}
 	if s.stamped { // a checkout that has moved on then gives another version

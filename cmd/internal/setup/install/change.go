@@ -3,6 +3,8 @@ package install
 import (
 	"fmt"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/configfile"
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -10,7 +12,7 @@ import (
 // A change is a file's new text, with a row on each thing that differs. One
 // without rows changes nothing.
 type change struct {
-	file   file
+	file   userfile.File
 	text   string
 	delete bool
 	rows   []row
@@ -42,16 +44,16 @@ func setPolling(env host.Env, on *bool) (change, error) {
 	if on == nil {
 		return change{}, nil
 	}
-	f, err := readFile(env.ConfigFile())
+	f, err := userfile.Read(env.ConfigFile())
 	if err != nil {
 		return change{}, err
 	}
 	c := change{file: f}
-	c.text, err = config.Set(f.text, "poll.enabled", fmt.Sprint(*on))
+	c.text, err = configfile.Edit(f.Text, "poll.enabled", fmt.Sprint(*on))
 	if err != nil {
 		return c, host.Hint(err, mendHint)
 	}
-	if config.Parse([]byte(f.text)).Poll.Enabled != *on {
+	if config.Parse([]byte(f.Text)).Poll.Enabled != *on {
 		c.rows = []row{{"set", "poll.enabled", fmt.Sprint("= ", *on)}}
 	}
 	return c, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/mod/semver"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
@@ -28,7 +29,7 @@ func clientVersion(env host.Env) string {
 	for _, f := range newest(claudecode.Dir(env), 5, "projects/*/*.jsonl", "sessions/*.json") {
 		version := readSession(f).Client
 		if filepath.Ext(f.path) == ".json" { // a running session describes itself
-			data, _ := host.ReadFile(f.path, maxFile)
+			data, _ := host.ReadFile(f.path, userfile.MaxSize)
 			version = gjson.GetBytes(data, "version").Str
 		}
 		version = number.FindString(version)

@@ -104,7 +104,7 @@ func Install(env host.Env, o Options) error {
 		return out.flush()
 	}
 
-	defer out.begin(filepath.Dir(todo.settings.file.target), filepath.Dir(todo.polling.file.target), filepath.Dir(p.full))()
+	defer out.begin(filepath.Dir(todo.settings.file.Target), filepath.Dir(todo.polling.file.Target), filepath.Dir(p.full))()
 	p, err = out.installPrograms(p)
 	if err == nil {
 		// The files may have changed during a build, or during the wait for another install.
@@ -114,7 +114,7 @@ func Install(env host.Env, o Options) error {
 		err = out.commit(todo.polling) // first, so that polling is off before any hook can start a poll
 	}
 	if err == nil && todo.record != nil {
-		err = host.Hint(state.Write(recordFile(env, todo.settings.file.path), *todo.record), stateHint)
+		err = host.Hint(state.Write(recordFile(env, todo.settings.file.Path), *todo.record), stateHint)
 	}
 	if err == nil {
 		err = out.commit(todo.settings)
@@ -145,17 +145,17 @@ func planInstall(env host.Env, o Options, p program) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	r, before, newer := readRecord(env, settings.path)
+	r, before, newer := readRecord(env, settings.Path)
 	users, installed := p.statusLine(doc)
 	if !installed {
-		r = record{Before: settings.text, Made: !settings.exists}
+		r = record{Before: settings.Text, Made: !settings.Exists}
 		users = cmp.Or(users, p.inherited(files[1:]))
 	}
 	above := users
 	if o.Replace {
 		above = ""
 	}
-	todo := plan{settings: change{file: settings}, plugin: planPlugin(settings.path, p, true), dropsOwn: above != users}
+	todo := plan{settings: change{file: settings}, plugin: planPlugin(settings.Path, p, true), dropsOwn: above != users}
 	for _, part := range parts(o, p.asSpelledIn(env, doc), r, above) {
 		had := part.present(doc)
 		todo.settings.apply(doc, part, *cmp.Or(part.wanted, new(had || !part.optional)), before)

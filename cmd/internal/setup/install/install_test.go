@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
 	"github.com/glidepath/glidepath/internal/testkit"
@@ -159,15 +160,15 @@ func TestAnySettingsComeBack(t *testing.T) {
 
 func TestBadSettingsAreLeftAlone(t *testing.T) {
 	for original, want := range map[string]string{
-		`{"hooks":{},`:                        ":1: unexpected end",
-		"{\n\"a\": 1\n\"b\": 2}":              ":3: invalid character",
-		"{\n// mine\n}":                       ":2: a comment or a trailing comma",
-		"\n[]":                                ":2: the settings are not a JSON object",
-		"{\n\"hooks\": []}":                   ":2: hooks is not an object",
-		"{\"hooks\": {\n\"PreToolUse\": {}}}": ":2: PreToolUse is not a list",
-		"{\n\n\"statusLine\": \"mine.sh\"}":   ":3: statusLine is not an object",
-		`{"a":` + strings.Repeat("[", 1<<20):  ":1: ",
-		`{}` + strings.Repeat(" ", maxFile):   " is over 4 MB",
+		`{"hooks":{},`:                               ":1: unexpected end",
+		"{\n\"a\": 1\n\"b\": 2}":                     ":3: invalid character",
+		"{\n// mine\n}":                              ":2: a comment or a trailing comma",
+		"\n[]":                                       ":2: the settings are not a JSON object",
+		"{\n\"hooks\": []}":                          ":2: hooks is not an object",
+		"{\"hooks\": {\n\"PreToolUse\": {}}}":        ":2: PreToolUse is not a list",
+		"{\n\n\"statusLine\": \"mine.sh\"}":          ":3: statusLine is not an object",
+		`{"a":` + strings.Repeat("[", 1<<20):         ":1: ",
+		`{}` + strings.Repeat(" ", userfile.MaxSize): " is over 4 MB",
 	} {
 		u := newUser(t)
 		u.Write(".claude/settings.json", original)

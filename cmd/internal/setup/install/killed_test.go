@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -46,10 +47,10 @@ func TestNextRunCleansUpAfterAKilledOne(t *testing.T) {
 				u.check(os.Remove(filepath.Join(u.Home, pluginDir, name)))
 			}
 			for _, dir := range []string{".claude/", pluginDir, pluginDir + "hooks/"} {
-				u.Write(dir+unfinished+"123", "{")
+				u.Write(dir+userfile.Unfinished+"123", "{")
 			}
 			u.do(next, Options{})
-			if left := u.tree(); strings.Contains(strings.Join(left, ""), unfinished) {
+			if left := u.tree(); strings.Contains(strings.Join(left, ""), userfile.Unfinished) {
 				t.Errorf("without %v, it left %v", gone, left)
 			}
 			u.do(Install, Options{})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 )
@@ -27,11 +28,11 @@ type layers []layer
 // an error for each file of the user's or the project's that does not parse.
 func readLayers(env host.Env, dir string) (all layers, broken []error) {
 	read := func(path string, l layer) error {
-		f, err := readFile(path)
+		f, err := userfile.Read(path)
 		if err != nil {
 			return err
 		}
-		l.doc, err = parse(l.name, f.text)
+		l.doc, err = parse(l.name, f.Text)
 		if err == nil {
 			all = append(all, l)
 		}

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -75,14 +76,14 @@ func copyProgram(from, to string) (bool, error) {
 	if there, _ := os.ReadFile(to); slices.Equal(there, built) {
 		return false, nil
 	}
-	staged, err := stage(to, built, 0o755)
+	staged, err := userfile.Stage(to, built, 0o755)
 	if err == nil && runtime.GOOS == "windows" {
 		// Windows lets a running program be renamed, but not replaced. The next run removes it.
 		_ = os.Rename(to, staged+".old")
 		defer os.Remove(staged + ".old")
 	}
 	if err == nil {
-		err = settle(staged, to)
+		err = userfile.Settle(staged, to)
 	}
 	if err != nil {
 		return false, fmt.Errorf("cannot copy glidepath to %s: %w", to, err)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
+	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
 	"github.com/glidepath/glidepath/plugin"
@@ -65,7 +66,7 @@ func pluginBeside(settings string) pluginFolder {
 
 // read returns a file's text, or "" if there is no such file.
 func (f pluginFolder) read(name string) string {
-	data, _ := host.ReadFile(filepath.Join(f.dir, name), maxFile)
+	data, _ := host.ReadFile(filepath.Join(f.dir, name), userfile.MaxSize)
 	return string(data)
 }
 
@@ -149,20 +150,20 @@ func (c pluginChange) markLast() []string {
 // last, so the next hook finishes the work of a run that was killed in between.
 func (c pluginChange) write() error {
 	if _, marked := c.stamp(); !marked {
-		if err := replace(filepath.Join(c.dir, programFile), []byte(upgrade.Stamp{}.Module()), private); err != nil {
+		if err := userfile.Replace(filepath.Join(c.dir, programFile), []byte(upgrade.Stamp{}.Module()), userfile.Private); err != nil {
 			return err
 		}
 	}
 	names, staged := c.markLast(), map[string]string{}
 	for _, name := range names {
-		file, err := stage(filepath.Join(c.dir, name), []byte(c.files[name]), private)
+		file, err := userfile.Stage(filepath.Join(c.dir, name), []byte(c.files[name]), userfile.Private)
 		if err != nil {
 			return err // removeLeftovers takes the others away
 		}
 		staged[name] = file
 	}
 	for _, name := range names {
-		if err := settle(staged[name], filepath.Join(c.dir, name)); err != nil {
+		if err := userfile.Settle(staged[name], filepath.Join(c.dir, name)); err != nil {
 			return err
 		}
 	}
@@ -190,7 +191,7 @@ func (f pluginFolder) removeFiles(names []string) error {
 // plugin's folders that are empty.
 func (f pluginFolder) removeLeftovers() {
 	for name := range embedded() {
-		removeUnfinished(filepath.Dir(filepath.Join(f.dir, name)))
+		userfile.RemoveUnfinished(filepath.Dir(filepath.Join(f.dir, name)))
 	}
 	for name := range embedded() {
 		removeEmpty(filepath.Dir(filepath.Join(f.dir, name)), filepath.Dir(f.dir))

@@ -44,12 +44,12 @@ func readRecord(env host.Env, settings string) (r record, before *document, newe
 func backedUpStatusLine(env host.Env, settings string) string {
 	for _, backup := range newest(state.In(env).Backups(), math.MaxInt, "*") {
 		f, doc, err := readSettings(backup.path)
-		if f.path = settings; err != nil || !strings.HasSuffix(backup.Name(), f.backupName()) {
+		if f.Path = settings; err != nil || !strings.HasSuffix(backup.Name(), backupName(f)) {
 			continue
 		}
 		switch users, ours := self(env).statusLine(doc); {
 		case !ours:
-			return f.text
+			return f.Text
 		case users != "":
 			return settingsWith(users)
 		}

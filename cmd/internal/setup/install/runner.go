@@ -60,18 +60,18 @@ func (r *runner) commit(c change) error {
 	if c.rows == nil {
 		return nil
 	}
-	backup, err := c.file.backUp(r.env)
-	switch info, _ := os.Lstat(c.file.path); {
+	backup, err := backUp(r.env, c.file)
+	switch info, _ := os.Lstat(c.file.Path); {
 	case err != nil:
 	case c.delete && info != nil && info.Mode().IsRegular():
-		err = os.Remove(c.file.path)
+		err = os.Remove(c.file.Path)
 	default:
-		err = c.file.write(c.text)
+		err = write(c.file, c.text)
 	}
 	if err != nil {
 		return err
 	}
-	r.say("In %s:", r.env.Tilde(c.file.path))
+	r.say("In %s:", r.env.Tilde(c.file.Path))
 	for _, row := range c.rows {
 		r.say("  %-8s%-13s%s", row.verb, row.name, row.about)
 	}
@@ -91,7 +91,7 @@ func (r *runner) preview(p program, plugin pluginChange, changes ...change) {
 	}
 	changes = slices.DeleteFunc(changes, func(c change) bool { return c.rows == nil })
 	for _, c := range changes {
-		r.WriteString(c.file.diff(c.text))
+		r.WriteString(diff(c.file, c.text))
 	}
 	if plugin.did.verb != "" {
 		r.say("The plugin in %s would be %s.", r.env.Tilde(plugin.dir), plugin.did.verb)
@@ -148,7 +148,7 @@ func (r *runner) copyPrograms(p program) error {
 
 func (r *runner) installed(o Options, p program, todo plan) {
 	if todo.settings.rows == nil && todo.plugin.did.verb == "" {
-		r.say("Already installed: nothing to change in %s.", r.env.Tilde(todo.settings.file.path))
+		r.say("Already installed: nothing to change in %s.", r.env.Tilde(todo.settings.file.Path))
 	} else {
 		r.say("Claude Code will run %s. Restart the sessions that are open.", r.env.Tilde(p.quick))
 	}
@@ -159,7 +159,7 @@ func (r *runner) installed(o Options, p program, todo plan) {
 		r.say("The faster glidepath-hook is not used: %v.", p.slow)
 		r.say("To get it, put the one from the release archive beside glidepath, or run `go install %s/cmd/...@latest`; then install again.", module)
 	}
-	r.warnOfNewerRecord(todo.settings.file.path)
+	r.warnOfNewerRecord(todo.settings.file.Path)
 	troubles := Inspect(r.env, o.Dir).Troubles
 	for _, trouble := range troubles {
 		r.warn(trouble.What, trouble.Cure)
@@ -183,9 +183,9 @@ func (r *runner) installed(o Options, p program, todo plan) {
 
 func (r *runner) uninstalled(o Options, c change, doc *document) {
 	defer r.remaining(o)
-	r.warnOfNewerRecord(c.file.path)
+	r.warnOfNewerRecord(c.file.Path)
 	if c.rows == nil {
-		r.say("glidepath is not in %s: nothing to change.", r.env.Tilde(c.file.path))
+		r.say("glidepath is not in %s: nothing to change.", r.env.Tilde(c.file.Path))
 		return
 	}
 	if slices.ContainsFunc(c.rows, func(r row) bool { return r.name == "status line" }) && doc.get("statusLine", "command").Exists() {

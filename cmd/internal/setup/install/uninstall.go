@@ -27,7 +27,7 @@ func Uninstall(env host.Env, o Options) error {
 	if err != nil {
 		return err
 	}
-	r, before, _ := readRecord(env, settings.path)
+	r, before, _ := readRecord(env, settings.Path)
 	c := change{file: settings}
 	for _, part := range slices.Backward(parts(o, self(env), r, "")) {
 		c.apply(doc, part, false, before)
@@ -38,7 +38,7 @@ func Uninstall(env host.Env, o Options) error {
 		c.text, c.delete = r.Before, r.Made
 	}
 
-	plugin := planPlugin(settings.path, program{}, false)
+	plugin := planPlugin(settings.Path, program{}, false)
 	if o.DryRun {
 		out.preview(program{}, plugin, c)
 		return out.flush()
@@ -47,12 +47,12 @@ func Uninstall(env host.Env, o Options) error {
 		return errors.Join(err, out.flush())
 	}
 	if o.Project && c.delete {
-		_ = os.Remove(filepath.Dir(settings.path)) // only if it is empty
+		_ = os.Remove(filepath.Dir(settings.Path)) // only if it is empty
 	}
-	_ = state.Remove(recordFile(env, settings.path)) // one of a newer version stays, and any other does no harm
+	_ = state.Remove(recordFile(env, settings.Path)) // one of a newer version stays, and any other does no harm
 	if _, inUse := pluginBeside(settingsFiles(env, "")[0]).stamp(); !inUse {
 		removeClientData(env)
-		removeCopy(env, settings.path)
+		removeCopy(env, settings.Path)
 	}
 	out.uninstalled(o, c, doc)
 	return out.flush()

@@ -1,11 +1,12 @@
-package config
+package configfile
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/glidepath/glidepath/usage/config"
 )
 
 func TestSetPolling(t *testing.T) {
@@ -22,15 +23,15 @@ func TestSetPolling(t *testing.T) {
 		"poll = { interval = '9m' }\n":               "poll = { enabled = false, interval = '9m' }\n",
 		"poll = { enabled = true, interval = '9m' }": "poll = { enabled = false, interval = '9m' }",
 	} {
-		got, err := Set(file, "poll.enabled", "false")
+		got, err := Edit(file, "poll.enabled", "false")
 		if err != nil || got != want {
 			t.Errorf("%q: got %q, %v; want %q", file, got, err, want)
 		}
-		if c := Parse([]byte(got)); c.Poll.Enabled || c.Problems != nil || toml.Unmarshal([]byte(got), new(any)) != nil {
+		if c := config.Parse([]byte(got)); c.Poll.Enabled || c.Problems != nil || toml.Unmarshal([]byte(got), new(any)) != nil {
 			t.Errorf("%q does not read back: %v", got, c.Problems)
 		}
 	}
-	if _, err := Set("ascii = true\n[poll\n", "poll.enabled", "false"); err == nil || !strings.HasPrefix(err.Error(), "config.toml:2: ") {
+	if _, err := Edit("ascii = true\n[poll\n", "poll.enabled", "false"); err == nil || !strings.HasPrefix(err.Error(), "config.toml:2: ") {
 		t.Errorf("a broken file gave %v", err)
 	}
 }
@@ -53,7 +54,7 @@ func TestSetChangesOneKeyAndNoOtherByte(t *testing.T) {
 		{"[accounts]\n", `accounts.".claude-work"`, "work", "[accounts]\n\".claude-work\" = \"work\"\n"},
 		{"layuot = 1\n", "ascii", "true", "layuot = 1\nascii = true\n"},
 	} {
-		got, err := Set(c[0], c[1], c[2])
+		got, err := Edit(c[0], c[1], c[2])
 		if err != nil || got != c[3] || toml.Unmarshal([]byte(got), new(any)) != nil {
 			t.Errorf("%s = %s in %q: got %q, %v; want %q", c[1], c[2], c[0], got, err, c[3])
 		}
@@ -69,22 +70,32 @@ func TestSetRefusesWhatWouldBeAProblem(t *testing.T) {
 		{"zones.red", "90", "want falling cushions"},
 		{"statusline.segments", "zone,wether", `no segment "wether"`},
 	} {
-		if got, err := Set("", c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if got, err := Edit("", c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s = %s: got %q, %v; want %s", c[0], c[1], got, err, c[2])
 		}
 	}
 }
 
 func TestSetTakesEveryKeyInEveryShapeOfFile(t *testing.T) {
-	chosen := Parse([]byte(everything))
-	for _, file := range []string{"", "[hold]", everything, Default().TOML()} {
-		for _, s := range chosen.settings() {
-			edited, err := Set(file, s.key, literal(s.get()))
-			got := Parse([]byte(edited))
-			i := slices.IndexFunc(got.settings(), func(other setting) bool { return other.key == s.key })
-			if err != nil || literal(got.settings()[i].get()) != literal(s.get()) || toml.Unmarshal([]byte(edited), new(any)) != nil {
-				t.Errorf("%s in %.20q: got %q, %v", s.key, file, edited, err)
+	chosen := config.Parse([]byte("layout = 'compact'\nweek.days = ['sun']\nalerts.command = ['a', 'b c']\nhold.max = '2h'\nzones.fixed_weekly = [70, 80, 99]")).TOML()
+	for _, file := range []string{"", "[hold]", "hold = { keep = 3 }\nweek.days = ['mon']", config.Default().TOML()} {
+		table, keys := "", 0
+		for row := range strings.Lines(chosen) {
+			name, value, isPair := strings.Cut(strings.TrimSpace(row), " = ")
+			if strings.HasPrefix(row, "[") {
+				table = strings.Trim(name, "[]") + "."
 			}
+			if !isPair || strings.HasPrefix(row, "#") {
+				continue
+			}
+			keys++
+			edited, err := Edit(file, table+name, value)
+			if got := find(config.Parse([]byte(edited)).TOML(), pathOf(table+name)); err != nil || got != value || toml.Unmarshal([]byte(edited), new(any)) != nil {
+				t.Errorf("%s%s in %.20q: got %q, %v", table, name, file, got, err)
+			}
+		}
+		if keys < 40 {
+			t.Fatalf("tried only %d keys", keys)
 		}
 	}
 }

@@ -1,86 +1,13 @@
-package config
+package configfile
 
 import (
-	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tomltext"
 )
-
-// Set returns a config file's text with one key set, and every other byte as it
-// was. The value is written as in TOML or as on a command line, where text needs
-// no quotes and commas make a list. It is an error if the file does not parse,
-// or if the key or the value would be one of its Problems.
-func Set(file, key, value string) (string, error) {
-	if _, problem := scan([]byte(file)); problem != nil {
-		return "", host.Hint(errors.New(problem.String()), "mend that line and try again; nothing was changed")
-	}
-	key = strings.ToLower(strings.ReplaceAll(strings.TrimSpace(key), `"`, ""))
-	written, err := valueFor(key, value)
-	if err != nil {
-		return "", err
-	}
-	edited := edit(file, pathOf(key), written)
-	before := Parse([]byte(file)).Problems
-	for _, p := range Parse([]byte(edited)).Problems {
-		if !slices.ContainsFunc(before, func(old Problem) bool { return old.Message == p.Message }) {
-			return "", host.Hint(host.Usagef("%s", p.Message), p.Hint)
-		}
-	}
-	return edited, nil
-}
-
-// pathOf splits a key into its tables and its own name. A model's id and an
-// account's folder or address may have dots in them.
-func pathOf(key string) []string {
-	if account, ok := strings.CutPrefix(key, "accounts."); ok {
-		return []string{"accounts", account}
-	}
-	if model, ok := priceModel(key); ok {
-		return []string{"prices", model, leaf(key)}
-	}
-	return strings.Split(key, ".")
-}
-
-// valueFor returns a typed value in TOML, if the key takes it.
-func valueFor(key, typed string) (string, error) {
-	known := new(Default()).settings()
-	if model, ok := priceModel(key); ok {
-		known = new(Price).settings("prices." + model)
-	} else if strings.HasPrefix(key, "accounts.") {
-		known = []setting{{key: key, field: word(new(string))}}
-	}
-	i := slices.IndexFunc(known, func(s setting) bool { return s.key == key })
-	if i < 0 {
-		return "", host.Hint(host.Usagef("unknown key %s", text.Clean(key)), "the nearest known key is "+text.Clean(nearest(known, key)))
-	}
-	if !slices.ContainsFunc(meanings(typed), known[i].set) {
-		return "", host.Usagef("%s cannot be %q, want %s", text.Clean(key), typed, known[i].want)
-	}
-	return literal(known[i].get()), nil
-}
-
-// meanings returns what a typed value can stand for, the likeliest first.
-func meanings(typed string) []any {
-	var values []any
-	if entries, problem := scan([]byte("value = " + typed)); problem == nil && len(entries) == 1 {
-		values = append(values, entries[0].value)
-	}
-	items := []any{}
-	for item := range strings.FieldsFuncSeq(strings.Trim(typed, "[]"), func(r rune) bool { return r == ',' }) {
-		if n, err := strconv.ParseFloat(strings.TrimSpace(item), 64); err == nil {
-			items = append(items, n)
-		} else {
-			items = append(items, item)
-		}
-	}
-	return append(values, items, typed)
-}
 
 // edit replaces the value at a path, or adds the key. TOML has three ways to
 // write a table, and a new key must join the one that is in use.
@@ -103,14 +30,14 @@ func edit(file string, path []string, value string) string {
 				return edited
 			}
 			if table == "" {
-				topEnd = e.nextLine(node.Raw)
+				topEnd = e.nextRow(node.Raw)
 			}
 			continue
 		}
 		var header unstable.Range
-		table, header = dotted("", node)
+		table, header = tomltext.Dotted("", node)
 		if depth := e.shared(table); depth == len(path)-1 && table == e.prefix(depth) {
-			e.offer(depth, e.nextLine(header), e.pair(depth)+e.newline)
+			e.offer(depth, e.nextRow(header), e.pair(depth)+e.newline)
 		}
 	}
 
@@ -128,7 +55,7 @@ func edit(file string, path []string, value string) string {
 
 // An editor looks for the best position for a key that the file may lack.
 type editor struct {
-	file, whole    string // whole is the file with its last line ended
+	file, whole    string // whole is the file with its last row ended
 	path           []string
 	value, newline string
 
@@ -137,15 +64,34 @@ type editor struct {
 	addition  string
 }
 
+// find returns the value at a path as a file writes it, or "".
+func find(file string, path []string) string {
+	var parser unstable.Parser
+	table := ""
+	for parser.Reset([]byte(file)); parser.NextExpression(); {
+		node := parser.Expression()
+		if node.Kind != unstable.KeyValue {
+			table, _ = tomltext.Dotted("", node)
+		} else if key, name := tomltext.Dotted(table, node); key == strings.Join(path, ".") {
+			return valueText(file, node, name)
+		}
+	}
+	return ""
+}
+
+// valueText returns a pair's value as it is written. name is the last part of its key.
+func valueText(file string, pair *unstable.Node, name unstable.Range) string {
+	return strings.TrimLeft(file[name.Offset+name.Length:pair.Raw.Offset+pair.Raw.Length], " \t=")
+}
+
 // visit looks at one pair under a table. If that holds the key, it returns the
 // edited file. end is what ends a pair there: a line break, or a comma.
 func (e *editor) visit(table string, pair *unstable.Node, end string) (edited string, found bool) {
-	key, name := dotted(table, pair)
+	key, name := tomltext.Dotted(table, pair)
 	depth := e.shared(key)
 	switch {
 	case key == e.prefix(len(e.path)):
-		after, stop := name.Offset+name.Length, pair.Raw.Offset+pair.Raw.Length
-		old := strings.TrimLeft(e.file[after:stop], " \t=")
+		old, stop := valueText(e.file, pair, name), pair.Raw.Offset+pair.Raw.Length
 		return e.file[:int(stop)-len(old)] + e.value + e.file[stop:], true
 	case pair.Value().Kind == unstable.InlineTable && key == e.prefix(depth):
 		comma := ""
@@ -181,8 +127,8 @@ func (e *editor) prefix(depth int) string { return strings.Join(e.path[:depth], 
 // pair returns the key and its value as they are written inside so many of the path's tables.
 func (e *editor) pair(depth int) string { return spellPath(e.path[depth:]) + " = " + e.value }
 
-// nextLine returns the start of the line after a range.
-func (e *editor) nextLine(r unstable.Range) int {
+// nextRow returns the start of the row after a range.
+func (e *editor) nextRow(r unstable.Range) int {
 	end := int(r.Offset + r.Length)
 	return end + strings.Index(e.whole[end:], "\n") + 1
 }
@@ -192,7 +138,7 @@ func spellPath(path []string) string {
 	parts := slices.Clone(path)
 	for i, part := range parts {
 		if part == "" || strings.Trim(part, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
-			parts[i] = literal(part)
+			parts[i] = tomltext.Literal(part)
 		}
 	}
 	return strings.Join(parts, ".")
