@@ -24,6 +24,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/glidepath/glidepath/internal/text"
 )
 
 // Unmarshal reads data into the zero value that target points to.
@@ -103,11 +105,11 @@ func Marshal(value any) ([]byte, error) {
 	return w.Bytes(), w.err
 }
 
-// Write writes a value as one line of JSON.
+// Write writes a value as one row of JSON, which is safe to print.
 func Write(out io.Writer, value any) error {
 	data, err := Marshal(value)
 	if err == nil {
-		_, err = out.Write(append(data, '\n'))
+		_, err = text.JSONWriter(out).Write(append(data, '\n'))
 	}
 	return err
 }

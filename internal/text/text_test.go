@@ -1,6 +1,8 @@
 package text
 
 import (
+	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -80,5 +82,15 @@ func TestParseSpan(t *testing.T) {
 		if got, ok := ParseSpan(typed); ok {
 			t.Errorf("%q was read as %v", typed, got)
 		}
+	}
+}
+
+func TestJSONHoldsNothingThatATerminalActsOn(t *testing.T) {
+	const name = "é\u009b31m\u202eabc\u2066\x7f\x1b\\\u061c"
+	var out strings.Builder
+	var back string
+	err := json.NewEncoder(JSONWriter(&out)).Encode(name)
+	if row := strings.TrimSpace(out.String()); err != nil || Clean(row) != row || json.Unmarshal([]byte(row), &back) != nil || back != name {
+		t.Errorf("wrote %q, which reads as %q, %v", row, back, err)
 	}
 }

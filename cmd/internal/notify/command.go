@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
@@ -26,9 +28,9 @@ func runCommand(env host.Env, cfg config.Config, e event, timeout time.Duration)
 		return err
 	}
 	e.Version, e.At, e.Machine = 1, env.Now().UTC().Truncate(time.Second), cfg.MachineName()
-	input, err := json.Marshal(e)
-	if err == nil {
-		_, err = shell.Job{Args: args, Input: append(input, '\n'), Timeout: timeout}.Run(env)
+	var input bytes.Buffer
+	if err = json.NewEncoder(text.JSONWriter(&input)).Encode(e); err == nil {
+		_, err = shell.Job{Args: args, Input: input.Bytes(), Timeout: timeout}.Run(env)
 	}
 	if err != nil {
 		// The arguments stay out of the message, because they can hold a secret topic or key.

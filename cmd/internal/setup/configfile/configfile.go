@@ -66,8 +66,11 @@ func Edit(file, key, typed string) (string, error) {
 				!slices.ContainsFunc(before.Problems, func(old config.Problem) bool { return old.Message == p.Message })
 		})
 		if i < 0 {
-			// The file gets the value as `config` would print it.
-			return edit(file, path, cmp.Or(find(after.TOML(), path), value)), nil
+			// The file gets the value as `config` prints it, but a segment keeps the name that the user knows.
+			if key != "statusline.segments" {
+				value = cmp.Or(find(after.TOML(), path), value)
+			}
+			return edit(file, path, value), nil
 		}
 		problem := after.Problems[i]
 		want := strings.LastIndex(problem.Message, ", want ")

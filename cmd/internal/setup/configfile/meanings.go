@@ -24,7 +24,7 @@ func meanings(key, typed string) (values []string) {
 	}
 	var numbers, words []string
 	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
-		words = append(words, tomltext.Literal(item))
+		words = append(words, tomltext.Literal(strings.TrimSpace(item)))
 		if n, err := strconv.ParseFloat(strings.TrimSpace(item), 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
 			numbers = append(numbers, tomltext.Literal(n))
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"text/tabwriter"
 
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -36,7 +37,7 @@ func (m mean) MarshalJSON() ([]byte, error) { return []byte(m.format("", "null")
 
 // WriteJSON prints the result for a program.
 func (r *Result) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(text.JSONWriter(w))
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)
 }

@@ -17,7 +17,7 @@ const JSONVersion = 1
 
 // WriteJSON writes a document.
 func WriteJSON(out io.Writer, document any) error {
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(text.JSONWriter(out))
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(document)

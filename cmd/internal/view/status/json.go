@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -123,7 +124,7 @@ func allDocumentOf(accounts []Account) allDocument {
 }
 
 func writeJSON(w io.Writer, doc any) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(text.JSONWriter(w))
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(doc)
 }

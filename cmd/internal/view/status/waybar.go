@@ -38,7 +38,7 @@ func writeWaybar(w io.Writer, accounts []Account, look theme.Look) error {
 	if binding, found := snap.Binding(); found {
 		module.Percentage = new(text.Whole(min(binding.Used, 100)))
 	}
-	return json.NewEncoder(w).Encode(module)
+	return json.NewEncoder(text.JSONWriter(w)).Encode(module)
 }
 
 func details(snap usage.Snapshot) (rows []string) {
