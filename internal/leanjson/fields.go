@@ -5,45 +5,84 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
-
-// usualFields is room enough for most structs.
-const usualFields = 24
 
 // A field is one member of a struct's JSON object.
 type field struct {
-	name, options string
-	value         reflect.Value
-	// depth counts the embedded structs around it.
-	depth int
+	name                string
+	omitZero, omitEmpty bool
+	// outer leads through embedded structs to the one in which the field has an index.
+	outer []int
+	index int
 }
 
-// fieldsOf appends a struct's members to fields. An embedded struct's members
-// count as its own, and of two with one name the outer one stays.
-func fieldsOf(v reflect.Value, fields []field, depth int) []field {
-	for i := range v.NumField() {
-		declared := v.Type().Field(i)
+// known has the fields of the types met so far. A hook that stores something
+// reads and writes the same few types several times.
+var known struct {
+	sync.Mutex
+	fields map[reflect.Type][]field
+}
+
+// fieldsOf returns a struct's members.
+func fieldsOf(t reflect.Type) []field {
+	known.Lock()
+	defer known.Unlock()
+	fields, found := known.fields[t]
+	if !found {
+		if known.fields == nil {
+			known.fields = map[reflect.Type][]field{}
+		}
+		fields = appendFields(make([]field, 0, t.NumField()), t, nil)
+		known.fields[t] = fields
+	}
+	return fields
+}
+
+// appendFields counts an embedded struct's members as those of the struct around
+// it. Of two members with one name, the outer one stays.
+func appendFields(fields []field, t reflect.Type, outer []int) []field {
+	for i := range t.NumField() {
+		declared := t.Field(i)
 		tag := declared.Tag.Get("json")
 		name, options, _ := strings.Cut(tag, ",")
 		switch {
 		case tag == "-":
 		case declared.Anonymous && name == "" && declared.Type.Kind() == reflect.Struct:
-			fields = fieldsOf(v.Field(i), fields, depth+1)
+			fields = appendFields(fields, declared.Type, append(slices.Clone(outer), i))
 		case declared.IsExported():
 			name = cmp.Or(name, declared.Name)
-			fields = slices.DeleteFunc(fields, func(f field) bool { return f.depth > depth && f.name == name })
-			if !slices.ContainsFunc(fields, func(f field) bool { return f.name == name }) {
-				fields = append(fields, field{name, options, v.Field(i), depth})
+			if twin := indexOf(fields, name); twin >= 0 && len(fields[twin].outer) <= len(outer) {
+				continue
+			} else if twin >= 0 {
+				fields = slices.Delete(fields, twin, twin+1)
 			}
+			fields = append(fields, field{name, strings.Contains(options, "omitzero"), strings.Contains(options, "omitempty"), outer, i})
 		}
 	}
 	return fields
 }
 
-// omitted applies the tag options omitzero and omitempty.
-func (f field) omitted() bool {
-	v := f.value
-	if strings.Contains(f.options, "omitzero") {
+func indexOf(fields []field, name string) int {
+	for i := range fields {
+		if fields[i].name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// in returns the field's value in a struct.
+func (f *field) in(v reflect.Value) reflect.Value {
+	for _, i := range f.outer {
+		v = v.Field(i)
+	}
+	return v.Field(f.index)
+}
+
+// omits applies the tag options omitzero and omitempty to the field's value.
+func (f *field) omits(v reflect.Value) bool {
+	if f.omitZero {
 		if v.IsZero() {
 			return true
 		}
@@ -51,7 +90,7 @@ func (f field) omitted() bool {
 			return true
 		}
 	}
-	if !strings.Contains(f.options, "omitempty") {
+	if !f.omitEmpty {
 		return false
 	}
 	switch v.Kind() {

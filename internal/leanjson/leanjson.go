@@ -3,7 +3,8 @@
 // Before encoding/json reads or writes one struct, it builds tables for that
 // type and for every type inside it, used or not. That took two fifths of the
 // status line's own time. This package walks structs, and the pointers, slices
-// and maps that lead to them, without any table. It hands every other value to
+// and maps that lead to them, and lists only the fields of those it meets. It hands
+// any uncommon value to
 // encoding/json, so the results are the same. For many records of one type,
 // encoding/json is the faster.
 //
@@ -19,6 +20,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -69,10 +71,14 @@ func decode(source gjson.Result, v reflect.Value) (err error) {
 }
 
 func decodeStruct(source gjson.Result, v reflect.Value) (err error) {
-	fields := fieldsOf(v, make([]field, 0, usualFields), 0)
+	fields := fieldsOf(v.Type())
 	source.ForEach(func(key, item gjson.Result) bool {
-		if i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, key.Str) }); i >= 0 {
-			err = decode(item, fields[i].value)
+		i := indexOf(fields, key.Str)
+		if i < 0 {
+			i = slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, key.Str) })
+		}
+		if i >= 0 {
+			err = decode(item, fields[i].in(v))
 		}
 		return err == nil
 	})
@@ -87,6 +93,8 @@ func decodeLeaf(source gjson.Result, v reflect.Value) error {
 		return at.UnmarshalJSON([]byte(source.Raw))
 	case v.Type() == reflect.TypeFor[float64]() && source.Type == gjson.Number && !math.IsInf(source.Num, 0):
 		v.SetFloat(source.Num)
+	case v.Type() == reflect.TypeFor[bool]() && source.IsBool():
+		v.SetBool(source.Bool())
 	case v.Kind() == reflect.String && source.Type == gjson.String && utf8.ValidString(source.Str) && !hasOwnForm(v.Type()):
 		v.SetString(source.Str)
 	default:
@@ -122,6 +130,7 @@ type writer struct {
 
 func (w *writer) encode(v reflect.Value) {
 	switch kind := v.Kind(); {
+	case w.encodeCommon(v):
 	case !walked(v.Type()):
 		if v.CanAddr() && kind == reflect.Struct {
 			v = v.Addr() // its method may want a pointer
@@ -154,12 +163,38 @@ func (w *writer) encode(v reflect.Value) {
 	}
 }
 
+// encodeCommon writes the commonest values itself, and reports whether v is one.
+func (w *writer) encodeCommon(v reflect.Value) bool {
+	out := w.AvailableBuffer()
+	switch t := v.Type(); {
+	case t == reflect.TypeFor[time.Time]():
+		at, _ := reflect.TypeAssert[time.Time](v)
+		var err error
+		if out, err = at.AppendText(append(out, '"')); err != nil {
+			return false
+		}
+		out = append(out, '"')
+	case t == reflect.TypeFor[bool]():
+		out = strconv.AppendBool(out, v.Bool())
+	case t == reflect.TypeFor[float64]() && math.Abs(v.Float()) >= 1e-6 && math.Abs(v.Float()) < 1e21: // The others have an exponent.
+		out = strconv.AppendFloat(out, v.Float(), 'f', -1, 64)
+	case t.Kind() == reflect.String && t != reflect.TypeFor[json.Number]() && !strings.ContainsFunc(v.String(), needsEscape) && !hasOwnForm(t):
+		out = append(append(append(out, '"'), v.String()...), '"')
+	default:
+		return false
+	}
+	w.Write(out)
+	return true
+}
+
+func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
+
 func (w *writer) encodeStruct(v reflect.Value) {
 	w.WriteByte('{')
-	for _, f := range fieldsOf(v, make([]field, 0, usualFields), 0) {
-		if !f.omitted() {
+	for _, f := range fieldsOf(v.Type()) {
+		if value := f.in(v); !f.omits(value) {
 			w.WriteString(`"` + f.name + `":`) // a field's name needs no escapes
-			w.encode(f.value)
+			w.encode(value)
 			w.WriteByte(',')
 		}
 	}
@@ -202,7 +237,7 @@ func walked(t reflect.Type) bool {
 }
 
 func hasOwnForm(t reflect.Type) bool {
-	if t.Name() == "" && t.Kind() != reflect.Struct {
+	if t.Kind() != reflect.Struct && t.PkgPath() == "" { // Such a type can have no methods.
 		return false
 	}
 	switch reflect.Zero(reflect.PointerTo(t)).Interface().(type) {

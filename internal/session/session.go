@@ -5,15 +5,12 @@
 package session
 
 import (
-	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/leanjson"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -106,28 +103,15 @@ func Read(env host.Env, id string) (Record, error) {
 // stores the record if it has changed and change returned nil. It waits at most
 // timeout for the lock. Keep change short, since the status line waits for it.
 //
-// change is called exactly once. If the lock or the file is not to be had, it
-// gets what can be read, nothing is stored, and the error says why.
+// change is called exactly once. If the lock is busy or the file is unreadable,
+// it gets what can be read, nothing is stored, and the error says why.
 func Update(env host.Env, id string, timeout time.Duration, change func(*Record) error) error {
 	root := state.In(env)
 	unlock, lockErr := state.Lock(root.SessionLock(id), timeout)
 	if lockErr == nil {
 		defer unlock()
 	}
-	record, readErr := Read(env, id)
-	before := record.encode()
-	if err := change(&record); err != nil || bytes.Equal(before, record.encode()) {
-		return err
-	}
-	if err := errors.Join(lockErr, readErr); err != nil {
-		return err
-	}
-	return state.Write(root.Session(id), record)
-}
-
-func (r Record) encode() []byte {
-	data, _ := leanjson.Marshal(r) // state.Write reports a record that cannot be encoded
-	return data
+	return state.Change(root.Session(id), lockErr, change)
 }
 
 // ByTranscript returns the record of the session that a transcript belongs to,

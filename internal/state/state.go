@@ -9,6 +9,7 @@
 package state
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,7 +54,13 @@ var ErrDamaged = errors.New("the file is damaged")
 
 // Read returns the value in a file. With any error, the value is zero.
 func Read[T any](file File) (T, error) {
-	data, err := host.ReadFile(file.Path, maxFile)
+	value, _, err := read[T](file)
+	return value, err
+}
+
+// read also returns the bytes that the value was read from.
+func read[T any](file File) (value T, data []byte, err error) {
+	data, err = host.ReadFile(file.Path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) && file.format.Gather != nil {
 		if object := file.format.Gather(file.Path); object != nil {
 			object["v"] = 1
@@ -61,9 +68,10 @@ func Read[T any](file File) (T, error) {
 		}
 	}
 	if err != nil {
-		return *new(T), err
+		return value, nil, err
 	}
-	return decode[T](file, data, leanjson.Unmarshal)
+	value, err = decode[T](file, data, leanjson.Unmarshal)
+	return value, data, err
 }
 
 // Load is Read for a value that will be changed and written back. A missing or
@@ -75,6 +83,30 @@ func Load[T any](file File) (T, error) {
 		return value, nil
 	}
 	return value, ignoreMissing(err)
+}
+
+// Change is Load, change and Write for a caller that has taken the file's lock, or has
+// failed to with lockErr. change is called in any case, and the file is written only
+// if change returns nil and has changed the value.
+func Change[T any](file File, lockErr error, change func(*T) error) error {
+	value, before, readErr := read[T](file)
+	if readErr != nil {
+		before, _ = encode(value, file.Version, leanjson.Marshal) // The same error comes again below.
+	}
+	if errors.Is(readErr, ErrDamaged) || errors.Is(readErr, fs.ErrNotExist) {
+		readErr = nil
+	}
+	if err := change(&value); err != nil {
+		return err
+	}
+	after, err := encode(value, file.Version, leanjson.Marshal)
+	if err != nil || bytes.Equal(before, after) {
+		return err
+	}
+	if err := errors.Join(lockErr, readErr); err != nil {
+		return err
+	}
+	return replace(file.Path, after, func() {})
 }
 
 // Write replaces a file with value, which is a struct. It refuses to replace a
