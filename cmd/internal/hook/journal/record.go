@@ -118,7 +118,7 @@ func questions(payload gjson.Result, tool string) (list []journalfile.Question) 
 	}
 	answers := payload.Get("tool_response.answers").Map()
 	for _, asked := range payload.Get("tool_input.questions.#.question").Array() {
-		list = append(list, journalfile.Question{asked.Str, answers[asked.Str].String()})
+		list = append(list, journalfile.Question{Text: asked.Str, Answer: answers[asked.Str].String()})
 	}
 	return list
 }
