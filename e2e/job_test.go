@@ -58,6 +58,7 @@ func doMainJob(t *testing.T, l *lab.Lab) {
 }
 
 func TestMainJob(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.Glidepath("install")
 	doMainJob(t, l)
@@ -68,6 +69,7 @@ func TestMainJob(t *testing.T) {
 }
 
 func TestBriefOpensASession(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	l.API.SetLimits(lab.FiveHour(35, 270*time.Minute), lab.Week(41, 91*time.Hour))
 	l.Glidepath("install")
@@ -85,6 +87,7 @@ func TestBriefOpensASession(t *testing.T) {
 }
 
 func TestAgentsRunInGreenAndOnAYes(t *testing.T) {
+	t.Parallel()
 	l := lab.New(t)
 	five := lab.FiveHour(12, 2*time.Hour)
 	l.API.SetLimits(five)
@@ -111,6 +114,7 @@ func TestAgentsRunInGreenAndOnAYes(t *testing.T) {
 }
 
 func TestEarlierStatusLineStaysAndComesBack(t *testing.T) {
+	t.Parallel()
 	const settings = `{"permissions": {"defaultMode": "default"},
 	"statusLine": {"type": "command", "command": "grep -o '\"display_name\":\"[A-Za-z]*' | sed 's/.*\"/mine on /'"}}`
 	l := lab.New(t)

@@ -255,22 +255,6 @@ func TestEscEndsAJobsWait(t *testing.T) {
 	session.Chat()
 }
 
-func TestAJobEndsAtItsLineAndResumes(t *testing.T) {
-	t.Parallel()
-	s := scenes.NewStage(t, scenes.Glidepath)
-	s.API.SetLimits(lab.Week(65, 72*time.Hour).Metered(1))
-	s.API.Otherwise(s.Worker(8))
-	result := s.Try("", "glidepath", "run", "--keep", "week=30", "--", "claude", "-p", "CHORE 1")
-	if used := s.API.Limits()[0].Used; result.Code != 75 || used != 70 || !strings.Contains(result.Out, "glidepath has stopped this job") {
-		t.Fatalf("the week is at %g after %+v", used, result)
-	}
-	s.API.ResetNow()
-	s.Print("another session")
-	_, resume, _ := strings.Cut(result.Err, "To go on:\n")
-	s.Run("sh", "-c", resume)
-	awaitDone(t, s, 1)
-}
-
 func TestALoopIsEndedWhenItHasSpent(t *testing.T) {
 	t.Parallel()
 	s := scenes.NewStage(t, scenes.Glidepath)

@@ -67,6 +67,8 @@ itself wait for the reset, so that your last points stay yours.`,
 		explainCommand(env),
 		allowCommand(env),
 		runCommand(env),
+		jobsCommand(env),
+		resumeCommand(env),
 		backtestCommand(env),
 		configCommand(env),
 	)

@@ -68,6 +68,7 @@ func scriptParams(t *testing.T) testscript.Params {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"endpoint": cmdEndpoint,
 			"exits":    cmdExits,
+			"jobid":    cmdJobID,
 			"json":     cmdJSON,
 			"later":    cmdLater,
 			"payload":  cmdPayload,
@@ -137,6 +138,15 @@ func cmdJSON(ts *testscript.TestScript, neg bool, args []string) {
 	if (got == args[1]) == neg {
 		ts.Fatalf("%s is %q", args[0], got)
 	}
+}
+
+// jobid NAME sets a variable to the id of the job in the last stderr's receipt.
+func cmdJobID(ts *testscript.TestScript, _ bool, args []string) {
+	_, receipt, found := strings.Cut(ts.ReadFile("stderr"), "glidepath: job ")
+	if !found {
+		ts.Fatalf("stderr has no receipt")
+	}
+	ts.Setenv(args[0], strings.Fields(receipt)[0])
 }
 
 // later DURATION moves the clock.

@@ -52,7 +52,7 @@ is nothing to wait for, and it is 0.`,
 	}
 	choiceFlag(cmd, &zone, "zone", "the tightest zone that will do", "green", "yellow", "orange", "red")
 	cmd.Flags().StringVar(&options.Model, "model", "", "let this model's own cap bind, by `ID` or alias")
-	cmd.Flags().StringSliceVar(&keep, "keep", nil, "also wait until more than N points of a limit are left, given as `LIMIT=N` with 5h or week")
+	cmd.Flags().StringSliceVar(&keep, "keep", nil, "also wait until more than N points of a limit are left, given as `LIMIT=N` with 5h, week or a model")
 	cmd.Flags().StringVar(&timeout, "timeout", "", "give up after this `DURATION`, such as 90m, 8h or 2d; 0 only checks (default never)")
 	return cmd
 }

@@ -21,6 +21,7 @@ func formats() []*Format {
 	return []*Format{
 		sessionFormat,
 		gateFormat,
+		jobFormat,
 	}
 }
 
@@ -52,3 +53,16 @@ func gatherSession(path string) Object {
 	}
 	return record
 }
+
+// Version 1 stored neither a job's command nor its times, so such a job can be listed but not resumed.
+var jobFormat = &Format{Pattern: "jobs/*.json", Migrations: []Migration{func(job Object) {
+	job.Rename("lines", "notices")
+	if at, stopped := job["stopped_at"]; stopped {
+		job["started_at"], job["seen_at"] = at, at
+	}
+	job.Each("sessions", func(session Object) {
+		if job["conversation"] == nil {
+			job["conversation"], job["dir"] = session["id"], session["dir"]
+		}
+	})
+}}}

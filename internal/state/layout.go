@@ -117,8 +117,20 @@ func (r Root) JournalBaseline(session string) File {
 // Jobs returns the folder of the Job files.
 func (r Root) Jobs() string { return r.path("jobs") }
 
-// Job holds the budget of a command under `glidepath run`, and how it stands.
-func (r Root) Job(id string) File { return original.At(r.path("jobs", Name(id)+".json")) }
+// Job holds a command under `glidepath run`, its budget, and how it stands.
+func (r Root) Job(id string) File { return jobFormat.At(r.path("jobs", Name(id)+".json")) }
+
+// JobRunLock returns the path of the lock that `run` holds for as long as it runs a job.
+func (r Root) JobRunLock(id string) string { return r.path("jobs", Name(id)+".run") }
+
+// LateStops is the log of a job's stops that were decided while its lock was busy.
+func (r Root) LateStops(id string) File { return original.At(r.path("jobs", Name(id)+".late.jsonl")) }
+
+// JobMarks returns the folder of the empty files that mark running and unfinished jobs.
+func (r Root) JobMarks() string { return r.path("jobs", "marks") }
+
+// JobIndex is the log that sums up each job that has ended.
+func (r Root) JobIndex() File { return original.At(r.path("jobs", "index.jsonl")) }
 
 // JobLock returns the path of the lock on a Job file.
 func (r Root) JobLock(id string) string { return r.path("jobs", Name(id)+".lock") }
@@ -174,6 +186,9 @@ func (a Account) Client(name string) File { return original.At(a.path("clients",
 
 // Decisions is the log of the gate's decisions.
 func (a Account) Decisions() File { return original.At(a.path("decisions.jsonl")) }
+
+// Unread holds the times of the requests that jobs have made without the mod.
+func (a Account) Unread() File { return original.At(a.path("unread.json")) }
 
 // Alerts says which alerts have been given.
 func (a Account) Alerts() File { return original.At(a.path("alerts.json")) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -31,4 +32,13 @@ func Lock(path string, timeout time.Duration) (unlock func(), err error) {
 		return nil, err
 	}
 	return func() { _ = lock.Unlock() }, nil
+}
+
+// IsLocked reports whether a process holds the lock at path. It makes no file, and
+// two processes that ask at once do not take each other for the holder.
+func IsLocked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	_ = lock.Unlock()
+	return err == nil && !free
 }

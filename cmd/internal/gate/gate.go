@@ -125,9 +125,9 @@ type Result struct {
 func (g *Gate) Decide(snap usage.Snapshot, report Report) (r Result, err error) {
 	s := g.Settings(snap)
 	if id := g.JobID(); id != "" {
-		jobErr := store.UpdateJob(g.Env, id, func(job *store.Job) {
+		jobErr := store.UpdateJob(g.Env, id, func(job *store.JobRecord) {
 			if !s.Session.HookOnly {
-				job.Heard = true
+				job.HeardFrom(g.Env, g.Event.SessionID)
 				job.Join(policy.JobSession{Process: s.Session.Process, ID: s.Session.ID, Dir: g.Event.Dir})
 			}
 			job.CatchUp(g.Account(), snap)
@@ -135,7 +135,7 @@ func (g *Gate) Decide(snap usage.Snapshot, report Report) (r Result, err error) 
 			r, err = g.decide(s, report)
 			noteInJob(s, r, report.Ending)
 			if s.Session.Script { // Otherwise the client has the terminal.
-				job.Lines = append(job.Lines, r.Notices...)
+				job.Notices = append(job.Notices, r.Notices...)
 			}
 		})
 		if s.Job != nil {

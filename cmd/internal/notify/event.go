@@ -24,6 +24,7 @@ type event struct {
 	ResetsAt time.Time `json:"resets_at,omitzero"`
 	Agents   int       `json:"agents,omitempty"`
 	Until    time.Time `json:"until,omitzero"`
+	Job      string    `json:"job,omitempty"`
 	Reason   string    `json:"reason,omitempty"`
 	Resume   string    `json:"resume,omitempty"`
 }

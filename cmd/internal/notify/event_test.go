@@ -89,12 +89,12 @@ func withCommand(t *testing.T, script string) (*testkit.Machine, config.Config) 
 
 func TestAStoppedJobReachesTheCommandAsData(t *testing.T) {
 	m, cfg := withCommand(t, `cat >"$HOME/event"`)
-	const reason, resume = `it kept 30% of the week'; $(exit 1)`, `glidepath run -- claude -p --resume "a b"`
-	if err := JobStopped(m.Env(), cfg, false, reason, resume); err != nil {
+	const reason, resume = `it kept 30% of the week'; $(exit 1)`, "glidepath resume abcd2345"
+	if err := JobStopped(m.Env(), cfg, false, "abcd2345", reason); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(filepath.Join(m.Home, "event"))
-	if e := gjson.ParseBytes(data); e.Get("event").Str != "job_stopped" || e.Get("reason").Str != reason || e.Get("resume").Str != resume {
+	if e := gjson.ParseBytes(data); e.Get("event").Str != "job_stopped" || !strings.HasSuffix(e.Get("reason").Str, reason) || e.Get("resume").Str != resume {
 		t.Errorf("the command read %s", data)
 	}
 }

@@ -45,14 +45,11 @@ func (out outlets) send(title, body string, events []event) (err error) {
 	return err
 }
 
-// JobStopped tells the user that a job under `glidepath run` has stopped short.
-// reason is a sentence, and resume is the command that goes on with the job, or
-// "". installed is as for Watch.
-func JobStopped(env host.Env, cfg config.Config, installed bool, reason, resume string) error {
-	e := event{Name: "job_stopped", Title: "A job has stopped", Message: text.Clean(reason), Reason: reason, Resume: resume}
-	if resume != "" {
-		e.Message += "\nResume it with: " + text.Clean(resume)
-	}
+// JobStopped tells the user that the job with an id has stopped short. reason is the
+// end of a sentence. installed is as for Watch. The job's command, which can hold secrets, stays out of it.
+func JobStopped(env host.Env, cfg config.Config, installed bool, id, reason string) error {
+	e := event{Name: "job_stopped", Title: "A job has stopped", Job: id, Reason: "the job was stopped, as " + reason, Resume: "glidepath resume " + id}
+	e.Message = text.Clean("Job "+id+" stopped, as "+reason+".") + "\nTo go on: " + e.Resume
 	return newOutlets(env, cfg, installed).send(e.Title, e.Message, []event{e})
 }
 

@@ -1,13 +1,10 @@
 package job
 
 import (
-	"slices"
 	"testing"
 	"time"
 
-	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/testkit"
-	"github.com/glidepath/glidepath/usage"
 )
 
 func TestParseUntil(t *testing.T) {
@@ -23,34 +20,6 @@ func TestParseUntil(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q is %q, want %q", typed, got, want)
-		}
-	}
-}
-
-func TestResumeCommands(t *testing.T) {
-	now := testkit.Noon()
-	job := policy.Job{Sessions: []policy.JobSession{{ID: "one", Dir: "/api"}, {ID: "two", Dir: "/my web"}}}
-	for _, c := range []struct {
-		budget        policy.Job
-		command, want []string
-	}{
-		{
-			policy.Job{Keep: map[usage.Key]float64{usage.SevenDay: 30}, Until: now},
-			[]string{"claude", "-c", "-p", "it's late", "--resume", "old", "--allowedTools", "Bash"},
-			[]string{`glidepath run --keep week=30 -- claude --resume one -p 'it'"'"'s late' --allowedTools Bash`},
-		},
-		{
-			policy.Job{Until: now.Add(time.Hour)},
-			[]string{"./loop.sh"},
-			[]string{
-				"cd '/my web' && glidepath run --until 2026-12-25T13:00 -- claude --resume two -p 'Go on with the task.'",
-				"glidepath run --until 2026-12-25T13:00 -- claude --resume one -p 'Go on with the task.'",
-				"glidepath run --until 2026-12-25T13:00 -- ./loop.sh",
-			},
-		},
-	} {
-		if got := resumeCommands(now, RunOptions{Budget: c.budget, Command: c.command, Dir: "/api"}, job); !slices.Equal(got, c.want) {
-			t.Errorf("got %q\nwant %q", got, c.want)
 		}
 	}
 }

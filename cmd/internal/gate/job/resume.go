@@ -1,82 +1,175 @@
 package job
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"maps"
-	"path/filepath"
+	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
-	"github.com/glidepath/glidepath/internal/shell"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
 )
 
-// maxResumed is how many of a job's sessions are named, the latest first.
-const maxResumed = 5
+// Flags are the parts of a budget that the command line gives.
+type Flags struct {
+	Keep, Spend map[usage.Key]float64
+	Until       time.Time
+	// Spare is nil unless the flag was given.
+	Spare *bool
+}
 
-const resumePrompt = "Go on with the task."
+// Over returns a budget with the flags in place of its own parts, and nothing spent of it.
+func (f Flags) Over(budget policy.Job, now time.Time) policy.Job {
+	merge := func(own, given map[usage.Key]float64) map[usage.Key]float64 {
+		all := map[usage.Key]float64{}
+		maps.Copy(all, own)
+		maps.Copy(all, given)
+		return all
+	}
+	next := policy.Job{Keep: merge(budget.Keep, f.Keep), Spend: merge(budget.Spend, f.Spend), Until: f.Until, Spare: *cmp.Or(f.Spare, &budget.Spare)}
+	if f.Until.IsZero() && budget.Until.After(now) {
+		next.Until = budget.Until
+	}
+	return next
+}
 
-// resumeCommands returns the command lines that go on with a job: the job's own
-// again, unless that is one session, and one for each session that was cut short.
-func resumeCommands(now time.Time, o RunOptions, job policy.Job) (lines []string) {
-	run := func(command ...string) string {
-		return strings.Join(slices.Concat([]string{"glidepath run"}, budgetArgs(now, o.Budget), []string{"--", shell.Join(command[0], command[1:]...)}), " ")
+// Resume goes on with a job, as Run does with a new one. typed is its id or the
+// start of that, or "" for the job that stopped last.
+func Resume(env host.Env, cfg config.Config, setup Setup, flags Flags, typed string) error {
+	id, err := chooseJob(env, cfg, typed)
+	if err != nil {
+		return err
 	}
-	if isClient(o.Command) && len(job.Sessions) > 0 {
-		// Its other flags, such as the tools that it may use, still apply.
-		return []string{run(slices.Concat(o.Command[:1], []string{"--resume", job.Sessions[0].ID}, withoutSession(o.Command[1:]))...)}
+	stillRuns := host.Hint(fmt.Errorf("job %s is running already", id), "`glidepath jobs` shows how it stands")
+	claim, err := gatestore.ClaimJob(env, id)
+	if errors.Is(err, state.ErrBusy) {
+		return stillRuns
+	} else if err != nil {
+		return cannotStore(err)
 	}
-	for _, session := range slices.Backward(job.Sessions[max(len(job.Sessions)-maxResumed, 0):]) {
-		line := run("claude", "--resume", session.ID, "-p", resumePrompt)
-		if session.Dir != "" && session.Dir != o.Dir {
-			line = shell.Join("cd", session.Dir) + " && " + line
+	defer claim.Close()
+	before, err := gatestore.ReadJob(env, id)
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot read job %s: %w", id, err)
+	case !before.Ended && before.Process.Running():
+		return stillRuns
+	case before.Summary(id, before.SeenAt).State == gatestore.JobFinished:
+		return fmt.Errorf("job %s has finished, so there is nothing to go on with", id)
+	}
+
+	env = withVariable(env, configDirVariable, string(before.ConfigDir))
+	command, err := resumeCommand(env, id, before)
+	if err != nil {
+		return err
+	}
+	if err := setup.CanGuard(env, string(before.Dir), command); err != nil {
+		return err
+	}
+	r := newRun(env, cfg, setup, claim, before.Next(flags.Over(before.Job, env.Now())))
+	if err := r.needRoom(); err != nil {
+		return err
+	}
+	say(env, "going on with job "+id+" in "+env.Tilde(string(before.Dir)))
+	err = r.start(command, claim.Undo(before))
+	if status, _ := host.Explain(err); status == statusNotFound && !errors.Is(err, host.ErrReported) {
+		return host.Hint(err, "put it back, or on the PATH, and resume the job again")
+	}
+	return err
+}
+
+func chooseJob(env host.Env, cfg config.Config, typed string) (id string, err error) {
+	if typed != "" {
+		item, err := Find(env, cfg, typed)
+		if err == nil && item.IsSession {
+			err = host.Hint(fmt.Errorf("%s is a session, not a job", item.ID), "to go on with it: "+item.GoOn())
 		}
-		lines = append(lines, line)
+		return item.ID, err
 	}
-	return append(lines, run(o.Command...))
-}
-
-func isClient(command []string) bool {
-	return strings.TrimSuffix(filepath.Base(command[0]), filepath.Ext(command[0])) == "claude"
-}
-
-// FlagAgainstPlugins returns the flag with which a command would start the client without plugins, or "".
-func FlagAgainstPlugins(command []string) string {
-	if i := slices.IndexFunc(command, func(arg string) bool { return arg == "--bare" || arg == "--safe-mode" }); i > 0 && isClient(command) {
-		return command[i]
+	jobs := gatestore.Jobs(env)
+	if i := slices.IndexFunc(jobs, func(j gatestore.JobSummary) bool { return j.Unfinished }); i >= 0 {
+		return jobs[i].ID, nil
 	}
-	return ""
+	return "", host.Hint(errors.New("there is no stopped job to go on with"), "`glidepath jobs` lists them; one that failed or was dismissed needs its id")
 }
 
-// budgetArgs returns the flags that give a budget again. A time that has passed is left out.
-func budgetArgs(now time.Time, budget policy.Job) (args []string) {
-	add := func(flag string, points map[usage.Key]float64) {
-		for _, key := range slices.Sorted(maps.Keys(points)) {
-			args = append(args, flag, key.Label()+"="+strconv.FormatFloat(points[key], 'f', -1, 64))
+// resumeCommand returns the command that goes on with a job: its own, unless that starts one conversation.
+func resumeCommand(env host.Env, id string, job gatestore.JobRecord) ([]string, error) {
+	command, dir := job.Words(), string(job.Dir)
+	if len(command) == 0 {
+		hint := "start it again with `glidepath run`"
+		if job.Conversation != "" {
+			hint = "in its folder, run: glidepath run -- claude --resume " + job.Conversation + " -p '" + resumePrompt + "'"
 		}
+		return nil, host.Hint(fmt.Errorf("job %s is from a version of glidepath that did not store its command", id), hint)
 	}
-	add("--keep", budget.Keep)
-	add("--spend", budget.Spend)
-	if budget.Until.After(now) {
-		args = append(args, "--until", budget.Until.In(now.Location()).Format("2006-01-02T15:04"))
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, host.Hint(fmt.Errorf("the folder of job %s, %s, is gone", id, env.Tilde(dir)),
+			"put it back, or forget the job with `glidepath jobs --dismiss "+id+"`")
 	}
-	return args
+	args, isClient := clientArgs(command)
+	if !isClient || job.Conversation == "" {
+		return command, nil
+	}
+	if transcript.Locate(claudecode.Dir(env), job.Conversation) == "" {
+		why := "Claude Code no longer has it"
+		if hasFlag(args, "--no-session-persistence") {
+			why = "--no-session-persistence kept it from being saved"
+		}
+		return nil, host.Hint(fmt.Errorf("job %s cannot go on in its session %s, as %s", id, job.Conversation, why),
+			"to start the task again, `glidepath jobs "+id+" --command` prints its command")
+	}
+	return inConversation(command[0], args, job.Conversation), nil
 }
 
-// withoutSession returns the client's arguments without those that choose a session.
-func withoutSession(args []string) (kept []string) {
-	for i := 0; i < len(args); i++ {
-		switch flag, _, joined := strings.Cut(args[i], "="); flag {
-		case "--continue", "-c", "--fork-session":
-		case "--resume", "-r", "--session-id":
-			if !joined && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") {
-				i++
-			}
-		default:
-			kept = append(kept, args[i])
-		}
+// needRoom returns an error if the job is at a line, and was not given the time to wait there.
+func (r *run) needRoom() error {
+	store, job := usage.Open(r.env, r.cfg), r.job
+	snap := store.Read(usage.Query{Event: &usage.Event{Dir: string(job.Dir), Model: lastModel(r.env, job)}})
+	full, atLine := job.AtLine(r.env, r.cfg, store, snap, 0)
+	mayWait := job.Until.After(full.Frees) || job.Spare && job.Until.IsZero()
+	if !atLine || snap.OffSubscription || mayWait && !full.Frees.IsZero() {
+		return nil
 	}
-	return kept
+	resume := gatestore.GoOn(r.claim.ID, false)
+	if full.Frees.IsZero() {
+		return host.Exit(StatusUnfinished, host.Hint(fmt.Errorf("job %s would stop at once, as %s", r.claim.ID, full.Reason), "give it more, with --keep or --spend"))
+	}
+	left := full.Frees.Sub(snap.Now)
+	err := fmt.Errorf("job %s has no room until %s (in %s), %s", r.claim.ID, text.Clock(full.Frees, snap.Now), text.Span(left), full.Reason)
+	if full.Unread > 0 {
+		err = fmt.Errorf("%w. That counts %s by estimate, so the next reading may show room", err, text.Count(full.Unread, "request"))
+	}
+	const timeToWork = 8 // hours
+	return host.Exit(StatusUnfinished, host.Hint(err, fmt.Sprintf("run `%s` then, or let it wait: %s --until %dh", resume, resume, int(left.Hours())+1+timeToWork)))
+}
+
+// withVariable returns an environment in which a variable has a value, or is unset if that is "".
+func withVariable(env host.Env, name, value string) host.Env {
+	lookup, environ := env.LookupEnv, env.Environ
+	env.LookupEnv = func(asked string) (string, bool) {
+		if asked == name {
+			return value, value != ""
+		}
+		return lookup(asked)
+	}
+	env.Environ = func() []string {
+		all := slices.DeleteFunc(environ(), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+		if value != "" {
+			all = append(all, name+"="+value)
+		}
+		return all
+	}
+	return env
 }

@@ -1,7 +1,8 @@
 // Package job is for work that nobody watches: Run keeps a command to a budget,
-// and Wait blocks a script until there is one.
+// Resume goes on with one that has stopped, and Wait blocks a script until there is budget.
 //
-// All that they say goes to stderr, since stdout belongs to the commands.
+// All that they say goes to stderr, since stdout belongs to the commands. None of
+// it repeats a command, which can hold secrets.
 package job
 
 import (
@@ -14,9 +15,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"strings"
-	"time"
-
-	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
@@ -37,135 +35,140 @@ const (
 )
 
 const (
-	runTick = 500 * time.Millisecond
-	// killAfter is how long a command that is asked to end has to do so.
-	killAfter = 10 * time.Second
+	idLength          = 8
+	configDirVariable = "CLAUDE_CONFIG_DIR"
 )
 
-// RunOptions is a job as the command line gives it.
-type RunOptions struct {
-	Budget  policy.Job
-	Command []string
-	// Dir is the folder that the command runs in.
-	Dir string
-	// Alerts is set if the user has installed them.
-	Alerts bool
+// Setup is what a job needs to know of the installation.
+type Setup struct {
+	// CanGuard returns why the plugin would not hold a command in a folder to a budget, if it would not.
+	CanGuard func(env host.Env, dir string, command []string) error
+	// HasAlerts reports whether the user has installed alerts for a folder.
+	HasAlerts func(env host.Env, dir string) bool
 }
 
-// Run runs a command as a job. The plugin in each of its sessions keeps to the
-// budget; Run only passes on what they say, and reports how the job ended.
-func Run(env host.Env, cfg config.Config, o RunOptions) error {
-	store, id := usage.Open(env, cfg), strings.ToLower(rand.Text())
-	if store.Read(usage.Query{Event: &usage.Event{Dir: o.Dir}}).OffSubscription && len(o.Budget.Keep)+len(o.Budget.Spend) > 0 {
-		say(env, "sessions here seem not to use your subscription, and then no limit applies to them")
+// Run runs a command in dir as a new job. The mod in each of its sessions keeps to
+// the budget. Run passes on what they say, ends those that have no mod at the line,
+// and reports how the job ended.
+func Run(env host.Env, cfg config.Config, setup Setup, budget policy.Job, dir string, command []string) error {
+	if err := setup.CanGuard(env, dir, command); err != nil {
+		return err
 	}
-	if err := gatestore.NewJob(env, id, o.Budget, store, store.Snapshot(usage.Query{Wait: true})); err != nil {
-		return host.Hint(fmt.Errorf("cannot store the job's budget: %w", err), "`glidepath doctor` checks the state folder")
+	claim, err := gatestore.ClaimJob(env, strings.ToLower(rand.Text()[:idLength]))
+	if err != nil {
+		return cannotStore(err)
 	}
+	defer claim.Close()
+	job := gatestore.JobRecord{
+		Job: budget, Dir: gatestore.Verbatim(dir), ConfigDir: gatestore.Verbatim(env.Getenv(configDirVariable)), StartedAt: env.Now().UTC(),
+	}
+	for _, word := range command {
+		job.Command = append(job.Command, gatestore.Verbatim(word))
+	}
+	r := newRun(env, cfg, setup, claim, job)
+	return r.start(command, claim.Remove)
+}
 
-	cmd := exec.Command(o.Command[0], o.Command[1:]...)
-	cmd.Env = append(env.Environ(), gatestore.JobVariable+"="+id)
+// A run is one go at a job, from the start of its command to the receipt.
+type run struct {
+	env   host.Env
+	cfg   config.Config
+	setup Setup
+	claim *gatestore.JobRun
+	// job is the record as it was last read.
+	job gatestore.JobRecord
+}
+
+// newRun takes the readings that the run's points count from.
+func newRun(env host.Env, cfg config.Config, setup Setup, claim *gatestore.JobRun, job gatestore.JobRecord) *run {
+	store := usage.Open(env, cfg)
+	snap := store.Snapshot(usage.Query{Wait: true})
+	job.Keep, job.Spend = forAccount(job.Keep, snap), forAccount(job.Spend, snap)
+	job.CountFrom(store, snap)
+	switch {
+	case store.Read(usage.Query{Event: &usage.Event{Dir: string(job.Dir)}}).OffSubscription:
+		if job.Spare || len(job.Keep)+len(job.Spend) > 0 {
+			say(env, "sessions here seem not to use your subscription, and then no limit applies to them")
+		}
+	case job.Spare && len(snap.Limits) == 0 && snap.Credits != nil:
+		say(env, "your plan reports no limit that resets, so --spare binds nothing")
+		fallthrough
+	default:
+		say(env, bindsNothing("--keep", job.Keep, snap)...)
+		say(env, bindsNothing("--spend", job.Spend, snap)...)
+	}
+	return &run{env, cfg, setup, claim, job}
+}
+
+// start runs a command to its end. abandon is called if it cannot be started.
+func (r *run) start(command []string, abandon func() error) error {
+	env, dir := r.env, string(r.job.Dir)
+	r.job.SeenAt = env.Now().UTC()
+	if err := r.claim.Begin(r.job); err != nil {
+		return cannotStore(err)
+	}
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Dir, cmd.Env = dir, append(env.Environ(), "PWD="+dir, gatestore.JobVariable+"="+r.claim.ID)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = env.In, env.Out, env.Err
 	signals := make(chan os.Signal, 8)
 	catchSignals(signals)
 	defer signal.Stop(signals)
 	if err := cmd.Start(); err != nil {
-		return startError(o.Command[0], err)
+		state.LogFault(env, "run", abandon())
+		return startError(command[0], err)
 	}
-	interrupted := supervise(env, id, cmd, signals)
+	s := newSupervisor(r, cmd.Process)
+	interrupted := s.await(cmd, signals)
 
-	var job gatestore.Job
-	err := gatestore.UpdateJob(env, id, func(stored *gatestore.Job) {
-		stored.Ended, job = true, *stored
-	})
-	say(env, job.Lines...)
 	status := exitStatus(cmd.ProcessState)
-	switch {
-	case interrupted:
-	case job.Stopped != "" || job.Lost > 0:
-		return unfinished(env, cfg, o, job.Job)
-	case err != nil:
+	job, err := r.claim.End(r.job, func(job *gatestore.JobRecord) {
+		s.storeProgress(job)
+		job.Status, job.LastWords = &status, cmp.Or(lastWords(env, *job), job.LastWords)
+		if interrupted && job.Stopped == "" {
+			job.Stopped = "it was interrupted"
+		}
+		say(env, job.Notices...)
+		job.Notices = nil
+	})
+	if err != nil {
 		say(env, "the job's record could not be kept, so it may not have held to its budget: "+err.Error())
-	case !job.Heard && status == 0:
-		say(env, "no Claude Code session with the plugin ran under this job, so nothing was held to its budget")
+	} else if len(job.Clients) == 0 && status == 0 {
+		say(env, "no Claude Code session ran under this job, so nothing was held to its budget")
 	}
-	if status == 0 {
+	summary := job.Summary(r.claim.ID, job.SeenAt)
+	fmt.Fprint(env.Err, "glidepath: ", Receipt(job, summary, env.Now()))
+	switch {
+	case summary.State == gatestore.JobStopped && !interrupted:
+		state.LogFault(env, "alert", notify.JobStopped(env, r.cfg, r.setup.HasAlerts(env, dir), summary.ID, summary.Reason))
+		return host.Exit(StatusUnfinished, host.ErrReported)
+	case status == 0:
 		return nil
 	}
-	repeatInterrupt(cmd.ProcessState)
+	repeatInterrupt(env, cmd.ProcessState)
 	return host.Exit(status, host.ErrReported)
 }
 
-// supervise returns when the command has ended, and reports whether it was sent a signal to.
-func supervise(env host.Env, id string, cmd *exec.Cmd, signals <-chan os.Signal) (interrupted bool) {
-	ended := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // its ProcessState says how
-		close(ended)
-	}()
-	tick := time.Tick(runTick)
-	var kill <-chan time.Time
-	for {
-		select {
-		case <-ended:
-			return interrupted || len(signals) > 0
-		case received := <-signals:
-			interrupted = passOn(cmd.Process, received) || interrupted
-		case <-kill:
-			_ = cmd.Process.Kill() // it may just have ended
-		case <-tick:
-			job, _ := gatestore.ReadJob(env, id) // the end reports a job that is lost
-			if len(job.Lines) > 0 {
-				var lines []string
-				if gatestore.UpdateJob(env, id, func(job *gatestore.Job) { lines, job.Lines = job.Lines, nil }) == nil {
-					say(env, lines...)
-				}
-			}
-			if kill == nil && job.MustBeEnded(env.Now()) {
-				terminate(cmd.Process.Pid)
-				kill = time.After(killAfter)
-			}
-		}
-	}
-}
-
-// terminate asks a process and all that it has started to end, so that no loop in a script of its own goes on.
-func terminate(pid int) {
-	// A process that has just ended needs nothing more.
-	if parent, err := process.NewProcess(int32(pid)); err == nil {
-		children, _ := parent.Children()
-		_ = parent.Terminate()
-		for _, child := range children {
-			terminate(int(child.Pid))
-		}
-	}
+func cannotStore(err error) error {
+	return host.Hint(fmt.Errorf("cannot store the job's budget: %w", err), "`glidepath doctor` checks the state folder")
 }
 
 func startError(program string, err error) error {
+	// A whole command line that was given as one word is named by its first word alone.
+	name, _, isLine := strings.Cut(program, " ")
+	if _, statErr := os.Stat(program); !isLine || statErr == nil {
+		name = program
+	} else {
+		name += " ..."
+	}
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return host.Exit(statusNotFound, host.Hint(fmt.Errorf("%s: command not found", program),
+		return host.Exit(statusNotFound, host.Hint(fmt.Errorf("%s: command not found", name),
 			"give the program and its arguments as separate words, or a shell line as: sh -c 'LINE'"))
 	}
-	return host.Exit(statusNotExecutable, fmt.Errorf("cannot start %s: %w", program, cmp.Or(errors.Unwrap(err), err)))
+	return host.Exit(statusNotExecutable, fmt.Errorf("cannot start %s: %w", name, cmp.Or(errors.Unwrap(err), err)))
 }
 
-// unfinished says why a job did not finish, and how to go on with it.
-func unfinished(env host.Env, cfg config.Config, o RunOptions, job policy.Job) error {
-	reason := "the job was stopped, as " + job.Stopped
-	if job.Stopped == "" {
-		reason = "the job is not complete, as the budget refused or cut off " + text.Count(job.Lost, "agent")
-	}
-	commands := resumeCommands(env.Now(), o, job)
-	say(env, reason+". To go on:")
-	for _, command := range commands {
-		fmt.Fprintln(env.Err, " ", text.Clean(command))
-	}
-	state.LogFault(env, "alert", notify.JobStopped(env, cfg, o.Alerts, reason, commands[0]))
-	return host.Exit(StatusUnfinished, host.ErrReported)
-}
-
-func say(env host.Env, lines ...string) {
-	for _, line := range lines {
-		fmt.Fprintln(env.Err, "glidepath:", text.Clean(line))
+func say(env host.Env, notices ...string) {
+	for _, notice := range notices {
+		fmt.Fprintln(env.Err, "glidepath:", text.Clean(notice))
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/glidepath/glidepath/internal/host"
 )
 
 func catchSignals(to chan<- os.Signal) {
@@ -49,10 +51,10 @@ func exitStatus(ended *os.ProcessState) int {
 
 // repeatInterrupt ends this process by Ctrl-C too, if the command ended so. Only
 // then does a shell leave the loop that it is in.
-func repeatInterrupt(ended *os.ProcessState) {
+func repeatInterrupt(env host.Env, ended *os.ProcessState) {
 	if status, ok := ended.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGINT && inForeground() {
 		signal.Reset(syscall.SIGINT)
 		_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
-		time.Sleep(time.Second) // another thread may get the signal
+		env.Sleep(time.Second) // another thread may get the signal
 	}
 }

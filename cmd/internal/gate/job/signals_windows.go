@@ -3,6 +3,8 @@ package job
 import (
 	"os"
 	"os/signal"
+
+	"github.com/glidepath/glidepath/internal/host"
 )
 
 func catchSignals(to chan<- os.Signal) { signal.Notify(to, os.Interrupt) }
@@ -12,4 +14,4 @@ func passOn(*os.Process, os.Signal) (ends bool) { return true }
 
 func exitStatus(ended *os.ProcessState) int { return ended.ExitCode() }
 
-func repeatInterrupt(*os.ProcessState) {}
+func repeatInterrupt(host.Env, *os.ProcessState) {}

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ type WaitOptions struct {
 	Keep map[usage.Key]float64
 	// Tick brings each further look at the store.
 	Tick <-chan time.Time
-	// Countdown redraws one line, for a terminal.
+	// Countdown redraws one row, for a terminal.
 	Countdown bool
 }
 
@@ -44,15 +45,20 @@ func (o WaitOptions) atLine(l usage.Limit) bool {
 // at once, and asks the endpoint no more often than they would.
 func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) error {
 	look := cfg.Look(env, o.Countdown)
+	var known knownLimits
 	for waited, said := false, ""; ; waited = true {
 		// It is opened anew because the user may log in to another account meanwhile.
-		snap := usage.Open(env, cfg).Snapshot(usage.Query{Wait: true}).For(o.Model)
+		store := usage.Open(env, cfg)
+		snap, sameAccount := known.fillIn(cfg, store.Account.Key, store.Snapshot(usage.Query{Wait: true}).For(o.Model))
+		o.Keep = forAccount(o.Keep, snap)
 		last, end, blocked := o.lastToClear(cfg, snap)
-		if waited && o.Countdown {
+		if !waited {
+			say(env, bindsNothing("--keep", o.Keep, snap)...)
+		} else if o.Countdown {
 			fmt.Fprint(env.Err, clearLine)
 		}
 		switch zone := snap.Zone(); {
-		case zone == pace.Unknown && !waited:
+		case zone == pace.Unknown && !sameAccount:
 			fmt.Fprintln(env.Err, "Usage is unknown, so there is nothing to wait for.")
 			return nil
 		case zone == pace.Unknown:
@@ -86,7 +92,28 @@ func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) e
 	}
 }
 
-// A line that wrapped could not be drawn over.
+// knownLimits are an account's limits at the last look.
+type knownLimits struct {
+	account string
+	limits  []usage.Limit
+}
+
+// fillIn adds to a snapshot the limits that it has lost before their reset, as
+// when the stored readings were emptied. A poll since then knows better.
+func (k *knownLimits) fillIn(cfg config.Config, account string, snap usage.Snapshot) (filled usage.Snapshot, sameAccount bool) {
+	sameAccount = k.account == account && len(k.limits) > 0
+	for _, earlier := range k.limits {
+		_, present := snap.Limit(earlier.Key)
+		polled := slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool { return l.Source == usage.FromEndpoint && l.At.After(earlier.At) })
+		if sameAccount && !present && !polled {
+			snap.Limits = append(snap.Limits, usage.NewSnapshot(cfg, snap.Now, earlier.Reading).Limits...)
+		}
+	}
+	k.account, k.limits = account, snap.Limits
+	return snap, sameAccount
+}
+
+// A row that wrapped could not be drawn over.
 const (
 	clearLine = "\r\x1b[K"
 	wrapOff   = "\x1b[?7l"

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
@@ -41,7 +43,7 @@ func (w onWrite) Write(p []byte) (int, error) {
 	return w.Writer.Write(p)
 }
 
-func run(t *testing.T, m *testkit.Machine, model string, frame func()) {
+func awaitRoom(t *testing.T, m *testkit.Machine, model string, frame func()) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -66,7 +68,7 @@ func TestTimeAloneEndsTheWait(t *testing.T) {
 		{10, 100, "opus", "", "12:00"},
 	} {
 		m := machine(t, c.fiveHour, c.fable)
-		run(t, m, c.model, func() { m.Now = m.Now.Add(6 * time.Minute) })
+		awaitRoom(t, m, c.model, func() { m.Now = m.Now.Add(6 * time.Minute) })
 		if end := m.Now.Format("15:04"); end != c.end || !strings.HasPrefix(strings.TrimPrefix(m.Err.String(), wrapOff), c.first) {
 			t.Errorf("%+v: ended at %s after %q", c, end, &m.Err)
 		}
@@ -76,12 +78,34 @@ func TestTimeAloneEndsTheWait(t *testing.T) {
 func TestAnEarlyResetEndsTheWait(t *testing.T) {
 	m := machine(t, 100, 0)
 	frames := 0
-	run(t, m, "", func() {
+	awaitRoom(t, m, "", func() {
 		frames++
 		m.Now = m.Now.Add(time.Second)
 		report(m, 2, 0)
 	})
 	if frames != 1 || !strings.HasSuffix(m.Err.String(), clearLine+"The zone is green now.\n") {
 		t.Errorf("after %d frames: %q", frames, &m.Err)
+	}
+}
+
+func TestLostReadingsAreNoReset(t *testing.T) {
+	m := machine(t, 99, 0)
+	awaitRoom(t, m, "", func() {
+		m.Now = m.Now.Add(30 * time.Minute)
+		m.Write(".claude.json", `{"oauthAccount": {"accountUuid": "a"}}`)
+		if err := os.RemoveAll(state.In(m.Env()).Accounts()); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if end := m.Now.Format("15:04"); end != "14:00" || !strings.HasSuffix(m.Err.String(), "The limit has reset.\n") {
+		t.Errorf("ended at %s after %q", end, &m.Err)
+	}
+}
+
+func TestAnotherLoginIsNoReset(t *testing.T) {
+	m := machine(t, 99, 0)
+	awaitRoom(t, m, "", func() { m.Write(".claude.json", `{"oauthAccount": {"accountUuid": "another"}}`) })
+	if !strings.HasSuffix(m.Err.String(), "Usage is unknown, so there is nothing to wait for.\n") {
+		t.Errorf("got %q", &m.Err)
 	}
 }

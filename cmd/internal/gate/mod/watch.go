@@ -85,7 +85,7 @@ func isRemoved(env host.Env) bool {
 
 func sayWaiting(g *gate.Gate, sentence string) {
 	if id := g.JobID(); id != "" {
-		state.LogFault(g.Env, "gate", store.UpdateJob(g.Env, id, func(job *store.Job) { job.Lines = append(job.Lines, sentence) }))
+		state.LogFault(g.Env, "gate", store.UpdateJob(g.Env, id, func(job *store.JobRecord) { job.Notices = append(job.Notices, sentence) }))
 	} else {
 		tellScript(g.Env, sentence)
 	}

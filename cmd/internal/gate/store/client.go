@@ -39,6 +39,8 @@ type Client struct {
 	Firm   bool   `json:"firm,omitempty"`
 	// Closed is set by Waits for a client that is gone.
 	Closed bool `json:"-"`
+	// SeenAt is set by Waits to when the client was last there.
+	SeenAt time.Time `json:"-"`
 }
 
 // Add keeps a step that a decision has left pending.
@@ -135,6 +137,7 @@ func OthersInFlight(env host.Env, account *usage.Store, process string) (request
 func Waits(env host.Env, account *usage.Store) (waits []Client) {
 	eachClient(env, account, func(file state.File, age time.Duration) {
 		c, _ := state.Read[Client](file)
+		c.SeenAt = env.Now().Add(-age).UTC()
 		if c.Closed = age >= closedAfter; c.Waiting.Agents > 0 && c.Session != "" && (!c.Closed || !c.InJob) {
 			waits = append(waits, c)
 		}

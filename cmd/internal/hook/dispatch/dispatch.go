@@ -12,7 +12,6 @@ import (
 	gatehook "github.com/glidepath/glidepath/cmd/internal/gate/hook"
 	"github.com/glidepath/glidepath/cmd/internal/gate/mod"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
 	"github.com/glidepath/glidepath/cmd/internal/hook/redraw"
 	"github.com/glidepath/glidepath/cmd/internal/inventory"
 	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
@@ -33,7 +32,7 @@ func Run(env host.Env, args []string) bool {
 	case "gate":
 		command = gate
 	case "brief":
-		command = brief.Run
+		command = briefOrStop
 	case "context": // the mod's report of the opening context
 		command = func(c hook.Invocation) error { return inventory.Record(c.Env, c.Payload) }
 	default:

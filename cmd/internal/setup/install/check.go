@@ -23,6 +23,8 @@ const WithoutPlugin = "agents cannot wait for a reset, and `glidepath run` start
 // Plugin is the copy of the plugin that the client loads in some folder.
 type Plugin struct {
 	Dir string
+	// InProject is set for a project's own copy.
+	InProject bool
 	// Client is the version of Claude Code, or "" if nothing on the machine tells it.
 	Client string
 	// Changed is when install last wrote any of the mod.
@@ -35,7 +37,7 @@ type Plugin struct {
 // A client whose version cannot be learned is taken to be new enough.
 func CheckPlugin(env host.Env, dir string) (Plugin, error) {
 	folder, project := findPlugin(env, dir)
-	found := Plugin{Dir: folder.dir}
+	found := Plugin{Dir: folder.dir, InProject: project}
 	if err := folder.check(env, Command{Project: project}.Installer()); err != nil {
 		return found, err
 	}
@@ -45,6 +47,10 @@ func CheckPlugin(env host.Env, dir string) (Plugin, error) {
 	settings, _ := readLayers(env, dir)
 	if blocks := settings.blocks(env); len(blocks) > 0 {
 		return found, host.Hint(errors.New(blocks[0].What), blocks[0].Cure)
+	}
+	if claudecode.ModsAreSwitchedOff(env, settings.variables(env)) {
+		return found, host.Hint(errors.New("the plugin's mod is not loaded, because Anthropic has switched mods off remotely"),
+			"start `claude` once, which asks for that switch again; until it is back on, `glidepath wait` can hold a command back")
 	}
 	if project && !trusted(env, dir) {
 		return found, host.Hint(errors.New("this project's plugin is not loaded until Claude Code trusts the folder"),
@@ -112,4 +118,14 @@ func trusted(env host.Env, dir string) bool {
 		}
 	}
 	return false
+}
+
+// variables returns a Getenv for the environment as the client has it: the settings' env blocks, over the process's own.
+func (ls layers) variables(env host.Env) func(string) string {
+	return func(name string) string {
+		if value, _ := ls.get("env", name); value.Exists() {
+			return value.String()
+		}
+		return env.Getenv(name)
+	}
 }

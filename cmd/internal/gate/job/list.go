@@ -1,0 +1,101 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+)
+
+// Item is a job, or a session outside any job whose work waits or was left waiting.
+// A session's ID is its own, its start is that of the wait, and it has no points.
+type Item struct {
+	gatestore.JobSummary
+	IsSession bool
+	// Agents counts the threads of a session that wait, or did.
+	Agents int
+}
+
+// GoOn returns the command that lets the work go on, or "" if it needs none.
+func (i Item) GoOn() string {
+	switch {
+	case i.IsSession && i.IsLive():
+		return usage.GoCommand
+	case i.State == gatestore.JobStopped, i.State == gatestore.JobFailed:
+		return gatestore.GoOn(i.ID, i.IsSession)
+	}
+	return ""
+}
+
+// List returns the work that runs or waits, then what is unfinished, and then past jobs. Within each the latest is first.
+func List(env host.Env, cfg config.Config) []Item {
+	jobs := gatestore.Jobs(env)
+	all := append(make([]Item, 0, len(jobs)), sessions(env, usage.Open(env, cfg))...)
+	for _, job := range jobs {
+		all = append(all, Item{JobSummary: job})
+	}
+	var live, unfinished []Item
+	past := slices.DeleteFunc(all, func(item Item) bool {
+		if item.IsLive() {
+			live = append(live, item)
+		} else if item.Unfinished {
+			unfinished = append(unfinished, item)
+		}
+		return item.IsLive() || item.Unfinished
+	})
+	slices.SortStableFunc(unfinished, func(a, b Item) int { return b.EndedAt.Compare(a.EndedAt) })
+	return slices.Concat(live, unfinished, past)
+}
+
+func sessions(env host.Env, account *usage.Store) (items []Item) {
+	for _, c := range gatestore.SessionWaits(env, account) {
+		s := gatestore.JobSummary{
+			ID: c.Session, Session: c.Session, Dir: c.Dir, StartedAt: c.Since,
+			State: gatestore.JobWaiting, Reason: c.Reason, Until: c.Waiting.Until, Waited: max(env.Now().Sub(c.Since), 0),
+		}
+		if c.Closed {
+			s.State, s.Reason, s.Unfinished = gatestore.JobStopped, "it was closed while work waited", true
+			s.EndedAt, s.Until, s.Waited = c.SeenAt, time.Time{}, max(c.SeenAt.Sub(c.Since), 0)
+		}
+		items = append(items, Item{JobSummary: s, IsSession: true, Agents: c.Waiting.Agents})
+	}
+	return items
+}
+
+// Find returns the item with an id, of which the start is enough.
+func Find(env host.Env, cfg config.Config, typed string) (Item, error) {
+	start := strings.ToLower(strings.TrimSpace(typed))
+	found := slices.DeleteFunc(List(env, cfg), func(item Item) bool { return start == "" || !strings.HasPrefix(item.ID, start) })
+	switch len(found) {
+	case 0:
+		// The list leaves out a record that cannot be read.
+		if _, err := gatestore.ReadJob(env, start); errors.Is(err, state.ErrDamaged) || state.IsNewer(err) {
+			return Item{}, fmt.Errorf("cannot read job %s: %w", start, err)
+		}
+		return Item{}, host.Hint(fmt.Errorf("there is no job %q", typed), "`glidepath jobs` lists those of the last two weeks")
+	case 1:
+		return found[0], nil
+	}
+	return Item{}, host.Hint(fmt.Errorf("%d ids start with %q", len(found), typed), "give more of the id, as `glidepath jobs` shows it")
+}
+
+// Dismiss stops showing an item as unfinished.
+func Dismiss(env host.Env, cfg config.Config, item Item) error {
+	err := state.ErrBusy
+	if item.IsSession && !item.IsLive() {
+		err = gatestore.Dismiss(env, usage.Open(env, cfg), item.ID)
+	} else if !item.IsLive() {
+		err = gatestore.DismissJob(env, item.ID)
+	}
+	if errors.Is(err, state.ErrBusy) {
+		return fmt.Errorf("%s is still running, so it cannot be dismissed", item.ID)
+	}
+	return err
+}

@@ -1,0 +1,66 @@
+package job
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+)
+
+// receiptWords is how many cells of the model's last words a receipt has.
+const receiptWords = 300
+
+// Receipt says in a few rows how a job stands and what it has taken.
+func Receipt(job gatestore.JobRecord, s gatestore.JobSummary, now time.Time) string {
+	rows := []string{"job " + s.ID + " " + Outcome(s, now) + "."}
+	add := func(label, value string) {
+		if value != "" {
+			rows = append(rows, "  "+text.Pad(label, len("last words"))+"  "+value)
+		}
+	}
+	add("time", Duration(s))
+	add("points", Points(s.Points))
+	add("last words", text.Truncate(strings.Join(strings.Fields(text.Clean(job.LastWords)), " "), receiptWords, "..."))
+	add("to go on", Item{JobSummary: s}.GoOn())
+	for i, row := range rows {
+		rows[i] = text.Clean(row)
+	}
+	return strings.Join(rows, "\n") + "\n"
+}
+
+// Outcome says what a job does or how it ended, as what follows its name in a sentence.
+func Outcome(s gatestore.JobSummary, now time.Time) string {
+	switch s.State {
+	case gatestore.JobRunning:
+		return "is running"
+	case gatestore.JobWaiting:
+		return "waits until " + text.Clock(s.Until, now) + ", " + s.Reason
+	case gatestore.JobFinished:
+		return "finished"
+	}
+	return string(s.State) + ", as " + s.Reason
+}
+
+// Duration says how long a job has worked and waited.
+func Duration(s gatestore.JobSummary) string {
+	if s.Waited < time.Second {
+		return "worked " + text.Span(s.Worked)
+	}
+	return "worked " + text.Span(s.Worked) + ", waited " + text.Span(s.Waited)
+}
+
+// Points spells what each limit rose by: "5h 41, week 6.5". It is "" if no limit had a reading.
+func Points(points map[usage.Key]float64) string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(points)) {
+		if n := points[key]; n > 0 || !key.IsCap() {
+			parts = append(parts, key.Label()+" "+strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0"))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

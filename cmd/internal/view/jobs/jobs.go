@@ -1,0 +1,180 @@
+// Package jobs prints the list of jobs and of sessions whose work waits or was
+// left unfinished. It shows a job's command only where that alone is asked for.
+package jobs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/glidepath/glidepath/cmd/internal/gate/job"
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/terminal"
+	"github.com/glidepath/glidepath/cmd/internal/view/page"
+	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/project"
+	"github.com/glidepath/glidepath/internal/shell"
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/usage/theme"
+)
+
+const (
+	// shown is how many items the list has, unless all are asked for or more than that are running.
+	shown = 10
+	// idWidth is the length of a job's id, and as much as is shown of a session's.
+	idWidth = 8
+)
+
+// Print writes the list for people.
+func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
+	p, now := page.New(env, cfg), env.Now()
+	if len(items) == 0 {
+		p.Say(theme.Plain, "There have been no jobs in the last two weeks, and no work waits. `glidepath run` starts a job.")
+	}
+	cut := len(items)
+	if past := slices.IndexFunc(items, func(item job.Item) bool { return !item.IsLive() }); !all && past >= 0 {
+		cut = min(max(shown, past), cut)
+	}
+	for i, item := range items[:cut] {
+		// An item with several rows stands apart.
+		if i > 0 && (isOpen(item) || isOpen(items[i-1])) {
+			p.Line("")
+		}
+		printItem(p, item, now)
+	}
+	if cut < len(items) {
+		p.Line("")
+		p.Say(theme.Dim, fmt.Sprintf("and %d more, which `glidepath jobs --all` lists", len(items)-cut))
+	}
+	if slices.ContainsFunc(items, func(item job.Item) bool { return item.Unfinished }) {
+		p.Line("")
+		p.Say(theme.Dim, "`glidepath jobs ID` has a job's last words, and `glidepath jobs --dismiss ID` stops the reminder.")
+	}
+	_, err := io.WriteString(env.Out, p.String())
+	return err
+}
+
+// isOpen reports whether an item has a reason or a way to go on.
+func isOpen(item job.Item) bool { return item.Reason != "" }
+
+func printItem(p *page.Page, item job.Item, now time.Time) {
+	ink := map[gatestore.JobState]theme.Ink{
+		gatestore.JobRunning: theme.Green, gatestore.JobWaiting: theme.Yellow, gatestore.JobStopped: theme.Orange, gatestore.JobFailed: theme.Red,
+	}[item.State]
+	if !item.IsLive() && !item.Unfinished && item.State != gatestore.JobFailed {
+		ink = theme.Dim
+	}
+	when := "ended " + text.Clock(item.EndedAt.Truncate(time.Minute), now)
+	if item.IsLive() {
+		when = "since " + text.Clock(item.StartedAt.Truncate(time.Minute), now)
+	}
+	facts := []string{text.Name(project.Name(item.Dir)), when, job.Duration(item.JobSummary), job.Points(item.Points)}
+	switch {
+	case item.IsSession:
+		facts = []string{facts[0], when, "a session with " + text.Count(item.Agents, "agent")}
+	case item.Spare:
+		facts = append(facts, "spare")
+	}
+	if !item.IsSession && facts[3] != "" {
+		facts[3] = "points " + facts[3]
+	}
+	id := text.Pad(text.Truncate(text.Clean(item.ID), idWidth, ""), idWidth)
+	p.Hang(id+"  "+p.Look.Paint(ink, text.Pad(string(item.State), len(gatestore.JobFinished)))+"  ", theme.Plain,
+		strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "; "))
+	margin := strings.Repeat(" ", idWidth+2)
+	if isOpen(item) {
+		p.Hang(margin, theme.Plain, "It "+job.Outcome(item.JobSummary, now)+".")
+	}
+	if command := item.GoOn(); command != "" {
+		where := ""
+		if item.IsSession && item.IsLive() {
+			where = " now, type in that session"
+		} else if item.IsSession {
+			where = ", in that project"
+		}
+		// A command is never wrapped or cut, so that it can be pasted.
+		p.WriteString(margin + "To go on" + where + ": " + p.Look.Bold(theme.Plain, text.Clean(command)) + "\n")
+	}
+}
+
+// PrintOne writes all that is known of one item, except its command.
+func PrintOne(env host.Env, cfg config.Config, item job.Item) error {
+	p := page.New(env, cfg)
+	printItem(p, item, env.Now())
+	field := func(label, value string) {
+		if value != "" {
+			p.Hang(p.Look.Paint(theme.Dim, text.Pad(label, len("last words  "))), theme.Plain, value)
+		}
+	}
+	p.Line("")
+	field("folder", env.Tilde(item.Dir))
+	field("session", item.Session)
+	if !item.IsSession {
+		record, err := gatestore.ReadJob(env, item.ID)
+		if err != nil {
+			return err
+		}
+		field("budget", cmp.Or(budgetFlags(record, env.Now()), "hold.keep"))
+		for _, session := range record.Sessions {
+			if !item.IsLive() && session.ID != item.Session {
+				field("cut short", session.ID)
+			}
+		}
+		label := "last words"
+		for row := range strings.Lines(record.LastWords) {
+			if row = strings.TrimSpace(row); row != "" {
+				field(label, row)
+				label = ""
+			}
+		}
+	}
+	_, err := io.WriteString(env.Out, p.String())
+	return err
+}
+
+// PrintCommand writes a job's command so that a POSIX shell reads the very same arguments from it.
+func PrintCommand(env host.Env, item job.Item) error {
+	record, err := gatestore.ReadJob(env, item.ID)
+	words := record.Words()
+	if item.IsSession || err == nil && len(words) == 0 {
+		return fmt.Errorf("no command is stored for %s", item.ID)
+	} else if err != nil {
+		return err
+	}
+	command := shell.Join(words[0], words[1:]...)
+	if terminal.Is(env.Out) && (!utf8.ValidString(command) || strings.ContainsFunc(command, isUnprintable)) {
+		return host.Hint(errors.New("the command holds characters that a terminal would not show as they are"), "send the output to a file")
+	}
+	_, err = fmt.Fprintln(env.Out, command)
+	return err
+}
+
+func isUnprintable(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// budgetFlags returns the flags of `run` that give a job's budget.
+func budgetFlags(record gatestore.JobRecord, now time.Time) string {
+	var flags []string
+	for flag, points := range map[string]map[usage.Key]float64{"--keep": record.Keep, "--spend": record.Spend} {
+		for key, n := range points {
+			flags = append(flags, fmt.Sprintf("%s %s=%g", flag, strings.ToLower(key.Label()), n))
+		}
+	}
+	if record.Spare {
+		flags = append(flags, "--spare")
+	}
+	if !record.Until.IsZero() {
+		flags = append(flags, "--until "+record.Until.In(now.Location()).Format("2006-01-02T15:04"))
+	}
+	slices.Sort(flags)
+	return strings.Join(flags, " ")
+}
