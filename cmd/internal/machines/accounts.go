@@ -46,7 +46,7 @@ func (p *pass) localAccounts() ([]localAccount, error) {
 		unnamed := state.Hash(dir)
 		for _, key := range logins[dir] {
 			dirs[key] = dir
-			if key != unnamed && len(logins[dir]) == 2 && !slices.Contains(used, unnamed) {
+			if key != unnamed && len(logins[dir]) == 2 && slices.Contains(logins[dir], unnamed) && !slices.Contains(used, unnamed) {
 				heirs[unnamed] = key
 			}
 		}

@@ -128,6 +128,7 @@ func TestUnnamedAccountsAreNeverMatched(t *testing.T) {
 func TestAnUnnamedAccountOfAnEarlierReleaseIsKeptApart(t *testing.T) {
 	for _, merged := range []bool{false, true} {
 		one, _ := containers(t)
+		one.read(8)
 		one.read(10)
 		stranger := one.week().Reading
 		one.Now = one.Now.Add(time.Minute)
@@ -150,7 +151,7 @@ func TestAnUnnamedAccountOfAnEarlierReleaseIsKeptApart(t *testing.T) {
 			t.Errorf("merged before: %v; the week is %v", merged, one.week())
 		}
 		one.wantOutput(0, 8)
-		one.wantPoints(0)
+		one.wantPoints(2)
 	}
 }
 

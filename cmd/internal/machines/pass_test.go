@@ -68,6 +68,32 @@ func TestAColleaguesAccountHasItsOwnRowAndName(t *testing.T) {
 	}
 }
 
+func TestTeammatesAndTheCausesOfCacheMissesTravel(t *testing.T) {
+	dir := t.TempDir()
+	laptop, remote := newBox(t, "laptop", dir), newBox(t, "remote", dir)
+	transcript := func(team, diagnostics string) {
+		const written = `"cache_creation_input_tokens":90000,"input_tokens"`
+		rows := reply("s", "/srv/api", laptop.Now.Add(-2*time.Minute), 1) +
+			strings.Replace(reply("s", "/srv/api", laptop.Now.Add(-time.Minute), 2), `"model"`, diagnostics+`"model"`, 1)
+		laptop.Write(".claude/projects/p/s.jsonl", strings.NewReplacer(`"input_tokens"`, written, `"cwd"`, team+`"cwd"`).Replace(rows))
+		syncAll(laptop, remote)
+	}
+	transcript("", "") // This is how an earlier release saw the requests, and sent them.
+	transcript(`"teamName":"review","agentName":"tester",`, `"diagnostics":{"cache_miss_reason":{"type":"tools_changed"}},`)
+
+	var causes []string
+	must(t, ledger.New(remote.Env(), remote.cfg, remote.store()).Read(func(v *ledger.View) {
+		for _, finding := range v.Findings(ledger.Query{Limit: usage.SevenDay}).List {
+			for _, part := range finding.Parts {
+				causes = append(causes, part.Key)
+			}
+		}
+	}))
+	if rows := remote.table(ledger.ByAgent).Rows; len(rows) != 1 || rows[0].Key != "teammate" || rows[0].Requests != 2 || !slices.Contains(causes, ledger.ToolsChanged) {
+		t.Errorf("the other machine has the agents %+v and the causes %q", rows, causes)
+	}
+}
+
 func TestNothingNewWritesNothingAndADayAddsOneFile(t *testing.T) {
 	laptop, remote, _ := pair(t)
 	dir := laptop.cfg.Sync.Dir
