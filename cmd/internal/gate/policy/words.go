@@ -30,8 +30,8 @@ func round(points float64) float64 { return math.Round(points*100) / 100 }
 func points(n float64) string { return strconv.FormatFloat(round(n), 'f', -1, 64) }
 
 func about(share float64) string {
-	if share < 0.5 {
-		return "less than 1%"
+	if share < 1 {
+		return "about " + points(max(share, 0.01)) + "%"
 	}
 	return "about " + text.Percent(share)
 }
