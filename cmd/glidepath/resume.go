@@ -24,7 +24,7 @@ With --until, and for spare work, it waits instead.`,
 		Example: `  glidepath resume
   glidepath resume k3x7 --keep week=20 --until 3d`,
 		Args:              oneID,
-		ValidArgsFunction: completeID(env, func(item job.Item) bool { return !item.IsSession && item.GoOn() != "" }),
+		ValidArgsFunction: completeID(env, func(item job.Item) bool { return !item.IsSession && !item.IsLive() && item.GoOn() != "" }),
 	}
 	readFlags := budgetFlags(cmd, env)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {

@@ -34,13 +34,14 @@ type news struct {
 	snap        usage.Snapshot
 	reset       []usage.Key
 	turned      []usage.Limit
+	wait        wait
 	waitChanged bool
 }
 
 // events returns one event for each piece of news, in the order of cause and effect.
 func (n news) events() (events []event) {
 	add := func(e event, part news) {
-		part.snap = n.snap
+		part.snap, part.wait = n.snap, n.wait
 		e.Title, e.Message = part.summary()
 		events = append(events, e)
 	}
@@ -52,7 +53,7 @@ func (n news) events() (events []event) {
 	}
 	switch waiting := n.snap.Waiting; {
 	case n.waitChanged && waiting.Agents > 0:
-		add(event{Name: "waiting_began", Agents: waiting.Agents, Until: waiting.Until.UTC()}, news{waitChanged: true})
+		add(event{Name: "waiting_began", Agents: waiting.Agents, Until: waiting.Until.UTC(), Reason: n.wait.last.Reason}, news{waitChanged: true})
 	case n.waitChanged:
 		add(event{Name: "waiting_ended"}, news{waitChanged: true})
 	}
@@ -61,34 +62,34 @@ func (n news) events() (events []event) {
 
 // summary puts all the news into one notification. Without news, the title is empty.
 func (n news) summary() (title, body string) {
-	var lines []string
+	var rows []string
 	began := n.waitChanged && n.snap.Waiting.Agents > 0
 	if began {
-		lines = append(lines, n.snap.Waiting.Sentence(n.snap.Now))
+		rows = append(rows, n.snap.Waiting.Sentence(n.snap.Now))
 	}
 	if len(n.turned) > 0 {
 		worst := slices.MaxFunc(n.turned, func(a, b usage.Limit) int { return cmp.Compare(a.Zone, b.Zone) })
-		lines = append(lines, strings.ToUpper(worst.Zone.String())+": "+worst.Key.Name()+" "+worst.Outlook())
+		rows = append(rows, strings.ToUpper(worst.Zone.String())+": "+worst.Key.Name()+" "+worst.Outlook())
 	}
 	for _, key := range n.reset {
-		lines = append(lines, "The "+key.Name()+" has reset")
+		rows = append(rows, "The "+key.Name()+" has reset")
 	}
 	if n.waitChanged && !began {
-		lines = append(lines, "No work is waiting any more")
+		rows = append(rows, "No work is waiting any more")
 	}
-	if lines == nil {
+	if rows == nil {
 		return "", ""
 	}
 	for _, l := range n.turned {
-		lines = append(lines, l.String())
+		rows = append(rows, l.String())
 	}
 	switch binding, _ := n.snap.Binding(); {
 	case began:
-		lines = append(lines, "The work then goes on by itself. To let it go now, type "+usage.GoCommand+" in Claude Code.")
+		rows = append(rows, n.wait.advice(n.snap))
 	case n.turned == nil && binding.Zone >= pace.Orange:
-		lines = append(lines, "Still "+binding.Zone.String()+": "+binding.String())
-	case len(lines) == 1 && n.reset == nil:
-		lines = append(lines, "It has gone on, or its session has ended.")
+		rows = append(rows, "Still "+binding.Zone.String()+": "+binding.String())
+	case len(rows) == 1 && n.reset == nil:
+		rows = append(rows, "It has gone on, or its session has ended. `glidepath jobs` lists what is unfinished.")
 	}
-	return lines[0], cmp.Or(strings.Join(lines[1:], "\n"), "There is budget again.")
+	return rows[0], cmp.Or(strings.Join(rows[1:], "\n"), "There is budget again.")
 }

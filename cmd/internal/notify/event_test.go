@@ -48,7 +48,7 @@ func TestEachEventIsClaimedOnce(t *testing.T) {
 		var watchers sync.WaitGroup
 		for range 10 {
 			watchers.Go(func() {
-				if err := watch(account, func() usage.Snapshot { return snap }, out); err != nil {
+				if err := watch(account, func() news { return news{snap: snap} }, out); err != nil {
 					t.Error(err)
 				}
 			})

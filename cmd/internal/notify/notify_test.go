@@ -80,7 +80,7 @@ func TestManyWatchersShowOneNotification(t *testing.T) {
 					return
 				}
 				out.desktop = func(_, _ string) error { shown.Add(1); return nil }
-				if err := watch(store.Dir(), func() usage.Snapshot { return store.Snapshot(usage.Query{Passive: true}) }, out); err != nil {
+				if err := watch(store.Dir(), func() news { return news{snap: store.Snapshot(usage.Query{Passive: true})} }, out); err != nil {
 					t.Error(err)
 				}
 			})

@@ -99,16 +99,16 @@ func play(env host.Env, file string) (string, error) {
 	defer cancel()
 	var names []string
 	var failures error
-	for _, line := range players(runtime.GOOS, file) {
-		cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+	for _, command := range players(runtime.GOOS, file) {
+		cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 		cmd.Env = append(env.Environ(), "GLIDEPATH_SOUND="+file)
 		switch err := cmd.Run(); {
 		case err == nil, ctx.Err() != nil: // a long sound is cut short
-			return line[0], nil
+			return command[0], nil
 		case !errors.Is(err, exec.ErrNotFound):
-			failures = errors.Join(failures, fmt.Errorf("%s: %w", line[0], err))
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", command[0], err))
 		}
-		names = append(names, line[0])
+		names = append(names, command[0])
 	}
 	if failures != nil {
 		return "", failures

@@ -22,8 +22,7 @@ type episode struct {
 // announced is the contents of alerts.json.
 type announced struct {
 	Open []episode `json:"open"`
-	// Waiting is set from the alert that work waits to the alert that it goes on.
-	Waiting bool `json:"waiting,omitempty"`
+	announcedWait
 }
 
 // Watch gives an alert if a limit has turned orange or red, or has reset after
@@ -35,10 +34,12 @@ func Watch(env host.Env, cfg config.Config, installed bool) error {
 		return nil
 	}
 	store := usage.Open(env, cfg)
-	return watch(store.Dir(), func() usage.Snapshot { return store.Snapshot(usage.Query{Passive: true}) }, out)
+	return watch(store.Dir(), func() news {
+		return news{snap: store.Snapshot(usage.Query{Passive: true}), wait: readWait(env, cfg, store)}
+	}, out)
 }
 
-func watch(account state.Account, look func() usage.Snapshot, out outlets) error {
+func watch(account state.Account, look func() news, out outlets) error {
 	n, err := claim(account, look)
 	if err != nil {
 		return err
@@ -49,17 +50,17 @@ func watch(account state.Account, look func() usage.Snapshot, out outlets) error
 
 // claim returns what is new, to one caller only. It looks while it holds the
 // lock, so that an old snapshot cannot follow a newer one.
-func claim(account state.Account, look func() usage.Snapshot) (news, error) {
+func claim(account state.Account, look func() news) (news, error) {
 	unlock, err := state.Lock(account.Lock("alerts"), timeout)
 	if err != nil {
 		return news{}, err
 	}
 	defer unlock()
 	before, _ := state.Read[announced](account.Alerts())
-	n := news{snap: look()}
-	after := announced{Waiting: n.snap.Waiting.Agents > 0}
+	n := look()
+	after := announced{announcedWait: before.next(n.snap, n.wait)}
 	after.Open, n.reset, n.turned = advance(before.Open, n.snap)
-	n.waitChanged = after.Waiting != before.Waiting
+	n.waitChanged = after.announcedWait != before.announcedWait
 	if n.waitChanged || !slices.Equal(after.Open, before.Open) {
 		err = state.Write(account.Alerts(), after)
 	}
@@ -71,8 +72,8 @@ func claim(account state.Account, look func() usage.Snapshot) (news, error) {
 func advance(before []episode, snap usage.Snapshot) (open []episode, reset []usage.Key, turned []usage.Limit) {
 	for _, e := range before {
 		l, known := snap.Limit(e.Key)
-		// A limit that is reset early may keep its reset time.
-		if known && l.SameWindow(e.Reading) && l.Used >= e.Used/2 {
+		if known && l.Continues(e.Reading) {
+			e.ResetsAt = l.ResetsAt // which can move
 			open = append(open, e)
 		} else if since := snap.Now.Sub(e.ResetsAt); (known || since >= 0) && since < e.Key.Length() {
 			reset = append(reset, e.Key)

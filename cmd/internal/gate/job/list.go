@@ -21,13 +21,19 @@ type Item struct {
 	IsSession bool
 	// Agents counts the threads of a session that wait, or did.
 	Agents int
+	// Firm is set for a wait at a line that was asked for by name, which no command ends.
+	Firm bool
 }
 
 // GoOn returns the command that lets the work go on, or "" if it needs none.
 func (i Item) GoOn() string {
 	switch {
-	case i.IsSession && i.IsLive():
+	case i.State == gatestore.JobWaiting && i.Firm:
+		return ""
+	case i.State == gatestore.JobWaiting && i.IsSession:
 		return usage.GoCommand
+	case i.State == gatestore.JobWaiting:
+		return "glidepath allow"
 	case i.State == gatestore.JobStopped, i.State == gatestore.JobFailed:
 		return gatestore.GoOn(i.ID, i.IsSession)
 	}
@@ -36,10 +42,10 @@ func (i Item) GoOn() string {
 
 // List returns the work that runs or waits, then what is unfinished, and then past jobs. Within each the latest is first.
 func List(env host.Env, cfg config.Config) []Item {
-	jobs := gatestore.Jobs(env)
-	all := append(make([]Item, 0, len(jobs)), sessions(env, usage.Open(env, cfg))...)
+	jobs, account := gatestore.Jobs(env), usage.Open(env, cfg)
+	all := append(make([]Item, 0, len(jobs)), sessions(env, account)...)
 	for _, job := range jobs {
-		all = append(all, Item{JobSummary: job})
+		all = append(all, Item{JobSummary: job, Firm: job.State == gatestore.JobWaiting && isFirm(env, account, job)})
 	}
 	var live, unfinished []Item
 	past := slices.DeleteFunc(all, func(item Item) bool {
@@ -64,9 +70,16 @@ func sessions(env host.Env, account *usage.Store) (items []Item) {
 			s.State, s.Reason, s.Unfinished = gatestore.JobStopped, "it was closed while work waited", true
 			s.EndedAt, s.Until, s.Waited = c.SeenAt, time.Time{}, max(c.SeenAt.Sub(c.Since), 0)
 		}
-		items = append(items, Item{JobSummary: s, IsSession: true, Agents: c.Waiting.Agents})
+		items = append(items, Item{JobSummary: s, IsSession: true, Agents: c.Waiting.Agents, Firm: c.Firm})
 	}
 	return items
+}
+
+// isFirm reports whether `allow` would leave a job waiting, as it does one of another account.
+func isFirm(env host.Env, account *usage.Store, job gatestore.JobSummary) bool {
+	return !slices.ContainsFunc(gatestore.Waits(env, account), func(c gatestore.Client) bool {
+		return c.InJob && !c.Firm && c.Reason == job.Reason && c.Waiting.Until.Equal(job.Until)
+	})
 }
 
 // Find returns the item with an id, of which the start is enough.

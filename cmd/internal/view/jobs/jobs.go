@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/job"
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
@@ -35,7 +36,7 @@ const (
 
 // Print writes the list for people.
 func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
-	p, now := page.New(env, cfg), env.Now()
+	p := page.New(env, cfg)
 	if len(items) == 0 {
 		p.Say(theme.Plain, "There have been no jobs in the last two weeks, and no work waits. `glidepath run` starts a job.")
 	}
@@ -48,7 +49,7 @@ func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
 		if i > 0 && (isOpen(item) || isOpen(items[i-1])) {
 			p.Line("")
 		}
-		printItem(p, item, now)
+		printItem(p, env, cfg, item)
 	}
 	if cut < len(items) {
 		p.Line("")
@@ -65,7 +66,8 @@ func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
 // isOpen reports whether an item has a reason or a way to go on.
 func isOpen(item job.Item) bool { return item.Reason != "" }
 
-func printItem(p *page.Page, item job.Item, now time.Time) {
+func printItem(p *page.Page, env host.Env, cfg config.Config, item job.Item) {
+	now := env.Now()
 	ink := map[gatestore.JobState]theme.Ink{
 		gatestore.JobRunning: theme.Green, gatestore.JobWaiting: theme.Yellow, gatestore.JobStopped: theme.Orange, gatestore.JobFailed: theme.Red,
 	}[item.State]
@@ -95,20 +97,26 @@ func printItem(p *page.Page, item job.Item, now time.Time) {
 	}
 	if command := item.GoOn(); command != "" {
 		where := ""
-		if item.IsSession && item.IsLive() {
+		switch {
+		case item.IsSession && item.IsLive():
 			where = " now, type in that session"
-		} else if item.IsSession {
-			where = ", in that project"
+		case item.IsLive():
+			where = " now"
+		case item.IsSession:
+			where = ", run in " + text.Clean(env.Tilde(item.Dir))
 		}
 		// A command is never wrapped or cut, so that it can be pasted.
 		p.WriteString(margin + "To go on" + where + ": " + p.Look.Bold(theme.Plain, text.Clean(command)) + "\n")
+		if item.IsLive() && (policy.State{Snapshot: usage.Open(env, cfg).Read(usage.Query{})}).HasCredits() {
+			p.Hang(margin, theme.Plain, policy.CostsMoney)
+		}
 	}
 }
 
 // PrintOne writes all that is known of one item, except its command.
 func PrintOne(env host.Env, cfg config.Config, item job.Item) error {
 	p := page.New(env, cfg)
-	printItem(p, item, env.Now())
+	printItem(p, env, cfg, item)
 	field := func(label, value string) {
 		if value != "" {
 			p.Hang(p.Look.Paint(theme.Dim, text.Pad(label, len("last words  "))), theme.Plain, value)

@@ -45,9 +45,12 @@ func entryOf(item job.Item) entry {
 	}
 	e := entry{
 		ID: item.ID, Kind: "job", State: item.State, Reason: orNull(item.Reason), Unfinished: item.Unfinished,
-		Folder: orNull(item.Dir), Session: orNull(item.Session), Spare: item.Spare, Resume: orNull(item.GoOn()),
+		Folder: orNull(item.Dir), Session: orNull(item.Session), Spare: item.Spare,
 		StartedAt: page.Stamp(item.StartedAt), EndedAt: page.Stamp(item.EndedAt), Until: page.Stamp(item.Until),
 		Worked: page.Figure(item.Worked.Round(time.Second).Seconds(), !item.IsSession), Waited: item.Waited.Round(time.Second).Seconds(),
+	}
+	if !item.IsLive() {
+		e.Resume = orNull(item.GoOn())
 	}
 	if item.IsSession {
 		e.Kind = "session"
@@ -67,7 +70,7 @@ func PrintJSON(env host.Env, items []job.Item) error {
 	for i, item := range items {
 		entries[i] = entryOf(item)
 	}
-	return page.WriteJSON(env.Out, document{1, entries})
+	return page.WriteJSON(env.Out, document{page.JSONVersion, entries})
 }
 
 // PrintOneJSON writes a list of one item, with the model's last words.
@@ -80,5 +83,5 @@ func PrintOneJSON(env host.Env, item job.Item) error {
 		}
 		e.LastWords = record.LastWords
 	}
-	return page.WriteJSON(env.Out, document{1, []entry{e}})
+	return page.WriteJSON(env.Out, document{page.JSONVersion, []entry{e}})
 }
