@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -179,7 +180,7 @@ func addToIndex(env host.Env, jobs ...JobSummary) error {
 }
 
 func readIndex(env host.Env) (jobs []JobSummary) {
-	_, _ = state.ScanWith(state.In(env).JobIndex(), 0, unmarshalSummary, func(s JobSummary) { jobs = append(jobs, s) })
+	_, _ = state.ScanPart(state.In(env).JobIndex(), 0, math.MaxInt64, unmarshalSummary, func(s JobSummary) { jobs = append(jobs, s) })
 	return jobs
 }
 
