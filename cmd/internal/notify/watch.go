@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -72,7 +73,8 @@ func claim(account state.Account, look func() news) (news, error) {
 func advance(before []episode, snap usage.Snapshot) (open []episode, reset []usage.Key, turned []usage.Limit) {
 	for _, e := range before {
 		l, known := snap.Limit(e.Key)
-		if known && l.Continues(e.Reading) {
+		// A limit that is reset early may keep its reset time.
+		if known && l.Continues(e.Reading) && !rise.IsFall(e.Used, l.Used) {
 			e.ResetsAt = l.ResetsAt // which can move
 			open = append(open, e)
 		} else if since := snap.Now.Sub(e.ResetsAt); (known || since >= 0) && since < e.Key.Length() {
