@@ -9,6 +9,7 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - forbidigo
     - gochecknoinits # every init is paid for on every status line
     - gocritic
     - intrange
@@ -21,11 +22,21 @@ linters:
     - unparam
     - usetesting
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep)$
+          msg: only main touches the real machine; use Now, RealNow or Sleep of host.Env
+        - pattern: ^os\.(Getenv|LookupEnv|Environ|Hostname|UserHomeDir|Stdin|Stdout|Stderr|Exit)$
+          msg: only main touches the real machine; use host.Env, and return an error
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path: ^(cmd/glidepath(-hook)?/main\.go|internal/(host|testkit)/|bench/|e2e/|screenshots/)|_test\.go$
 
 formatters:
   enable: [gofmt, goimports]

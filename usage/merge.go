@@ -23,7 +23,9 @@ type batch struct {
 	// Left holds the reporting session's last figures of the windows that it has just left.
 	Left []Reading `json:"left,omitempty"`
 	// Began is when the request behind a session's readings was sent, or zero if that is unknown.
+	// It is an estimate unless the mod has Timed the request.
 	Began time.Time `json:"began,omitzero"`
+	Timed bool      `json:"timed,omitempty"`
 	// Second says that the reporting session is known to be on a second account.
 	Second   bool      `json:"second,omitempty"`
 	Credits  *Credits  `json:"credits,omitempty"`
@@ -128,8 +130,11 @@ func (m *merged) merge(b batch) (changes []Reading) {
 // replaces reports whether one of the batch's readings wins over the one that is stored.
 func (b batch) replaces(current, next Reading) bool {
 	age := next.At.Sub(current.At)
+	// A reply that was asked for after the current reading is not slow. The figure can still be
+	// a side request's, which the mod does not time, so only a large fall is believed.
+	wasReset := b.Timed && b.Began.After(current.At) && isHalved(current, next)
 	slowReply := next.SameWindow(current) && next.Source == FromSession && next.Used < current.Used &&
-		age >= 0 && age < replyLag && !slices.Contains(b.Fell, next.Key)
+		age >= 0 && age < replyLag && !slices.Contains(b.Fell, next.Key) && !wasReset
 	return newer(next.At, current.At, b.Received) && !slowReply
 }
 

@@ -23,9 +23,11 @@ type earlyReset struct {
 	At time.Time `json:"at"`
 }
 
+func isHalved(from, to Reading) bool { return rise.IsFall(from.Used, to.Used) && to.Used < from.Used/2 }
+
 // noteEarlyReset records an early reset, if next shows one.
 func (m *merged) noteEarlyReset(current, next Reading) {
-	fell := rise.IsFall(current.Used, next.Used) && next.Used < current.Used/2 && current.ResetsAt.After(next.At)
+	fell := isHalved(current, next) && current.ResetsAt.After(next.At)
 	// A window that was open beside the current one is another account's.
 	if fell && (next.SameWindow(current) || next.ResetsAt.IsZero() || next.latestStart().After(current.At)) {
 		others := slices.DeleteFunc(slices.Clone(m.EarlyResets), func(r earlyReset) bool { return r.Before.Key == next.Key })

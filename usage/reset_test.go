@@ -39,8 +39,8 @@ func TestAReplyUnderWayDuringAnEarlyResetLeavesTheNewFigure(t *testing.T) {
 	for name, report := range reports {
 		for _, witness := range []string{"slow", "busy", "new"} {
 			for _, shift := range []time.Duration{0, 161 * time.Minute} {
-				if witness == "new" && shift == 0 || witness == "slow" && name == "an unchanged figure that is shown late" {
-					continue // A new session's lower figure is taken for a slow reply, and the other figure has changed.
+				if witness == "slow" && name == "an unchanged figure that is shown late" {
+					continue // That session's figure has changed.
 				}
 				t.Run(fmt.Sprint(name, "/", witness, "/", shift), func(t *testing.T) {
 					w := newWorld(t)

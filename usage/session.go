@@ -49,7 +49,7 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 		if !next.At.IsZero() {
 			news.Readings = append(news.Readings, next)
 			if began := requestStart(s, p, changed, last.At, next.At, now); began.After(news.Began) {
-				news.Began = began
+				news.Began, news.Timed = began, p.RequestAge > 0
 			}
 			after.Resumed = time.Time{}
 			if !news.Second {

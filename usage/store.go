@@ -167,5 +167,5 @@ func (s *Store) Prune() error {
 	err := errors.Join(root.Prune(root.Sessions(), before), root.Prune(root.Logins(), before),
 		root.Prune(root.Jobs(), before), root.Prune(s.Dir().Clients(), before))
 	_, historyErr := s.Dir().KeptHistory().Check(0, s.env.Now())
-	return errors.Join(err, historyErr, state.Sweep(s.env.StateDir()), state.Sweep(string(s.Dir())), state.Sweep(s.Dir().Inbox()))
+	return errors.Join(err, historyErr, state.Sweep(s.env, s.env.StateDir()), state.Sweep(s.env, string(s.Dir())), state.Sweep(s.env, s.Dir().Inbox()))
 }

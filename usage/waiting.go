@@ -42,7 +42,7 @@ const waitingLife = 5 * time.Second
 
 // waiting adds up what the account's sessions have waiting.
 func (s *Store) waiting(now time.Time) (all Waiting) {
-	for _, name := range state.TouchedWithin(s.Dir().Clients(), waitingLife) {
+	for _, name := range state.TouchedWithin(s.env, s.Dir().Clients(), waitingLife) {
 		client, _ := state.Read[struct {
 			Waiting Waiting `json:"waiting"`
 		}](s.Dir().Client(name))

@@ -66,6 +66,12 @@ func (e Env) Home() string {
 	return e.Getenv("HOME")
 }
 
+// Hostname returns the machine's name, or "".
+func (Env) Hostname() string {
+	name, _ := os.Hostname()
+	return name
+}
+
 // ConfigFile returns the path of config.toml, which need not exist.
 func (e Env) ConfigFile() string {
 	return filepath.Join(e.folder("XDG_CONFIG_HOME", "AppData", ".config"), "config.toml")

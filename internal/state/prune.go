@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/glidepath/glidepath/internal/host"
 )
 
 // Remove deletes a file, unless it is of a newer version. A missing file is no error.
@@ -29,7 +31,9 @@ func (r Root) Prune(dir string, before time.Time) error {
 }
 
 // Sweep removes the half-written files that killed writers left in dir.
-func Sweep(dir string) error { return eachOld(dir, unfinished, time.Now().Add(-time.Hour), os.Remove) }
+func Sweep(env host.Env, dir string) error {
+	return eachOld(dir, unfinished, env.RealNow().Add(-time.Hour), os.Remove)
+}
 
 func eachOld(dir, prefix string, before time.Time, do func(path string) error) error {
 	entries, err := os.ReadDir(dir)
@@ -54,10 +58,10 @@ func ignoreMissing(err error) error {
 
 // TouchedWithin returns the names of the files in dir that were written or touched
 // at most so long ago. It goes by the real clock, as the files' times do.
-func TouchedWithin(dir string, age time.Duration) (names []string) {
+func TouchedWithin(env host.Env, dir string, age time.Duration) (names []string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !strings.HasPrefix(entry.Name(), unfinished) && time.Since(info.ModTime()).Abs() <= age {
+		if info, err := entry.Info(); err == nil && !strings.HasPrefix(entry.Name(), unfinished) && env.RealNow().Sub(info.ModTime()).Abs() <= age {
 			names = append(names, entry.Name())
 		}
 	}

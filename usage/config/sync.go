@@ -2,9 +2,9 @@ package config
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
@@ -17,8 +17,7 @@ type Sync struct {
 
 // MachineName returns this machine's name in reports: sync.machine, or else the
 // host's name without its domain.
-func (c Config) MachineName() string {
-	hostname, _ := os.Hostname() // It is empty on an error.
-	hostname, _, _ = strings.Cut(hostname, ".")
+func (c Config) MachineName(env host.Env) string {
+	hostname, _, _ := strings.Cut(env.Hostname(), ".")
 	return cmp.Or(text.Name(c.Sync.Machine), text.Name(hostname), "unnamed")
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -111,6 +112,6 @@ func (f folder) write(name string, contents File) (entry, error) {
 }
 
 // sweep removes the temporary files that killed passes left in a machine's folder.
-func (f folder) sweep(machine string) error {
-	return state.Sweep(filepath.Join(f.root.Name(), machine))
+func (f folder) sweep(env host.Env, machine string) error {
+	return state.Sweep(env, filepath.Join(f.root.Name(), machine))
 }

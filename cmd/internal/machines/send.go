@@ -153,7 +153,7 @@ func (p *pass) writeDay(d day, names map[string]string) error {
 			if !touched {
 				return nil
 			}
-			return p.folder.sweep(p.self.ID)
+			return p.folder.sweep(p.env, p.self.ID)
 		case file.size() == 0:
 			if err := p.folder.root.Remove(name); err != nil {
 				return err
