@@ -78,10 +78,10 @@ type AccountSummary struct {
 
 // Session is a running Claude Code session.
 type Session struct {
-	ID, Project, Model string
-	Context            usage.Context
-	Agents             int
-	Busy               bool
+	ID, Dir, Project, Model string
+	Context                 usage.Context
+	Agents                  int
+	Busy                    bool
 	// Neighbor is set for a session in the dashboard's own tmux window.
 	Neighbor bool
 }

@@ -1,8 +1,14 @@
 package tui
 
 import (
+	"bufio"
+	"fmt"
+	"io"
+	"os/exec"
+
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -94,8 +100,24 @@ func resume(source WorkSource, live Live, w Work) tea.Cmd {
 		if command == nil {
 			return answer("", err)
 		}
-		return tea.ExecProcess(command, func(err error) tea.Msg { return answer("", err) })()
+		return tea.Exec(handOver{command}, func(error) tea.Msg { return answered("") })()
 	}
+}
+
+// handOver is a command whose last words stay on the screen if it fails, until the person has read them.
+type handOver struct{ *exec.Cmd }
+
+func (h handOver) SetStdin(r io.Reader)  { h.Stdin = r }
+func (h handOver) SetStdout(w io.Writer) { h.Stdout = w }
+func (h handOver) SetStderr(w io.Writer) { h.Stderr = w }
+
+func (h handOver) Run() error {
+	err := h.Cmd.Run()
+	if err != nil {
+		fmt.Fprintf(h.Stdout, "\n%s Press Enter to go back to the dashboard.\n", text.Clean(sentence(err.Error())))
+		_, _ = bufio.NewReader(h.Stdin).ReadString('\n')
+	}
+	return err
 }
 
 // click selects the row at a cell of the page.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/status"
 	"github.com/glidepath/glidepath/internal/host"
@@ -34,10 +35,11 @@ func statusCommand(env host.Env) *cobra.Command {
 			if format == "tmux" { // which reads through a pipe
 				look = cfg.Look(env, true)
 			}
+			account := status.Account{Current: true, Snapshot: snap, Unfinished: gatestore.ReadUnfinished(env, store)}
 			if all {
-				return status.WriteAll(env.Out, format, status.Accounts(store, snap), look)
+				return status.WriteAll(env.Out, format, status.Accounts(store, account), look)
 			}
-			return status.Write(env.Out, format, snap, look)
+			return status.Write(env.Out, format, account, look)
 		},
 	}
 	choiceFlag(cmd, &format, "format", "the output's form", status.Formats()...)

@@ -47,7 +47,7 @@ func New(today time.Time) *Source {
 	short, _ := home.Snapshot.Limit(usage.FiveHour)
 	waits := &home.work[0]
 	waits.State, waits.Waiting = tui.Waiting, usage.Waiting{Agents: waits.Agents, Until: short.ResetsAt}
-	waits.Reason = "The 5-hour limit is at 97%, and its last 3 points are kept for what you type."
+	waits.Reason = waits.Waiting.Sentence(now) + ", to leave you 3% of the 5-hour limit."
 	return &Source{work, home}
 }
 

@@ -1,11 +1,10 @@
 package demo
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
-	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
@@ -77,11 +76,17 @@ func decide(snap usage.Snapshot, reserved float64, s spawn) tui.Decision {
 	short, _ := snap.Limit(usage.FiveHour)
 	points := float64(s.agents) * cost(s.model)
 	zone := max(short.Plus(reserved+points).Zone, pace.Green)
-	did := map[pace.Zone]string{pace.Green: "Let %s start.", pace.Yellow: "Let %s start, and told the model to size its work.", pace.Orange: "Asked you about %s.", pace.Red: "Refused %s."}
-	reason := fmt.Sprintf(did[zone], text.Count(s.agents, s.kind+" agent")+" on "+models.Name(s.model, 12))
-	if zone > pace.Green {
-		reason += fmt.Sprintf(" That would take the 5-hour limit from %s to about %s.", text.Percent(short.Used), text.Percent(short.Used+reserved+points))
+	did, who := "Started ", text.Count(s.agents, strings.TrimPrefix(s.kind+" agent", "general-purpose "))
+	if zone == pace.Orange {
+		did = "Asked before starting "
+	} else if zone == pace.Red {
+		did = "Did not start "
 	}
+	reason := did + who + ". The 5-hour limit is at " + text.Percent(short.Used)
+	if after := short.Used + reserved + points; text.Whole(after) > text.Whole(short.Used) {
+		reason += " and would reach about " + text.Percent(after)
+	}
+	reason += ", which is " + zone.String() + "."
 	return tui.Decision{
 		At: snap.Now, Zone: zone, Reason: reason,
 		Verdict: map[pace.Zone]string{pace.Green: "pass", pace.Yellow: "tell", pace.Orange: "ask", pace.Red: "deny"}[zone],

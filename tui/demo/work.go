@@ -22,19 +22,19 @@ func jobRows(now time.Time) []tui.Work {
 	until, stopped := now.Add(2*time.Hour), now.Add(-14*time.Hour)
 	return []tui.Work{{
 		ID: "k3f9", Job: true, Title: "Rotate the TLS keys", Project: "infra", Sessions: []string{"infra"},
-		State: tui.Waiting, Spare: true, Waiting: usage.Waiting{Until: until},
-		Reason: "It waits until " + text.Clock(until, now) + ", when the 5-hour limit has points to spare again.",
+		State: tui.Waiting, Spare: true, Firm: true, Waiting: usage.Waiting{Until: until},
+		Reason: "It waits until " + text.Clock(until, now) + ", to use only what would otherwise expire of the 5-hour limit.",
 	}, {
 		ID: "7q2m", Job: true, Title: "Migrate to Postgres", Project: "api",
 		State: tui.Stopped, Ended: stopped, Resume: "glidepath resume 7q2m",
-		Reason: "It stopped at " + text.Clock(stopped, now) + ", having spent the 7 points of the week that it was given.",
+		Reason: "It stopped, as it has spent the 7 points of the weekly limit that it may.",
 	}}
 }
 
 // letGo returns a row as it is while nothing keeps it waiting.
 func letGo(w tui.Work) tui.Work {
 	if w.State == tui.Waiting {
-		w.State, w.Waiting, w.Reason = tui.Working, usage.Waiting{}, ""
+		w.State, w.Waiting, w.Firm, w.Reason = tui.Working, usage.Waiting{}, false, ""
 	}
 	return w
 }
@@ -44,7 +44,7 @@ func (a *account) rows() (rows []tui.Work) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, w := range a.work {
-		if a.open.Load() || !w.FreeUntil.IsZero() || w.Job && !w.Spare {
+		if !w.Firm && (a.open.Load() || !w.FreeUntil.IsZero()) || w.Job && !w.Spare {
 			w = letGo(w)
 		}
 		rows = append(rows, w)

@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/model"
-	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -46,19 +44,4 @@ func addGate(live *tui.Live, state policy.State, log []tui.Decision) {
 func nextDecision(state policy.State) tui.Decision {
 	next := state.Record(state.Preview(policy.Step{Agents: 1}))
 	return tui.Decision{At: next.At, Verdict: string(next.Verdict), Zone: next.Zone, Reason: next.Reason}
-}
-
-func (s *source) Allow(live tui.Live) (string, error) {
-	if live.Demo {
-		return s.demo().Allow(live)
-	}
-	_, _, store := s.open(live.Account.Key)
-	if !gatestore.ReadOverride(s.env, store).Until.IsZero() {
-		return "the gate is closed again", gatestore.Close(s.env, store)
-	}
-	said := "open for " + text.Span(gatestore.DefaultOverride)
-	if credits := live.Snapshot.Credits; credits != nil && credits.CanPay {
-		said += ", which costs money past the limit"
-	}
-	return said + "; press a to close", gatestore.Allow(s.env, store, gatestore.DefaultOverride)
 }

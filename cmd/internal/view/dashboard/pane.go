@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -44,20 +43,7 @@ func TogglePane(env host.Env, width int, demoOnly bool) error {
 	if err != nil {
 		return err
 	}
-	// A new pane has the environment of the tmux server, not of this shell.
-	var unset, set []string
-	for _, name := range []string{
-		"CLAUDE_CONFIG_DIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
-		"NO_COLOR", "TZ", "GLIDEPATH_NOW", "GLIDEPATH_USAGE_URL",
-	} {
-		if value, found := env.LookupEnv(name); found {
-			set = append(set, "-e", name+"="+value)
-		} else {
-			unset = append(unset, "-u", name)
-		}
-	}
-	args := append([]string{"split-window", "-h", "-f", "-d", "-l", strconv.Itoa(width), "-t", here, "-P", "-F", "#{pane_id}"}, set...)
-	args = slices.Concat(args, []string{"env"}, unset, []string{program})
+	args := startIn(env, []string{"split-window", "-h", "-f", "-d", "-l", strconv.Itoa(width), "-t", here, "-P", "-F", "#{pane_id}"}, []string{program})
 	if demoOnly {
 		args = append(args, "--demo")
 	}

@@ -65,7 +65,7 @@ func (s *followedSession) follow(env host.Env, path string, store *usage.Store) 
 	if now := stampOf(path); now != s.processFile {
 		process := readProcess(path)
 		if process.sessionID != s.process.sessionID {
-			*s = followedSession{row: tui.Session{ID: process.sessionID, Project: project.Name(project.Of(process.dir))}}
+			*s = followedSession{row: tui.Session{ID: process.sessionID, Dir: process.dir, Project: project.Name(project.Of(process.dir))}}
 		}
 		s.process, s.processFile, s.row.Busy = process, now, process.busy
 	}

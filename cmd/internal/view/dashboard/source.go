@@ -41,6 +41,7 @@ type source struct {
 var (
 	_ tui.Watcher       = (*source)(nil)
 	_ tui.ProjectSource = (*source)(nil)
+	_ tui.WorkSource    = (*source)(nil)
 )
 
 func newSource(env host.Env) *source {
@@ -96,7 +97,7 @@ func (s *source) Live(account string) tui.Live {
 	live.Snapshot = snap
 	log := s.log.load(store)
 	addGate(&live, gatestore.Load(s.env, cfg, store, snap), log.all())
-	live.Work = s.work(live, log)
+	live.Work = s.work(live, cfg, store, log)
 	return live
 }
 

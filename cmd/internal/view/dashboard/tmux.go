@@ -58,12 +58,7 @@ func (w *tmuxWindow) expire() {
 func tmux(env host.Env, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	for i, arg := range args {
-		if rest, found := strings.CutSuffix(arg, ";"); found { // It would end the command.
-			args[i] = rest + `\;`
-		}
-	}
-	cmd := exec.CommandContext(ctx, "tmux", args...)
+	cmd := exec.CommandContext(ctx, "tmux", literal(args)...)
 	cmd.Env, cmd.WaitDelay = env.Environ(), time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
@@ -73,4 +68,32 @@ func tmux(env host.Env, args ...string) (string, error) {
 		return "", fmt.Errorf("tmux %s: %w", args[0], err)
 	}
 	return string(out), nil
+}
+
+// literal keeps a word that ends in a semicolon from ending tmux's command.
+func literal(words []string) []string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if rest, found := strings.CutSuffix(word, ";"); found {
+			words[i] = rest + `\;`
+		}
+	}
+	return words
+}
+
+// startIn completes a tmux command that makes a pane with the program for it to
+// run. A new pane has the environment of the tmux server, so it is handed what matters of ours.
+func startIn(env host.Env, command, program []string) []string {
+	var unset, set []string
+	for _, name := range []string{
+		"CLAUDE_CONFIG_DIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME",
+		"NO_COLOR", "PATH", "TZ", "GLIDEPATH_NOW", "GLIDEPATH_USAGE_URL",
+	} {
+		if value, found := env.LookupEnv(name); found {
+			set = append(set, "-e", name+"="+value)
+		} else {
+			unset = append(unset, "-u", name)
+		}
+	}
+	return slices.Concat(command, set, []string{"env"}, unset, program)
 }

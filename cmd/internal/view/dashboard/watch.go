@@ -30,7 +30,7 @@ func watched(env host.Env, all []*usage.Store, shown *usage.Store) []string {
 	login, _, _ := claudecode.LoginFile(env)
 	paths := []string{
 		env.ConfigFile(), login, filepath.Join(shown.Account.ConfigDir, "sessions"),
-		string(root), root.Sessions(), root.Ledger().Path, shown.Dir().Decisions().Path, shown.Dir().Clients(),
+		string(root), root.Sessions(), root.Jobs(), root.JobMarks(), root.Ledger().Path, shown.Dir().Decisions().Path, shown.Dir().Clients(),
 	}
 	for _, store := range all {
 		paths = append(paths, string(store.Dir()), store.Dir().Clients())

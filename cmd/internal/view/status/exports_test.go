@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -23,7 +24,7 @@ func TestAHostileNameStaysText(t *testing.T) {
 		"prometheus": `used_ratio{limit="seven_day_x#(id)\"\\\n` + "\x1b<b>\"} 1\n",
 	} {
 		var out strings.Builder
-		if err := Write(&out, format, snap, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
+		if err := Write(&out, format, Account{Current: true, Snapshot: snap}, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s gives %q, %v; want it to hold %q", format, out.String(), err, want)
 		}
 	}
@@ -34,14 +35,14 @@ func TestEveryFormatSaysWhoWaits(t *testing.T) {
 	snap := usage.NewSnapshot(config.Default(), now, usage.Reading{Key: usage.FiveHour, Used: 97, ResetsAt: now.Add(140 * time.Minute), At: now})
 	snap.Waiting = usage.Waiting{Agents: 3, Until: now.Add(140*time.Minute - time.Second)}
 	for format, want := range map[string]string{
-		"text":       "waiting 3 agents wait until 14:20; /glidepath-go in Claude Code ends the wait\n",
+		"text":       "waiting 3 agents wait until 14:20; /glidepath-go lets a session go on\n",
 		"json":       "\"waiting\": {\n    \"agents\": 3,\n    \"until\": \"2026-12-25T14:20:00Z\"\n  }",
 		"tmux":       "RED 5h 97% 2h20m · 3 agents wait until 14:20\n",
 		"waybar":     `\n3 agents wait until 14:20; /glidepath-go`,
 		"prometheus": "\nglidepath_waiting_agents 3\n",
 	} {
 		var out strings.Builder
-		if err := Write(&out, format, snap, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
+		if err := Write(&out, format, Account{Current: true, Snapshot: snap}, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s gives %q, %v; want it to hold %q", format, out.String(), err, want)
 		}
 	}
@@ -61,7 +62,25 @@ func TestEveryFormatGivesTodayAndWhatWillExpire(t *testing.T) {
 		"prometheus": "\nglidepath_today_allowance_ratio 0.64\n",
 	} {
 		var out strings.Builder
-		if err := Write(&out, format, snap, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
+		if err := Write(&out, format, Account{Current: true, Snapshot: snap}, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s gives %q, %v; want it to hold %q", format, out.String(), err, want)
+		}
+	}
+}
+
+func TestUnfinishedWorkSaysHowToGoOn(t *testing.T) {
+	now := testkit.Noon()
+	account := Account{
+		Current: true, Snapshot: usage.NewSnapshot(config.Default(), now),
+		Unfinished: gatestore.Unfinished{Count: 3, ID: "7q2m", Dir: "/home/dev/a\x1bpi", At: now.Add(-9 * time.Hour)},
+	}
+	for format, want := range map[string]string{
+		"text":   "unfinished a job in api stopped at 03:00; `glidepath resume 7q2m` goes on with it, and `glidepath jobs` lists 2 more\n",
+		"json":   `"unfinished": 3`,
+		"waybar": "a job in api stopped at 03:00",
+	} {
+		var out strings.Builder
+		if err := Write(&out, format, account, theme.Look{}); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s gives %q, %v; want it to hold %q", format, out.String(), err, want)
 		}
 	}

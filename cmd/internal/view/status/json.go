@@ -22,11 +22,12 @@ type (
 		Limits  []limit    `json:"limits"`
 		Today   *today     `json:"today"`
 		// Expiring is the points of the week that will go unused, if that is a quarter or more within a day.
-		Expiring *float64 `json:"expiring"`
-		Credits  *credits `json:"credits"`
-		Context  *context `json:"context"`
-		Poll     poll     `json:"poll"`
-		Waiting  *waiting `json:"waiting"`
+		Expiring   *float64 `json:"expiring"`
+		Credits    *credits `json:"credits"`
+		Context    *context `json:"context"`
+		Poll       poll     `json:"poll"`
+		Waiting    *waiting `json:"waiting"`
+		Unfinished *int     `json:"unfinished"`
 	}
 	allDocument struct {
 		Version  int               `json:"version"`
@@ -77,13 +78,15 @@ type (
 	}
 )
 
-func documentOf(snap usage.Snapshot) document {
+func documentOf(a Account) document {
+	snap := a.Snapshot
 	binding, _ := snap.Binding()
 	doc := document{
 		Version: 1, Now: instant(snap.Now), Zone: snap.Zone(), Binding: orNull(binding.Key), Limits: []limit{},
-		Expiring: orNull(tenths(snap.Expiring())),
-		Context:  orNull(context(snap.Context)),
-		Poll:     poll{orNull(snap.Poll.State), instant(snap.Poll.NextAt)},
+		Unfinished: orNull(a.Unfinished.Count),
+		Expiring:   orNull(tenths(snap.Expiring())),
+		Context:    orNull(context(snap.Context)),
+		Poll:       poll{orNull(snap.Poll.State), instant(snap.Poll.NextAt)},
 	}
 	for _, l := range snap.Limits {
 		row := limit{l.Key, l.Used, elapsed(l), instant(l.ResetsAt.Round(time.Minute)), l.Zone, l.Source, instant(l.At), l.Stale, nil, l.Machine}
@@ -118,7 +121,7 @@ func elapsed(l usage.Limit) float64 {
 func allDocumentOf(accounts []Account) allDocument {
 	doc := allDocument{Version: 1, Accounts: []accountDocument{}}
 	for _, a := range accounts {
-		doc.Accounts = append(doc.Accounts, accountDocument{a.Name, a.Current, documentOf(a.Snapshot)})
+		doc.Accounts = append(doc.Accounts, accountDocument{a.Name, a.Current, documentOf(a)})
 	}
 	return doc
 }

@@ -4,8 +4,13 @@ package status
 import (
 	"io"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
+	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/project"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -19,12 +24,15 @@ type Account struct {
 	// Current is set for the account that Claude Code is logged in to here.
 	Current  bool
 	Snapshot usage.Snapshot
+	// Unfinished is read only for the current account, since jobs are not kept by account.
+	Unfinished gatestore.Unfinished
 }
 
-// Accounts returns the account whose snapshot is at hand, and then the others by
+// Accounts returns the current account, and then the others by
 // name. A config folder that has neither a login nor a reading is no account, and
 // is left out if there is another.
-func Accounts(store *usage.Store, snap usage.Snapshot) []Account {
+func Accounts(store *usage.Store, current Account) []Account {
+	snap := current.Snapshot
 	var accounts []Account
 	for _, other := range store.Others() {
 		accounts = append(accounts, Account{Name: other.Account.Name, Snapshot: other.Read(usage.Query{}).For(snap.Model)})
@@ -34,15 +42,16 @@ func Accounts(store *usage.Store, snap usage.Snapshot) []Account {
 	if unused && len(accounts) > 0 {
 		return accounts
 	}
-	return slices.Insert(accounts, 0, Account{Name: store.Account.Name, Current: true, Snapshot: snap})
+	current.Name = store.Account.Name
+	return slices.Insert(accounts, 0, current)
 }
 
-// Write prints a snapshot in one of the Formats.
-func Write(w io.Writer, format string, snap usage.Snapshot, look theme.Look) error {
+// Write prints one account in one of the Formats.
+func Write(w io.Writer, format string, account Account, look theme.Look) error {
 	if format == "json" {
-		return writeJSON(w, documentOf(snap))
+		return writeJSON(w, documentOf(account))
 	}
-	return WriteAll(w, format, []Account{{Current: true, Snapshot: snap}}, look)
+	return WriteAll(w, format, []Account{account}, look)
 }
 
 // WriteAll prints one or more accounts in one of the Formats, each under its name if it has one.
@@ -66,5 +75,25 @@ func WriteAll(w io.Writer, format string, accounts []Account, look theme.Look) e
 
 // whoWaits says who waits, and how to let them go.
 func whoWaits(snap usage.Snapshot) string {
-	return snap.Waiting.Sentence(snap.Now) + "; " + usage.GoCommand + " in Claude Code ends the wait"
+	s := snap.Waiting.Sentence(snap.Now) + "; " + usage.GoCommand + " lets a session go on"
+	if snap.Credits != nil && snap.Credits.CanPay {
+		s += ", which costs money past the limit"
+	}
+	return s
+}
+
+// whatIsUnfinished names the latest work that was cut short, and how to go on with it.
+func whatIsUnfinished(u gatestore.Unfinished, now time.Time) string {
+	what, how := "a job", " stopped at "
+	if u.IsSession {
+		what, how = "a session", " was closed while work waited, at "
+	}
+	if u.Dir != "" {
+		what += " in " + project.Name(u.Dir)
+	}
+	s := what + how + text.Clock(u.At.Truncate(time.Minute), now) + "; `" + u.GoOn() + "` goes on with it"
+	if u.Count > 1 {
+		s += ", and `glidepath jobs` lists " + strconv.Itoa(u.Count-1) + " more"
+	}
+	return text.Clean(s)
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-const barWidth = 20
+const (
+	barWidth        = 20
+	unfinishedLabel = "unfinished"
+)
 
 func plain(accounts []Account, look theme.Look) string {
 	var pages []string
@@ -32,6 +35,9 @@ func page(a Account, look theme.Look) string {
 	var b strings.Builder
 	snap := a.Snapshot
 	labelWidth := len("credits")
+	if a.Unfinished.Count > 0 {
+		labelWidth = len(unfinishedLabel)
+	}
 	for _, l := range snap.Limits {
 		labelWidth = max(labelWidth, text.Width(l.Key.Label()))
 	}
@@ -78,6 +84,9 @@ func page(a Account, look theme.Look) string {
 	}
 	if snap.Waiting.Agents > 0 {
 		fact("waiting", whoWaits(snap))
+	}
+	if a.Unfinished.Count > 0 {
+		fact(unfinishedLabel, look.Paint(theme.Yellow, whatIsUnfinished(a.Unfinished, snap.Now)))
 	}
 	if snap.Credits != nil {
 		fact("credits", snap.Credits.String())

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -18,7 +17,7 @@ func writeWaybar(w io.Writer, accounts []Account, look theme.Look) error {
 	snap := accounts[0].Snapshot
 	var tooltip []string
 	for _, a := range accounts {
-		for _, row := range details(a.Snapshot) {
+		for _, row := range details(a) {
 			if a.Name != "" {
 				row = a.Name + ": " + row
 			}
@@ -41,7 +40,8 @@ func writeWaybar(w io.Writer, accounts []Account, look theme.Look) error {
 	return json.NewEncoder(text.JSONWriter(w)).Encode(module)
 }
 
-func details(snap usage.Snapshot) (rows []string) {
+func details(a Account) (rows []string) {
+	snap := a.Snapshot
 	for _, l := range snap.Limits {
 		rows = append(rows, l.String())
 	}
@@ -53,6 +53,9 @@ func details(snap usage.Snapshot) (rows []string) {
 	}
 	if snap.Waiting.Agents > 0 {
 		rows = append(rows, whoWaits(snap))
+	}
+	if a.Unfinished.Count > 0 {
+		rows = append(rows, whatIsUnfinished(a.Unfinished, snap.Now))
 	}
 	if snap.Credits != nil {
 		rows = append(rows, "credits "+snap.Credits.String())
