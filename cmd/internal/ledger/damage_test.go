@@ -20,6 +20,8 @@ import (
 const (
 	block      = salvage.BlockSize
 	dayMinutes = 24 * 60
+	// A wreck had so many sessions, and the transcripts of so many are left.
+	wreckSessions, wreckLeft = 26, 2
 )
 
 // A wreck is a ledger whose older transcripts are gone, ready to be damaged again and again.
@@ -32,10 +34,10 @@ type wreck struct {
 	recent map[int64]bool
 }
 
-// month writes a transcript for each of some sessions, a day apart, and returns their
+// month writes a transcript for each session, a day apart, and returns their
 // paths. Every request has another output. One session is so busy that a page fills several blocks.
-func (r *rig) month(sessions int) (paths []string) {
-	for session := range sessions {
+func (r *rig) month() (paths []string) {
+	for session := range wreckSessions {
 		var rows []string
 		count, step := 25, 3
 		if session == 2 {
@@ -43,7 +45,7 @@ func (r *rig) month(sessions int) (paths []string) {
 		}
 		for i := range count {
 			project := fmt.Sprintf("/a/path/that/is/long/enough/to/fill/several/blocks/with/few/sessions/%d", session)
-			rows = append(rows, reply(fmt.Sprint(session, "-", i), project, (session-sessions)*dayMinutes+i*step, 1000*session+i+1))
+			rows = append(rows, reply(fmt.Sprint(session, "-", i), project, (session-wreckSessions)*dayMinutes+i*step, 1000*session+i+1))
 		}
 		paths = append(paths, r.transcript(fmt.Sprint(session), rows...))
 	}
@@ -51,15 +53,14 @@ func (r *rig) month(sessions int) (paths []string) {
 }
 
 func newWreck(t *testing.T, withCopy bool) *wreck {
-	const sessions, left = 26, 2
 	w := &wreck{rig: newRig(t), recent: map[int64]bool{}}
-	paths := w.month(sessions)
+	paths := w.month()
 	l := w.ledger()
 	w.must(l.Update())
 	if withCopy {
 		w.must(l.Copy())
 	}
-	for _, path := range paths[:sessions-left] {
+	for _, path := range paths[:wreckSessions-wreckLeft] {
 		w.must(os.Remove(path))
 	}
 	// These came after the copy.
@@ -67,7 +68,7 @@ func newWreck(t *testing.T, withCopy bool) *wreck {
 	w.must(l.Update())
 	w.truth = w.records()
 	for id, record := range w.truth {
-		w.recent[id] = record.At >= minute(-left*dayMinutes).UnixMilli()
+		w.recent[id] = record.At >= minute(-wreckLeft*dayMinutes).UnixMilli()
 	}
 	w.save()
 	return w
@@ -280,12 +281,12 @@ func TestALossIsReportedUntilItIsMadeGood(t *testing.T) {
 		t.Errorf("got %+v, %v; want %+v", health.Missing, err, missing)
 	}
 
-	paths := w.month(26) // as from a backup of the transcripts
+	paths := w.month() // as from a backup of the transcripts
 	w.must(os.Remove(paths[0]))
 	if _, missing := w.totalAndMissing(); missing.Requests != 25 {
 		t.Errorf("got %+v, want the 25 requests of one transcript", missing)
 	}
-	w.month(26)
+	w.month()
 	if total, missing := w.totalAndMissing(); missing != (Missing{}) || total.Requests != int64(len(w.truth))+1 {
 		t.Errorf("got %d requests and %+v", total.Requests, missing)
 	}

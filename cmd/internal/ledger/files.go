@@ -27,8 +27,8 @@ const (
 // A source is a transcript that has something to be read.
 type source struct {
 	transcript.File
-	id      int64
-	account string // whose requests it holds, unless their sessions say otherwise
+	id    int64
+	owner owner // whose requests it holds, unless their sessions say otherwise
 }
 
 // A search finds the transcripts that have changed.
@@ -44,13 +44,13 @@ type search struct {
 }
 
 func (l *Ledger) newSearch(d *db, thorough bool) *search {
-	s := &search{Ledger: l, db: d, folder: l.store.Account.ConfigDir, roots: l.roots(), listings: map[string]int64{}, found: map[string]*source{}}
-	s.due = l.env.Now().Sub(time.UnixMilli(d.cursor(s.sweepCursor()))).Abs() >= sweepInterval
+	s := &search{Ledger: l, db: d, folder: l.store.Account.ConfigDir, roots: l.roots(l.followLogin(d)), listings: map[string]int64{}, found: map[string]*source{}}
+	s.due = l.env.Now().Sub(time.UnixMilli(d.cursor(sweepCursor(s.folder)))).Abs() >= sweepInterval
 	s.sweep = thorough || s.due
 	return s
 }
 
-func (s *search) sweepCursor() string { return "sweep of " + s.folder }
+func sweepCursor(folder string) string { return "sweep of " + folder }
 
 // changedFiles returns the transcripts that differ from when they were last read,
 // oldest first. A sweep forgets files that are gone, but not their requests.
@@ -149,7 +149,7 @@ func (s *search) look(root root, path string) {
 		s.Warn(err)
 	}
 	for _, file := range files {
-		s.found[file.Path] = &source{File: file, account: root.account}
+		s.found[file.Path] = &source{File: file, owner: root.owner}
 	}
 }
 
@@ -161,6 +161,6 @@ func (s *search) finish() {
 		s.exec("INSERT OR REPLACE INTO listings VALUES (?, ?)", path, modified)
 	}
 	if s.due {
-		s.setCursor(s.sweepCursor(), s.env.Now().UnixMilli())
+		s.setCursor(sweepCursor(s.folder), s.env.Now().UnixMilli())
 	}
 }

@@ -221,6 +221,28 @@ func TestRequestsStayWithTheLoginTheyWereMadeUnder(t *testing.T) {
 	r.expect(Query{}, outputs, "a=30 early=1")
 }
 
+func TestRequestsThatAreReadAfterAChangeOfLoginGoByWhenItWasTyped(t *testing.T) {
+	r := newRig(t)
+	typed := func(prompt string, at int) string {
+		return fmt.Sprintf(`{"display":%q,"timestamp":%d,"sessionId":"s-a"}`+"\n", prompt, minute(at).UnixMilli())
+	}
+	r.login(".claude", "first")
+	r.expect(Query{}, outputs, "")
+	// The first /login was to the first account, and the last was cancelled.
+	r.Write(".claude/history.jsonl", typed("/login", -9)+typed("/login is broken, fix it", 1)+typed("/login ", 20)+typed("/login", 40))
+	r.transcript("a", reply("m1", "a", 10, 1), reply("m2", "a", 30, 2))
+	r.Now = minute(60)
+	r.login(".claude", "second one")
+	r.expect(Query{}, outputs, "a=2")
+	r.transcript("late", reply("m3", "a", 11, 4), reply("m4", "a", 61, 8))
+	r.expect(Query{}, outputs, "a=10")
+
+	// Where no /login was typed, what is new goes to the account that is logged in.
+	r.transcript("b", reply("m5", "a", 62, 16))
+	r.login(".claude", "first")
+	r.expect(Query{}, outputs, "a=21")
+}
+
 func TestUpdateLeavesTheWorkToAWriterThatIsAtIt(t *testing.T) {
 	r := newRig(t)
 	r.transcript("a", reply("m1", "a", 0, 5))

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bufio"
 	"os"
 	"path/filepath"
 
@@ -44,22 +43,9 @@ func (l *Ledger) divideSharedFolder(d *db) {
 	}
 }
 
-// promptedSessions returns the sessions that a config folder's history of prompts
-// names. What cannot be read is only evidence that is missing.
+// promptedSessions returns the sessions that a config folder's history of prompts names.
 func promptedSessions(folder string) map[string]bool {
-	const maxLine = 16 << 20
-	path, sessions := filepath.Join(folder, "history.jsonl"), map[string]bool{}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	lines := bufio.NewScanner(file)
-	for lines.Buffer(nil, maxLine); lines.Scan(); {
-		sessions[gjson.GetBytes(lines.Bytes(), "sessionId").Str] = true
-	}
+	sessions := map[string]bool{}
+	eachPrompt(folder, func(prompt []byte) { sessions[gjson.GetBytes(prompt, "sessionId").Str] = true })
 	return sessions
 }

@@ -124,8 +124,7 @@ func TestEveryFormatMigratesToTheTablesOfANewLedger(t *testing.T) {
 				d.script(fmt.Sprintf("PRAGMA journal_mode = WAL; %s; PRAGMA user_version = %d", formats()[version-1].schema, version))
 			}
 			r.ledger().prepare(d, counts{})
-			columns = d.texts(`SELECT s.type || ' ' || s.name || ' ' || ifnull(c.name || ' ' || c.type || ' ' || c.pk, '')
-				FROM sqlite_schema s LEFT JOIN pragma_table_info(s.name) c ORDER BY s.name, c.cid`)
+			columns = d.columns()
 			return nil
 		}))
 		r.must(use(filepath.Join(r.Home, "ledger.db"), func(d *db) error {

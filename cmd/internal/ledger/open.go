@@ -6,14 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/ncruces/go-sqlite3"
-
-	"github.com/glidepath/glidepath/cmd/internal/ledger/salvage"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -142,6 +138,9 @@ func (l *Ledger) prepare(d *db, held counts) (restored bool) {
 	if version < schemaVersion() {
 		d.begin()
 		d.migrate(version)
+		if version < firstChecksummed && version > 0 {
+			d.checkColumns()
+		}
 		d.suspectDamage()
 	}
 	if restored = lost || len(files) > 0; restored {
@@ -152,62 +151,6 @@ func (l *Ledger) prepare(d *db, held counts) (restored bool) {
 	d.exec("PRAGMA synchronous = NORMAL")       // a power cut costs the last commits, which are then read again
 	d.exec("PRAGMA wal_autocheckpoint = 16000") // blocks: a long scan waits for the disk every 64 MB, not every 4
 	return restored
-}
-
-// suspectDamage takes a failure of plain SQL for damage. Before there were
-// checksums, that is how damage to the schema shows.
-func (d *db) suspectDamage() {
-	if errors.Is(d.err, sqlite3.ERROR) || errors.Is(d.err, sqlite3.CONSTRAINT) {
-		d.err = fmt.Errorf("%w: %w", sqlite3.CORRUPT, d.err)
-	}
-}
-
-// checkWhole finds the damage that no checksum can show.
-func (l *Ledger) checkWhole(d *db, version int64, held counts) {
-	if d.err != nil || version == 0 {
-		return
-	}
-	var fault string
-	var revision int64
-	if version >= firstChecksummed {
-		if reserved, _ := d.conn.FileControl("main", sqlite3.FCNTL_RESERVE_BYTES); reserved != salvage.ChecksumSize {
-			fault = "its header has the checksums turned off"
-		} else {
-			revision = d.cursor(revisionCursor)
-		}
-	}
-	if info, err := os.Stat(l.path()); err == nil && info.Size()%salvage.BlockSize != 0 {
-		fault = "it ends within a block"
-	} else if version < 0 || revision < held.Revision {
-		fault = "it is older than it was"
-	}
-	if fault != "" {
-		d.fail(fmt.Errorf("%s: %w", fault, sqlite3.CORRUPT))
-	}
-}
-
-// verify reads all of the database, so that any damage is found.
-func (d *db) verify() {
-	if verdict := d.texts("PRAGMA quick_check(1)"); d.err == nil && !slices.Equal(verdict, []string{"ok"}) {
-		d.fail(fmt.Errorf("%q: %w", verdict, sqlite3.CORRUPT))
-	}
-	d.pages(0, endOfTime, func(int64, int64, []entry) {})
-	d.each("SELECT slots FROM buckets", func(row *sqlite3.Stmt) { d.unpackSlots(row.ColumnRawBlob(0)) })
-}
-
-// checkClaim returns an error if a file that seems damaged says that it is of a
-// newer format, which may check its blocks in another way.
-func checkClaim(path string) error {
-	const implausible = 10000
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if version := salvage.ClaimedVersion(file, schemaVersion()); version > schemaVersion() && version < implausible {
-		return newerError(path, version)
-	}
-	return nil
 }
 
 // asides returns the paths of the damaged files that were set aside, by any release, and the highest of their numbers.

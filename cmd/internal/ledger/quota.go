@@ -7,7 +7,6 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/glidepath/glidepath/internal/session"
-	"github.com/glidepath/glidepath/internal/state"
 )
 
 // A transcript does not say whose quota its requests took. The session's record
@@ -83,19 +82,4 @@ func (l *Ledger) setQuota(d *db, id int64, is quota) {
 		d.nextMark(l.env.Now().UnixMilli()), int64(agentPenalty), int64(day), id, is.account, is.elsewhere)
 	d.exec("UPDATE sessions SET account = ?, elsewhere = ?, assumed = ? WHERE id = ?", is.account, is.elsewhere, is.assumed, id)
 	clear(d.threads)
-}
-
-// noteLogin records which account is logged in to the config folder.
-func (l *Ledger) noteLogin(d *db) {
-	folder, account := l.store.Account.ConfigDir, l.store.Account.Key
-	if d.number("SELECT count(*) FROM logins WHERE folder = ? AND account = ?", folder, account) > 0 {
-		return
-	}
-	d.begin()
-	// Until the client names an account, a folder stands for one. The first login inherits its requests.
-	if unnamed := state.Hash(folder); d.number("SELECT min(account = ?) FROM logins WHERE folder = ?", unnamed, folder) == 1 {
-		d.exec("UPDATE sessions SET account = ? WHERE account = ? AND machine = 0", account, unnamed)
-		d.exec("UPDATE days SET changed = ?", d.nextMark(l.env.Now().UnixMilli()))
-	}
-	d.exec("INSERT INTO logins VALUES (?, ?)", folder, account)
 }

@@ -18,16 +18,15 @@ import (
 // newOldWreck has the frozen ledger that db902bf wrote from the transcripts of
 // rig.month, of which the last two are left.
 func newOldWreck(t *testing.T) *wreck {
-	const sessions, left = 26, 2
 	w := &wreck{rig: newRig(t), recent: map[int64]bool{}}
 	w.login(".claude", "first")
-	paths := w.month(sessions)
+	paths := w.month()
 	w.must(w.ledger().Update())
 	w.truth = w.records()
 	for id, record := range w.truth {
-		w.recent[id] = record.At >= minute(-left*dayMinutes).UnixMilli()
+		w.recent[id] = record.At >= minute(-wreckLeft*dayMinutes).UnixMilli()
 	}
-	for _, path := range paths[:sessions-left] {
+	for _, path := range paths[:wreckSessions-wreckLeft] {
 		w.must(os.Remove(path))
 	}
 	var err error
@@ -96,6 +95,16 @@ func TestADamagedFormat2CostsItsOwnPartAndIsReported(t *testing.T) {
 	}
 	if !testing.Short() && exact < 5 {
 		t.Errorf("only %d injuries cost requests", exact)
+	}
+}
+
+func TestAFormat2WithAnAlteredSchemaIsRepaired(t *testing.T) {
+	w := newOldWreck(t)
+	for was, is := range map[string]string{"agent_id TEXT": "agent_hd TEXT", "position INTEGER": "positikn INTEGER", "TABLE pages (": "TABLE pages ,"} {
+		w.reset(bytes.Replace(w.sound, []byte(was), []byte(is), 1))
+		if total, missing := w.totalAndMissing(); total.Requests != 1025 || missing != (Missing{}) || len(w.warnings) != 1 {
+			t.Errorf("%s: got %d requests, %+v and warnings %q", is, total.Requests, missing, w.warnings)
+		}
 	}
 }
 
@@ -182,9 +191,10 @@ func TestAFormat1ThatWasSetAsideCountsOnce(t *testing.T) {
 				r.must(r.ledger().Update())
 				r.must(os.RemoveAll(filepath.Join(r.Home, ".claude", "projects")))
 				r.must(os.WriteFile(r.ledger().path()+".damaged-1", data, 0o600))
-				if transcripts == "read after" {
+				switch transcripts {
+				case "read after":
 					r.installTranscripts()
-				} else if transcripts == "gone" {
+				case "gone":
 					want = storedInFormat1
 				}
 				r.expect(Query{}, outputs, want)

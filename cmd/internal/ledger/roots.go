@@ -14,22 +14,22 @@ import (
 
 // A root is a folder that has a folder of transcripts for each project.
 type root struct {
-	path    string
-	account string // the key of the account that it suggests
+	path  string
+	owner owner
 }
 
 // roots returns the client's own root, and those of the desktop app, which has a
 // config folder for each task.
-func (l *Ledger) roots() []root {
+func (l *Ledger) roots(own owner) []root {
 	login := l.store.Account
-	roots := []root{{filepath.Join(login.ConfigDir, "projects"), login.Key}}
+	roots := []root{{filepath.Join(login.ConfigDir, "projects"), own}}
 	for _, data := range desktopData(l.env) {
 		tasks := filepath.Join(data, "Claude", "local-agent-mode-sessions")
 		for _, path := range glob(tasks, "*/*/*/.claude/projects") {
-			task := root{filepath.Join(tasks, path), login.Key}
+			task := root{filepath.Join(tasks, path), owner{account: login.Key}}
 			// The path starts with the ids of an account and of its organisation.
 			if ids := strings.SplitN(path, "/", 3); isUUID(ids[0]) && login.Organization != "" {
-				task.account = state.Hash(ids[0] + "/" + ids[1])
+				task.owner.account = state.Hash(ids[0] + "/" + ids[1])
 			}
 			if task.path != roots[0].path {
 				roots = append(roots, task)

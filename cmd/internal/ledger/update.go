@@ -44,7 +44,6 @@ func (l *Ledger) update(d *db, thorough bool) (forgot bool) {
 		return false
 	}
 	before := d.conn.TotalChanges()
-	l.noteLogin(d)
 	search := l.newSearch(d, thorough)
 	l.correctQuotas(d, search.sweep)
 	changed := search.changedFiles()

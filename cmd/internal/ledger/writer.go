@@ -60,7 +60,7 @@ func (w *writer) take(file *source, batch *transcript.Batch) {
 	var thread int64
 	for i := range batch.Requests {
 		r := &batch.Requests[i]
-		if key := (threadKey{r.Session, r.AgentID, r.Agent, r.Model, quotaAt(w.recordOf(r.Session), r.At, file.account)}); key != last || thread == 0 {
+		if key := (threadKey{r.Session, r.AgentID, r.Agent, r.Model, quotaAt(w.recordOf(r.Session), r.At, file.owner.at(r.At))}); key != last || thread == 0 {
 			if w.threadIDs[key] == 0 {
 				w.threadIDs[key] = w.threadOf(r, batch.StartedBy[r.AgentID], key.quota)
 			}

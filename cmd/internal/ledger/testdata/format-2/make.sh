@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # This is how ledger.db was made. It is frozen, so do not run this again.
-# It needs the glidepath of db902bf on the PATH, and an empty HOME. The transcripts are those of rig.month(26).
+# It needs the glidepath of db902bf on the PATH, and an empty HOME. The transcripts are those of rig.month.
 set -eu
 mkdir -p ~/.claude/projects/p
 echo '{"oauthAccount":{"accountUuid":"first"}}' >~/.claude.json
