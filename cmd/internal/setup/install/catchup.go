@@ -86,7 +86,7 @@ func heir(env host.Env, invoked string, stamp upgrade.Stamp) (p program, ours bo
 	case sameFile(named, me), stamp.Gone():
 	case stamp.Origin == "" && !versioned(env, named):
 		return p, false, nil
-	case stamp.Release != "" && !upgrade.Newer(host.Version(), VersionOf(env, stamp.Program)):
+	case stamp.Release != "" && !upgrade.Newer(host.Version(), VersionOf(env, named)):
 		return p, false, nil
 	case stamp.Origin != "":
 		p = program{full: named, origin: me}

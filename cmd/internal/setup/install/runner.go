@@ -129,10 +129,13 @@ func (r *runner) installPrograms(p program) (program, error) {
 }
 
 func (r *runner) copyPrograms(p program) error {
-	copied, err := copyProgram(p.origin, p.full)
-	if err == nil && p.quick != p.full && p.source == nil {
-		_, err = copyProgram(filepath.Join(filepath.Dir(p.origin), filepath.Base(p.quick)), p.quick)
+	// glidepath comes last, so the copy has its old version until all of it is new.
+	if p.quick != p.full && p.source == nil {
+		if _, err := copyProgram(filepath.Join(filepath.Dir(p.origin), filepath.Base(p.quick)), p.quick); err != nil {
+			return err
+		}
 	}
+	copied, err := copyProgram(p.origin, p.full)
 	switch dir := filepath.Dir(p.full); {
 	case !copied || err != nil:
 	case dir == copyDir(r.env):
