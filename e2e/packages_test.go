@@ -100,10 +100,14 @@ func TestPackages(t *testing.T) {
 			wantRelease(t, s.Lab, laterRelease)
 			s.AwaitWaiting(2)
 			s.Reset()
-			s.Eventually("the agents to finish", func() bool { done, _ := s.Progress(); return done == 2 })
+			s.Eventually("both agents to report", func() bool {
+				reports := s.API.Requests("<task-notification>")
+				return len(reports) > 0 && strings.Count(reports[len(reports)-1].Text, "<result>FINISHED") == 2
+			})
 			if _, repeated := s.Progress(); repeated > 0 || len(s.API.Agents()) != 2 {
 				t.Errorf("%d agents ran, and %d requests were repeated", len(s.API.Agents()), repeated)
 			}
+			session.AwaitIdle()
 			session.Chat()
 			session.Await(`5h .* 0%`)
 			session.Quit()

@@ -16,8 +16,8 @@ func configCommand(env host.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "config",
 		GroupID: groupSetUp,
-		Short:   "Print the settings in force",
-		Long:    "Print the settings in force as a commented TOML file that can be saved as it is.",
+		Short:   "Print the config in force",
+		Long:    "Print the config in force as a commented TOML file that can be saved as it is.",
 		Example: `  glidepath config
   glidepath config set layout compact
   $EDITOR "$(glidepath config --path)"`,
@@ -39,7 +39,7 @@ func configCommand(env host.Env) *cobra.Command {
 func configSetCommand(env host.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set KEY VALUE",
-		Short: "Change one setting, and keep the rest of the file",
+		Short: "Change one key, and keep the rest of the file",
 		Long: `Change one key of config.toml. Comments and everything else stay as they are.
 Text needs no quotes, and commas make a list, but alerts.command is kept as typed.`,
 		Example: `  glidepath config set clock 12h
@@ -62,7 +62,7 @@ Text needs no quotes, and commas make a list, but alerts.command is kept as type
 	return cmd
 }
 
-// loadConfig returns the settings, and warns on stderr of what is wrong with them.
+// loadConfig returns the config, and warns on stderr of what is wrong with it.
 func loadConfig(env host.Env) config.Config {
 	cfg := config.Load(env)
 	for _, problem := range cfg.Problems {

@@ -23,9 +23,10 @@ prompt to embed. The segments are:
   glidepath statusline --segments five_hour,zone`,
 	}, {
 		Use:   "gate",
-		Short: "Decide whether an agent may start",
+		Short: "Decide whether work may start or go on",
 		Long: `Answer Claude Code's PreToolUse hook: tell the model in yellow, ask in orange
-and deny in red. It also takes the events that say an agent started or ended.`,
+and deny in red. It also takes the events that say an agent started or ended,
+and tells the mod which work is to wait for a reset.`,
 		Example: `  echo '{"hook_event_name":"PreToolUse","tool_name":"Agent"}' | glidepath gate`,
 	}, {
 		Use:   "brief",
@@ -33,6 +34,11 @@ and deny in red. It also takes the events that say an agent started or ended.`,
 		Long: `Give the model the figures and a rule for each zone at the start of a session,
 and a short notice whenever they have changed.`,
 		Example: `  echo '{"hook_event_name":"SessionStart"}' | glidepath brief`,
+	}, {
+		Use:   "context",
+		Short: "Record what a session's context opens with",
+		Long: `Take the mod's report of the names and sizes of a session's memory files, MCP
+servers, skills and agents, by which why names the parts of the opening context.`,
 	}}
 	commands[0].Flags().String("segments", "", "print only these `NAMES`, separated by commas, as one row")
 	for _, cmd := range commands {

@@ -87,6 +87,14 @@ func TestTheBriefIsWiredForThePluginOrForItsLack(t *testing.T) {
 	}
 }
 
+func TestTheBriefIsWaitedForWhereModsAreSwitchedOff(t *testing.T) {
+	u := newUser(t)
+	u.Write(".claude.json", `{"cachedGrowthBookFeatures": {"tengu_plugin_hooks_modules": false}}`)
+	if got := u.do(Install, Options{}); !strings.Contains(gjson.Get(got, "hooks.PostToolUse").Raw, " brief") || strings.Contains(got, "PostToolBatch") {
+		t.Errorf("the settings are %s", got)
+	}
+}
+
 func TestCatchingUpPutsNothingBack(t *testing.T) {
 	u := newUser(t)
 	u.do(Install, Options{})

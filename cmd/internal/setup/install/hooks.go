@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
 )
@@ -165,5 +166,6 @@ func modWillRun(env host.Env, o Options) bool {
 		o.Dir = ""
 	}
 	settings, _ := readLayers(env, o.Dir)
-	return !pluginBeside(settingsFiles(env, o.Dir)[0]).foreign() && len(settings.blocks(env)) == 0 && !ClientIsTooOld(clientVersion(env))
+	return !pluginBeside(settingsFiles(env, o.Dir)[0]).foreign() && len(settings.blocks(env)) == 0 &&
+		!claudecode.ModsAreSwitchedOff(env, settings.variables(env)) && !ClientIsTooOld(clientVersion(env))
 }
