@@ -20,7 +20,7 @@ func TestWhy(t *testing.T) {
 	now := time.Date(2026, 12, 19, 8, 0, 0, 0, time.UTC)
 	world := sim.New(sim.Options{Seed: 3, Days: 26, End: now})
 	l := lab.New(t)
-	l.Columns, l.Rows = 80, 60
+	l.Columns, l.Rows = 80, 70
 	l.Setenv("GLIDEPATH_NOW", now.Format(time.RFC3339))
 	l.Config("[poll]\nenabled = false\n")
 	for path, lines := range world.Transcripts(".claude", l.Home+"/src/") {
@@ -48,6 +48,15 @@ func TestWhy(t *testing.T) {
 		t.Fatal(err)
 	}
 	l.Write(logs[0], string(lines))
+
+	// This is what the mod would report. The made-up transcripts call no MCP server.
+	for project, parts := range map[string]string{
+		"api": `{"kind": "mcp", "name": "jira", "tokens": 11200}, {"kind": "memory", "name": "` + l.Path("src/api/CLAUDE.md") + `", "tokens": 7400}`,
+		"web": `{"kind": "mcp", "name": "jira", "tokens": 11200}`,
+	} {
+		const own = `{"kind": "fixed", "name": "Claude Code's own prompt and tools", "tokens": 19000}`
+		l.Try(`{"cwd": "`+l.Path("src/"+project)+`", "parts": [`+own+", "+parts+"]}", "glidepath", "context")
+	}
 
 	terminal := l.Open("sh", "-c", `printf '\033[2m$\033[m glidepath why\n'; glidepath why; cat`)
 	terminal.Await("To look closer")

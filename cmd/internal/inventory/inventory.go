@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
@@ -40,6 +41,8 @@ const (
 	mostParts   = 500 // the largest are kept
 	longestName = 4096
 	mostTokens  = 10_000_000
+	// keep is how long the inventory of a project that has no more sessions stays.
+	keep = 90 * 24 * time.Hour
 )
 
 // Part is one named piece of the opening context.
@@ -57,20 +60,28 @@ type stored struct {
 	Parts []Part `json:"parts"`
 }
 
+// fileOf keeps config folders apart, since each has its own servers and skills.
+func fileOf(env host.Env, project string) state.File {
+	return state.In(env).Inventory(claudecode.Dir(env) + "\n" + project)
+}
+
 // Of returns the parts in a project's latest report, the largest first, or none.
 func Of(env host.Env, project string) []Part {
-	s, _ := state.Read[stored](state.In(env).Inventory(project)) // the next session replaces a damaged file
+	s, _ := state.Read[stored](fileOf(env, project)) // the next session replaces a damaged file
 	return s.Parts
 }
 
 // Record stores the mod's report: {"cwd": …, "parts": [{"kind", "name", "id", "tokens"}]}.
 // Entries of one kind and name are added up.
 func Record(env host.Env, report gjson.Result) error {
+	if !report.Exists() { // run by hand
+		return nil
+	}
 	dir := report.Get("cwd").Str
 	if dir == "" || !report.Get("parts").IsArray() {
 		return errors.New("the report of the context has no cwd or no parts")
 	}
-	file := state.In(env).Inventory(project.Of(dir))
+	file := fileOf(env, project.Of(dir))
 	before, err := state.Load[stored](file)
 	if err != nil {
 		return err
@@ -83,7 +94,7 @@ func Record(env host.Env, report gjson.Result) error {
 			parts[i].Since = env.Now().UTC()
 		}
 	}
-	return state.Write(file, stored{parts})
+	return errors.Join(state.Write(file, stored{parts}), state.In(env).Prune(filepath.Dir(file.Path), env.RealNow().Add(-keep)))
 }
 
 func (p Part) same(other Part) bool { return p.Kind == other.Kind && p.Name == other.Name }

@@ -80,7 +80,7 @@ func (w words) removals(changes []ledger.Change) string {
 		case inventory.Memory:
 			sentences = append(sentences, "Cut "+all+" to about 200 lines.")
 		case inventory.Server:
-			sentences = append(sentences, "Run "+all+".")
+			sentences = append(sentences, "Run "+all+" in each project.")
 		case inventory.Skill:
 			sentences = append(sentences, `Set `+all+` under "skillOverrides" in `+w.settingsFile()+".")
 		case inventory.Agent:
