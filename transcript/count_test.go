@@ -9,19 +9,19 @@ import (
 )
 
 // tally returns how many requests some transcripts hold, and their output. Each is
-// read whole, or else line by line as if it were still being written.
+// read whole, or else row by row as if it were still being written.
 func tally(t *testing.T, growing bool, transcripts ...[]string) (requests int, output int64) {
 	t.Helper()
 	best := map[string]Request{}
-	for _, lines := range transcripts {
+	for _, rows := range transcripts {
 		path := filepath.Join(t.TempDir(), "s.jsonl")
 		var cursor Cursor
-		for n := range lines {
-			if !growing && n < len(lines)-1 {
+		for n := range rows {
+			if !growing && n < len(rows)-1 {
 				continue
 			}
 			var got []Request
-			got, cursor = scanOne(t, write(t, path, strings.Join(lines[:n+1], "")), cursor)
+			got, cursor = scanOne(t, write(t, path, strings.Join(rows[:n+1], "")), cursor)
 			for _, r := range got {
 				if r.Rank() >= best[r.ID].Rank() {
 					best[r.ID] = r
@@ -35,7 +35,7 @@ func tally(t *testing.T, growing bool, transcripts ...[]string) (requests int, o
 	return len(best), output
 }
 
-// block is one line of a reply that has no requestId.
+// block is one row of a reply that has no requestId.
 type block struct {
 	id, session, uuid, parent, stop string
 	second, input, output           int
@@ -48,16 +48,16 @@ func (b block) String() string {
 
 func TestRepliesThatShareAnIDAreToldApart(t *testing.T) {
 	const random = "msg_bdrk_01Xq7Lm2Pz9Rk4Tw8Vn3"
-	lines := func(blocks ...block) (all []string) {
+	rows := func(blocks ...block) (all []string) {
 		for _, b := range blocks {
 			all = append(all, b.String())
 		}
 		return all
 	}
 	twoReplies := func(id, session, uuid1, uuid2 string) []string {
-		return lines(block{id, session, uuid1, "", "end_turn", 0, 5, 10}, block{id, session, uuid2, "", "end_turn", 60, 5, 10})
+		return rows(block{id, session, uuid1, "", "end_turn", 0, 5, 10}, block{id, session, uuid2, "", "end_turn", 60, 5, 10})
 	}
-	streamed := lines(block{"gw", "a", "1", "", "", 0, 0, 1}, block{"gw", "a", "2", "1", "", 90, 5, 2}, block{"gw", "a", "3", "result", "tool_use", 92, 5, 10},
+	streamed := rows(block{"gw", "a", "1", "", "", 0, 0, 1}, block{"gw", "a", "2", "1", "", 90, 5, 2}, block{"gw", "a", "3", "result", "tool_use", 92, 5, 10},
 		block{"gw", "a", "4", "result", "", 95, 9, 1}, block{"gw", "a", "5", "4", "end_turn", 96, 9, 20})
 	for name, c := range map[string]struct {
 		transcripts [][]string
@@ -68,12 +68,12 @@ func TestRepliesThatShareAnIDAreToldApart(t *testing.T) {
 		"two sessions":          {[][]string{twoReplies("gw", "a", "1", "2"), twoReplies("gw", "b", "3", "4")}, 4, 40, false},
 		"one reply each":        {[][]string{twoReplies("gw", "a", "1", "2")[:1], twoReplies("gw", "b", "3", "4")[:1]}, 2, 20, false},
 		"a resumed copy":        {[][]string{twoReplies("gw", "a", "1", "2"), twoReplies("gw", "b", "1", "2")}, 2, 20, false},
-		"a line for each block": {[][]string{streamed, streamed}, 2, 30, false},
+		"a row for each block":  {[][]string{streamed, streamed}, 2, 30, false},
 		"an id that looks real": {[][]string{twoReplies(random, "a", "1", "2"), twoReplies(random, "b", "3", "4")}, 4, 40, true},
 		"no uuids":              {[][]string{twoReplies("gw", "a", "", ""), twoReplies("gw", "b", "", "")}, 4, 40, true},
 		"a real id, and a fork that repeats its last block": {[][]string{
-			lines(block{random, "a", "1", "", "", 0, 5, 1}, block{random, "a", "2", "result", "tool_use", 90, 5, 10}),
-			lines(block{random, "a", "9", "", "tool_use", 95, 5, 10}),
+			rows(block{random, "a", "1", "", "", 0, 5, 1}, block{random, "a", "2", "result", "tool_use", 90, 5, 10}),
+			rows(block{random, "a", "9", "", "tool_use", 95, 5, 10}),
 		}, 1, 10, false},
 	} {
 		for _, growing := range []bool{false, !c.onlyWhole} {
@@ -102,8 +102,8 @@ func TestIterationsAreChargedOnce(t *testing.T) {
 		"declined partway":           {4, 2, []string{iteration("message", "claude-fable-5", 5, 9), iteration("fallback_message", "claude-opus-5-6", 4, 2)}, "claude-opus-5-6 4 2, extra claude-fable-5 5 9"},
 		"nonsense":                   {5, 1, []string{"null", `"x"`, "[]", "{}"}, "claude-opus-5-6 5 1"},
 	} {
-		line := swap(assistant("m1", c.input, 0, 0, c.output), `"usage":{`, `"usage":{"iterations":[`+strings.Join(c.iterations, ",")+"],")
-		requests, _ := scanOne(t, write(t, filepath.Join(t.TempDir(), "s.jsonl"), line), Cursor{})
+		row := swap(assistant("m1", c.input, 0, 0, c.output), `"usage":{`, `"usage":{"iterations":[`+strings.Join(c.iterations, ",")+"],")
+		requests, _ := scanOne(t, write(t, filepath.Join(t.TempDir(), "s.jsonl"), row), Cursor{})
 		var got []string
 		for _, r := range requests {
 			got = append(got, fmt.Sprintf("%s%s %d %d", map[bool]string{true: "extra "}[r.Extra], r.Model, r.Input, r.Output))

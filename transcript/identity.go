@@ -9,18 +9,18 @@ import (
 
 // A message's id is normally all that it takes to know the copies of a reply. But
 // some gateways give every reply the same id. Such a reply is known by the first
-// line that the client wrote for it, which is the same in every copy.
+// row that the client wrote for it, which is the same in every copy.
 
-// blockGap is longer than the pause between two lines of one reply, unless the
-// lines themselves show that they belong together.
+// blockGap is longer than the pause between two rows of one reply, unless the
+// rows themselves show that they belong together.
 const blockGap = 30 * time.Second
 
-// A run is the lines of one reply that follow each other in a thread.
+// A run is the rows of one reply that follow each other in a thread.
 type run struct {
 	id      string  // the message's
 	shared  bool    // whether other replies have that id too
-	request Request // of the latest line
-	// The first line's mark and the latest line's ids are kept in buffers that are used again.
+	request Request // of the latest row
+	// The first row's mark and the latest row's ids are kept in buffers that are used again.
 	mark, uuid, requestID []byte
 	finished              bool
 }

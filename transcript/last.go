@@ -36,8 +36,8 @@ func LastReply(path string) (Reply, error) {
 
 func lastReply(file io.ReaderAt, size int64) (reply Reply, err error) {
 	compacted := false
-	err = backwards(file, size, func(line []byte) bool {
-		r := parse(line)
+	err = backwards(file, size, func(row []byte) bool {
+		r := parse(row)
 		switch {
 		case r.sidechain:
 		case r.kind == "system" && r.subtype == "compact_boundary" && !compacted:
@@ -54,14 +54,14 @@ func lastReply(file io.ReaderAt, size int64) (reply Reply, err error) {
 	return reply, err
 }
 
-// backwards calls yield with each line that is not ruled out, last first, until
-// it returns false. It holds one block, and a longer line only if that is wanted.
-func backwards(file io.ReaderAt, size int64, yield func(line []byte) bool) error {
+// backwards calls yield with each row that is not ruled out, last first, until
+// it returns false. It holds one block, and a longer row only if that is wanted.
+func backwards(file io.ReaderAt, size int64, yield func(row []byte) bool) error {
 	floor := max(size-maxTail, 0)
 	buffer := make([]byte, min(size, blockSize+headSize))
-	end := size // of the line whose start is sought
+	end := size // of the row whose start is sought
 	for top := size; top > floor; {
-		// A block reaches into the one after it, to hold the head of its last line.
+		// A block reaches into the one after it, to hold the head of its last row.
 		base := max(top-blockSize, floor)
 		block := buffer[:min(top+headSize, size)-base]
 		if _, err := file.ReadAt(block, base); err != nil {
@@ -73,14 +73,14 @@ func backwards(file io.ReaderAt, size int64, yield func(line []byte) bool) error
 				break
 			}
 			start := base + int64(newline) + 1
-			if line := block[newline+1 : min(end-base, int64(len(block)))]; !ruledOut(line) {
-				if int64(len(line)) < end-start {
-					line = make([]byte, end-start)
-					if _, err := file.ReadAt(line, start); err != nil {
+			if row := block[newline+1 : min(end-base, int64(len(block)))]; !ruledOut(row) {
+				if int64(len(row)) < end-start {
+					row = make([]byte, end-start)
+					if _, err := file.ReadAt(row, start); err != nil {
 						return err
 					}
 				}
-				if !yield(line) {
+				if !yield(row) {
 					return nil
 				}
 			}
@@ -95,7 +95,7 @@ func backwards(file io.ReaderAt, size int64, yield func(line []byte) bool) error
 }
 
 func lastNewline(block []byte) int {
-	// Only the forward search is vectorised, and most blocks of a long line have none.
+	// Only the forward search is vectorised, and most blocks of a long row have none.
 	if bytes.IndexByte(block, '\n') < 0 {
 		return -1
 	}

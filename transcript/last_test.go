@@ -36,10 +36,10 @@ func toolResult(size int) string {
 	return `{"parentUuid":null,"isSidechain":false,"type":"user","message":{"role":"user","content":"` + strings.Repeat("x", size) + `"}}` + "\n"
 }
 
-func swap(line, old, replacement string) string { return strings.Replace(line, old, replacement, 1) }
+func swap(row, old, replacement string) string { return strings.Replace(row, old, replacement, 1) }
 
-func padded(line string, size int) string {
-	return swap(line, `"content":[]`, `"content":["`+strings.Repeat("x", size)+`"]`)
+func padded(row string, size int) string {
+	return swap(row, `"content":[]`, `"content":["`+strings.Repeat("x", size)+`"]`)
 }
 
 func write(t testing.TB, path, content string) string {
@@ -72,8 +72,8 @@ func TestLastReply(t *testing.T) {
 		"sidechain":                {first + swap(other, "false", "true") + swap(boundary, "false", "true"), found},
 		"several iterations":       {swap(assistant("m1", 40000, 0, 40000, 1), `"output_tokens"`, iterations), found},
 		"request blob":             {first + swap(other, `"type":"assistant"`, `"type":"api-request-blob"`), found},
-		"unfinished last line":     {first + other[:len(other)-20], found},
-		"damaged line":             {first + other[:len(other)-20] + "\n\x00\x00\n", found},
+		"unfinished last row":      {first + other[:len(other)-20], found},
+		"damaged row":              {first + other[:len(other)-20] + "\n\x00\x00\n", found},
 		"no final newline":         {other + strings.TrimSpace(first), found},
 		"BOM, CRLF and empty rows": {byteOrderMark + swap(first, "\n", "\r\n\r\n"), found},
 		"spaces in the JSON":       {strings.ReplaceAll(first, `":`, `": `), found},
@@ -111,39 +111,39 @@ func allocated(work func()) uint64 {
 func TestLastReplyLooksBack64MBInSmallMemory(t *testing.T) {
 	long := toolResult(15 << 20)
 	content := assistant("m1", 7, 0, 0, 1) + strings.Repeat(long, 5)
-	for lines, want := range map[int]int64{4: 7, 5: 0} {
+	for rows, want := range map[int]int64{4: 7, 5: 0} {
 		var got Reply
 		var err error
-		used := allocated(func() { got, err = lastReply(strings.NewReader(content), int64(len(content)-(5-lines)*len(long))) })
+		used := allocated(func() { got, err = lastReply(strings.NewReader(content), int64(len(content)-(5-rows)*len(long))) })
 		if err != nil || got.Tokens != want || used > 1<<20 {
-			t.Errorf("behind %d lines of 15 MB: got %d tokens, %v, in %d bytes; want %d", lines, got.Tokens, err, used, want)
+			t.Errorf("behind %d rows of 15 MB: got %d tokens, %v, in %d bytes; want %d", rows, got.Tokens, err, used, want)
 		}
 	}
 }
 
 func TestTypeCutByTheHeadIsNotRuledOut(t *testing.T) {
 	for pad := headSize - 40; pad < headSize; pad++ {
-		if line := `{"a":"` + strings.Repeat("x", pad) + `","type":"assistant"}`; ruledOut([]byte(line)) {
+		if row := `{"a":"` + strings.Repeat("x", pad) + `","type":"assistant"}`; ruledOut([]byte(row)) {
 			t.Errorf("ruled out with %d bytes before the type", pad)
 		}
 	}
 }
 
-func TestBackwardsFindsLinesAcrossBlocks(t *testing.T) {
+func TestBackwardsFindsRowsAcrossBlocks(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		size := rapid.OneOf(rapid.IntRange(0, 600), rapid.IntRange(blockSize-600, blockSize+600), rapid.IntRange(0, 3*blockSize))
-		var lines []string
+		var rows []string
 		for i, n := range rapid.SliceOfN(size, 2, 8).Draw(t, "sizes") {
-			lines = append(lines, strings.Repeat(string(rune('a'+i)), n))
+			rows = append(rows, strings.Repeat(string(rune('a'+i)), n))
 		}
-		content := strings.Join(lines, "\n")
+		content := strings.Join(rows, "\n")
 		var got []string
-		err := backwards(strings.NewReader(content), int64(len(content)), func(line []byte) bool {
-			got = append(got, string(line))
+		err := backwards(strings.NewReader(content), int64(len(content)), func(row []byte) bool {
+			got = append(got, string(row))
 			return true
 		})
-		if slices.Reverse(got); err != nil || !slices.Equal(got, lines) {
-			t.Fatalf("got %d lines, %v; they differ from the %d written", len(got), err, len(lines))
+		if slices.Reverse(got); err != nil || !slices.Equal(got, rows) {
+			t.Fatalf("got %d rows, %v; they differ from the %d written", len(got), err, len(rows))
 		}
 	})
 }

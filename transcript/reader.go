@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// maxBlocks is how many lines of one reply recall looks back over.
+// maxBlocks is how many rows of one reply recall looks back over.
 const maxBlocks = 64
 
 // A reader turns the replies of one transcript into the requests of a batch.
@@ -20,11 +20,11 @@ type reader struct {
 	agentTypes map[string]string // by the tool call that named them
 }
 
-// recall takes up the reply that an earlier scan ended in, whose next line may follow.
+// recall takes up the reply that an earlier scan ended in, whose next row may follow.
 func (t *reader) recall(file io.ReaderAt, offset int64) error {
 	var records []record
-	err := backwards(file, offset, func(line []byte) bool {
-		r := parse(slices.Clone(line))
+	err := backwards(file, offset, func(row []byte) bool {
+		r := parse(slices.Clone(row))
 		if !r.isReply() {
 			return true
 		}

@@ -17,13 +17,13 @@ import (
 )
 
 const (
-	// headSize is how much of a line is looked at to rule it out.
+	// headSize is how much of a row is looked at to rule it out.
 	headSize = 512
-	// maxLine is the longest record that is parsed, in bytes.
-	maxLine = 64 << 20
+	// maxRow is the longest record that is parsed, in bytes.
+	maxRow = 64 << 20
 )
 
-// record is one line of a transcript. Its strings point into the line.
+// record is one row of a transcript. Its strings point into the row.
 type record struct {
 	kind, subtype      string
 	sidechain          bool
@@ -48,17 +48,17 @@ type record struct {
 // agentCall is a tool call that starts a sub-agent.
 type agentCall struct{ id, agentType string }
 
-// ruledOut reports whether the start of a line shows that it is neither a reply
+// ruledOut reports whether the start of a row shows that it is neither a reply
 // nor a system record. Most of a transcript's bytes are tool results, which say
 // so before their content, and so are never parsed or held in memory.
-func ruledOut(line []byte) bool {
-	kind := kindOf(line)
+func ruledOut(row []byte) bool {
+	kind := kindOf(row)
 	return kind != "" && kind != "assistant" && kind != "system"
 }
 
-// kindOf returns the type of a record if the start of its line shows it, or else "".
-func kindOf(line []byte) string {
-	w := walk(line[:min(len(line), headSize)])
+// kindOf returns the type of a record if the start of its row shows it, or else "".
+func kindOf(row []byte) string {
+	w := walk(row[:min(len(row), headSize)])
 	for key, more := w.firstKey(); more; key, more = w.nextKey() {
 		switch key {
 		case "type":
@@ -73,9 +73,9 @@ func kindOf(line []byte) string {
 	return ""
 }
 
-// parse reads a whole line. One that is damaged gives the zero record.
-func parse(line []byte) (r record) {
-	w := walk(line)
+// parse reads a whole row. One that is damaged gives the zero record.
+func parse(row []byte) (r record) {
+	w := walk(row)
 	data := r.read(&w)
 	if w.broken || w.peek() != 0 {
 		return record{}

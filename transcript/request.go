@@ -90,7 +90,7 @@ func (r *Request) setUsage(u *usage) {
 	r.Fast, r.USOnly, r.Searches = u.speed == "fast", u.geo == "us", u.searches
 }
 
-// keep returns a copy of s that outlives the line, cut to the longest path there is.
+// keep returns a copy of s that outlives the row, cut to the longest path there is.
 func keep(s, same string) string {
 	if s == same {
 		return same

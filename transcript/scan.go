@@ -49,8 +49,8 @@ type Batch struct {
 }
 
 // Scan reads files from their cursors on, several at once and in bounded memory.
-// The batches of one file come in order. Damaged lines and lines over 64 MB are
-// skipped, and the cursor stays before a line that is still being written.
+// The batches of one file come in order. Damaged rows and rows over 64 MB are
+// skipped, and the cursor stays before a row that is still being written.
 func Scan(files []File) iter.Seq[Batch] {
 	return func(yield func(Batch) bool) {
 		var (
@@ -65,13 +65,13 @@ func Scan(files []File) iter.Seq[Batch] {
 		go func() {
 			defer close(batches)
 			share(len(files), func(jobs iter.Seq[int]) {
-				lines := bufio.NewReaderSize(nil, readSize)
+				rows := bufio.NewReaderSize(nil, readSize)
 				for i := range jobs {
 					if stopped.Load() {
 						return
 					}
 					batch := Batch{File: i, Cursor: files[i].Cursor}
-					batch.Err = scanFile(files[i], lines, &batch, send)
+					batch.Err = scanFile(files[i], rows, &batch, send)
 					batch.Last = true
 					send(batch)
 				}
@@ -86,7 +86,7 @@ func Scan(files []File) iter.Seq[Batch] {
 }
 
 // scanFile sends every full batch, and leaves the rest in batch.
-func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) error {
+func scanFile(f File, rows *bufio.Reader, batch *Batch, send func(Batch) bool) error {
 	file, size, err := open(f.Path)
 	if err != nil {
 		return err
@@ -97,16 +97,16 @@ func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) 
 		*cursor = Cursor{}
 	}
 	defer func() { cursor.Check = check(file, cursor.Offset) }()
-	lines.Reset(io.NewSectionReader(file, cursor.Offset, size-cursor.Offset))
+	rows.Reset(io.NewSectionReader(file, cursor.Offset, size-cursor.Offset))
 	batch.Requests = make([]Request, 0, min((size-cursor.Offset)/bytesPerRequest, batchSize))
 	replies := reader{origin: originOf(f), batch: batch}
 	if err := replies.recall(file, cursor.Offset); err != nil {
 		return err
 	}
 	for {
-		line, length, err := nextLine(lines)
-		if cursor.Project == "" || mayHoldRequest(line) {
-			r := parse(line)
+		row, length, err := nextRow(rows)
+		if cursor.Project == "" || mayHoldRequest(row) {
+			r := parse(row)
 			if cursor.Project == "" {
 				cursor.Project = keep(r.cwd, "")
 			}
@@ -114,7 +114,7 @@ func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) 
 				replies.read(&r)
 			}
 		}
-		// A last line without its newline may be whole, so it was parsed. It is read
+		// A last row without its newline may be whole, so it was parsed. It is read
 		// again next time, which only gives another copy.
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -132,29 +132,29 @@ func scanFile(f File, lines *bufio.Reader, batch *Batch, send func(Batch) bool) 
 	}
 }
 
-// mayHoldRequest reports whether the start of a line leaves that possible.
-func mayHoldRequest(line []byte) bool {
-	kind := kindOf(line)
+// mayHoldRequest reports whether the start of a row leaves that possible.
+func mayHoldRequest(row []byte) bool {
+	kind := kindOf(row)
 	return kind == "" || kind == "assistant" || kind == "progress"
 }
 
-// nextLine returns a line and its length. One that is longer than the buffer is
+// nextRow returns a row and its length. One that is longer than the buffer is
 // nil if it holds no request or is too long, and then takes no memory.
-func nextLine(lines *bufio.Reader) (line []byte, length int64, err error) {
-	part, err := lines.ReadSlice('\n')
+func nextRow(rows *bufio.Reader) (row []byte, length int64, err error) {
+	part, err := rows.ReadSlice('\n')
 	if !errors.Is(err, bufio.ErrBufferFull) {
 		return part, int64(len(part)), err
 	}
-	for wanted := mayHoldRequest(part); ; part, err = lines.ReadSlice('\n') {
+	for wanted := mayHoldRequest(part); ; part, err = rows.ReadSlice('\n') {
 		length += int64(len(part))
-		wanted = wanted && length <= maxLine
+		wanted = wanted && length <= maxRow
 		if wanted {
-			line = append(line, part...)
+			row = append(row, part...)
 		} else {
-			line = nil
+			row = nil
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, length, err
+			return row, length, err
 		}
 	}
 }

@@ -34,26 +34,26 @@ func ids(requests []Request) string {
 }
 
 func TestScanReadsARequest(t *testing.T) {
-	line := assistant("m1", 4, 100, 9000, 350)
+	row := assistant("m1", 4, 100, 9000, 350)
 	plain := Request{ID: "m1", At: noon, Model: "claude-opus-5-6", Session: "s1", Project: "/home/dev/api", Input: 4, CacheWrite5m: 100, CacheRead: 9000, Output: 350}
 	for name, c := range map[string]struct {
 		path, content, meta string
 		differs             func(*Request)
 	}{
-		"the finished copy":     {content: assistant("m1", 4, 100, 9000, 1) + line + assistant("m1", 0, 0, 0, 0)},
-		"the later of equals":   {content: assistant("m1", 9, 9, 9, 350) + line},
-		"among other records":   {content: toolResult(2*readSize) + synthetic + boundary + "not json\n\n" + line + swap(line, `"type":"assistant"`, `"type":"api-request-blob"`)},
-		"a long reply":          {content: padded(line, 3*readSize)},
-		"no final newline":      {content: strings.TrimSpace(line)},
-		"BOM, CRLF and spaces":  {content: byteOrderMark + strings.NewReplacer("\n", "\r\n", `":`, `": `, `,"`, `, "`).Replace(line)},
-		"a record in its input": {content: swap(line, `"content":[]`, `"content":[{"input":`+strings.TrimSpace(assistant("m2", 7, 7, 7, 999))+`},"\\\"}]\\"]`)},
-		"after a torn write":    {content: line[:150] + assistant("m2", 1, 1, 1, 1) + line},
+		"the finished copy":     {content: assistant("m1", 4, 100, 9000, 1) + row + assistant("m1", 0, 0, 0, 0)},
+		"the later of equals":   {content: assistant("m1", 9, 9, 9, 350) + row},
+		"among other records":   {content: toolResult(2*readSize) + synthetic + boundary + "not json\n\n" + row + swap(row, `"type":"assistant"`, `"type":"api-request-blob"`)},
+		"a long reply":          {content: padded(row, 3*readSize)},
+		"no final newline":      {content: strings.TrimSpace(row)},
+		"BOM, CRLF and spaces":  {content: byteOrderMark + strings.NewReplacer("\n", "\r\n", `":`, `": `, `,"`, `, "`).Replace(row)},
+		"a record in its input": {content: swap(row, `"content":[]`, `"content":[{"input":`+strings.TrimSpace(assistant("m2", 7, 7, 7, 999))+`},"\\\"}]\\"]`)},
+		"after a torn write":    {content: row[:150] + assistant("m2", 1, 1, 1, 1) + row},
 		"options": {
-			content: swap(line, `"output_tokens"`, `"cache_creation":{"ephemeral_1h_input_tokens":60},"speed":"fast","inference_geo":"us","output_tokens"`),
+			content: swap(row, `"output_tokens"`, `"cache_creation":{"ephemeral_1h_input_tokens":60},"speed":"fast","inference_geo":"us","output_tokens"`),
 			differs: func(r *Request) { r.CacheWrite5m, r.CacheWrite1h, r.Fast, r.USOnly = 40, 60, true, true },
 		},
 		"the first folder": {
-			content: `{"type":"mode"}` + "\n" + `{"type":"user","cwd":"C:\\dev\\caf\u00e9"}` + "\n" + line,
+			content: `{"type":"mode"}` + "\n" + `{"type":"user","cwd":"C:\\dev\\caf\u00e9"}` + "\n" + row,
 			differs: func(r *Request) { r.Project = `C:\dev\café` },
 		},
 		"no ids and no time": {
@@ -61,14 +61,14 @@ func TestScanReadsARequest(t *testing.T) {
 			differs: func(r *Request) { *r = Request{ID: "r1", At: noon.AddDate(0, 0, 1), Session: "file", Output: 3} },
 		},
 		"a workflow's agent": {
-			path: "s1/subagents/workflows/wf_1/agent-a7", content: line, meta: `{"agentType": "Explore"}`,
+			path: "s1/subagents/workflows/wf_1/agent-a7", content: row, meta: `{"agentType": "Explore"}`,
 			differs: func(r *Request) { r.Agent, r.AgentID = "Explore", "a7" },
 		},
 		"an agent without its meta file": {
-			path: "s1/subagents/agent-a7", content: swap(line, `"cwd"`, `"attributionAgent":"Plan","cwd"`),
+			path: "s1/subagents/agent-a7", content: swap(row, `"cwd"`, `"attributionAgent":"Plan","cwd"`),
 			differs: func(r *Request) { r.Agent, r.AgentID = "Plan", "a7" },
 		},
-		"an inline sidechain": {content: swap(line, "false", "true"), differs: func(r *Request) { r.Agent = "subagent" }},
+		"an inline sidechain": {content: swap(row, "false", "true"), differs: func(r *Request) { r.Agent = "subagent" }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stem, want := filepath.Join(t.TempDir(), "file"), plain
@@ -93,7 +93,7 @@ func TestScanGoesOnFromItsCursor(t *testing.T) {
 	reply := func(id string) string { return assistant(id, 1, 1, 1, 1) }
 	var cursor Cursor
 	for _, step := range []struct{ name, content, want string }{
-		{"half a line", reply("a") + reply("b")[:100], "a"},
+		{"half a row", reply("a") + reply("b")[:100], "a"},
 		{"its other half", reply("a") + reply("b"), "b"},
 		{"nothing new", reply("a") + reply("b"), ""},
 		{"shrunk", reply("b"), "b"},
@@ -170,18 +170,18 @@ func FuzzParse(f *testing.F) {
 	} {
 		f.Add([]byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, line []byte) {
-		r, out := parse(line), ruledOut(line)
+	f.Fuzz(func(t *testing.T, row []byte) {
+		r, out := parse(row), ruledOut(row)
 		var want map[string]any
 		// The client escapes no key and writes no half of a character.
-		if json.Unmarshal(line, &want) != nil || strings.Contains(string(line), `\u`) || strings.ToValidUTF8(string(line), "") != string(line) {
+		if json.Unmarshal(row, &want) != nil || strings.Contains(string(row), `\u`) || strings.ToValidUTF8(string(row), "") != string(row) {
 			return
 		}
 		text := func(key string) string { s, _ := want[key].(string); return s }
 		if got := []string{r.kind, r.cwd, r.session}; !reflect.DeepEqual(got, []string{text("type"), text("cwd"), text("sessionId")}) {
 			t.Fatalf("got %q from %v", got, want)
 		}
-		if out && r.isReply() && want["attachment"] == nil && strings.Count(string(line), `"type"`) == 1 {
+		if out && r.isReply() && want["attachment"] == nil && strings.Count(string(row), `"type"`) == 1 {
 			t.Fatal("a reply was ruled out")
 		}
 	})

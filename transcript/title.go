@@ -20,8 +20,8 @@ const (
 	// client repeats a title as a session goes on.
 	titleSpan = 256 << 10
 	maxTitle  = 200 // characters
-	// maxTitleLine is the longest record that counts as a title, in bytes.
-	maxTitleLine = 16 << 10
+	// maxTitleRow is the longest record that counts as a title, in bytes.
+	maxTitleRow = 16 << 10
 )
 
 // Title returns the title that Claude Code shows for a session: the one that
@@ -37,18 +37,18 @@ func Title(path string) (string, error) {
 	}
 	defer file.Close()
 	titles := map[string]string{} // the latest, by its key
-	lines := bufio.NewReaderSize(nil, maxTitleLine)
+	rows := bufio.NewReaderSize(nil, maxTitleRow)
 	for _, start := range slices.Compact([]int64{0, max(size-titleSpan, 0)}) {
-		lines.Reset(io.NewSectionReader(file, start, titleSpan))
+		rows.Reset(io.NewSectionReader(file, start, titleSpan))
 		for {
-			line, _, err := lines.ReadLine() // the pieces of a longer line are not valid JSON
+			row, _, err := rows.ReadLine() // the pieces of a longer row are not valid JSON
 			if errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				return "", err
 			}
-			if key := titleKey(kindOf(line)); key != "" && gjson.ValidBytes(line) {
-				titles[key] = strings.TrimSpace(gjson.GetBytes(line, key).Str)
+			if key := titleKey(kindOf(row)); key != "" && gjson.ValidBytes(row) {
+				titles[key] = strings.TrimSpace(gjson.GetBytes(row, key).Str)
 			}
 		}
 	}

@@ -17,9 +17,9 @@ const (
 	byteOrderMark = "\xef\xbb\xbf"
 )
 
-// A walker reads one line of JSON in a single pass, and leaps over the strings
+// A walker reads one row of JSON in a single pass, and leaps over the strings
 // that it does not need. A general parser looks at each of their bytes, and made
-// a scan twice as slow. It checks the line's structure, which a torn write
+// a scan twice as slow. It checks the row's structure, which a torn write
 // breaks, and not its spelling.
 //
 // An object is read like this, where each turn must read the key's value:
@@ -31,10 +31,10 @@ type walker struct {
 	broken bool
 }
 
-// walk starts on a line without copying it, so a string that is kept must be cloned.
-func walk(line []byte) walker {
-	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
-	return walker{json: unsafe.String(unsafe.SliceData(line), len(line))}
+// walk starts on a row without copying it, so a string that is kept must be cloned.
+func walk(row []byte) walker {
+	row = bytes.TrimPrefix(row, []byte(byteOrderMark))
+	return walker{json: unsafe.String(unsafe.SliceData(row), len(row))}
 }
 
 func (w *walker) stop() { w.at, w.broken = len(w.json), true }

@@ -27,13 +27,13 @@ func (d *db) entries(first, last int64, each func(*entry)) {
 		d.merged(first, last, each)
 		return
 	}
-	held := c.chunks
+	cached := c.chunks
 	if first < c.first {
 		if chunks, whole := d.collect(first, c.first-1, each); whole {
 			c.first, c.chunks = first, append(chunks, c.chunks...)
 		}
 	}
-	for _, chunk := range held {
+	for _, chunk := range cached {
 		i := sort.Search(len(chunk), func(i int) bool { return chunk[i].page() >= first })
 		for end := (last + 1) * pageSpan; i < len(chunk) && chunk[i].at < end; i++ {
 			each(&chunk[i])

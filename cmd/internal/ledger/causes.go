@@ -134,22 +134,20 @@ func (t *thread) isMixed() bool { return t.agent != "" && t.agentID == "" }
 func (t *thread) isSession() bool { return t.agent == "" || t.agent == Teammate }
 
 func (d *detector) take(c *charged) {
-	var s step
-	if c.counts {
-		s = step{c, d.facts(c.thread)}
-	}
+	s := step{c, d.facts(c.thread)}
 	// An advisor's request, say, has a context of its own.
-	continues := c.counts && c.options&extra == 0 && c.context() > 0
+	continues := c.options&extra == 0 && c.context() > 0
 	var advised *finding
 	for _, p := range d.periods {
 		if !c.asked || c.at < p.since || c.at >= p.until {
 			continue
 		}
 		p.add(c)
-		if c.counts {
-			p.findChoices(&s)
-			p.findLong(&s)
+		if !c.counts {
+			continue
 		}
+		p.findChoices(&s)
+		p.findLong(&s)
 		if continues {
 			p.findOpening(&s)
 			p.findRebuild(&s)
@@ -181,7 +179,11 @@ func (s *step) advance() {
 // findChoices counts what went to agents, and to a model that has a cheaper one.
 func (p *period) findChoices(s *step) {
 	if s.cheaper != nil {
-		saving := s.less(s.cheaperFamily, s.cheaper.of(s.entry))
+		dollars := s.cheaper.of(s.entry)
+		saving := s.less(s.cheaperFamily, dollars)
+		if p.Limit.IsCap() { // which does not count the other family at all
+			saving = s.amountOf(s.dollars.Sum()-dollars.Sum(), s.weigh(s.family, s.dollars))
+		}
 		p.models.add(s, s.familyName, saving)
 		p.models.save(Option{Family: s.familyName}, saving)
 		if s.agent != "" && s.agent != "fork" { // a fork always runs on its parent's model

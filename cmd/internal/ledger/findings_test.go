@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -249,4 +250,19 @@ func TestAChangeShowsAgainstTheWeekBefore(t *testing.T) {
 // inSession returns a transcript of turns in a session of its own.
 func inSession(id string, list ...turn) string {
 	return strings.ReplaceAll(strings.Join(turns(id+"-", list...), ""), `"sessionId":"s"`, `"sessionId":"`+id+`"`)
+}
+
+func TestACapSeesASwitchOfModelAndIsSparedByOne(t *testing.T) {
+	const opusCap = usage.Key("seven_day_opus")
+	r := newRig(t)
+	r.transcript("s", turns("m", turn{at: 1, written: 50_000}, turn{at: 2, written: 50_000, model: "claude-sonnet-5-6"}, turn{at: 3, written: 50_000})...)
+	for at, used := range []float64{0, 10} {
+		r.must(state.Append(r.store().Dir().History(), usage.Reading{Key: opusCap, Used: used, At: minute(10 * at), ResetsAt: minute(5000)}))
+	}
+	r.must(r.ledger().Read(func(v *View) {
+		found := v.Findings(Query{Limit: opusCap})
+		if reasons, saved := found.of(CacheRebuild).Parts, found.of(Model).Saving.Points; len(reasons) != 1 || reasons[0].Key != AfterSwitch || !same(saved, 10) {
+			t.Errorf("the reasons are %+v, and Sonnet saves %v points", reasons, saved)
+		}
+	}))
 }

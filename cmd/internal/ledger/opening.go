@@ -15,7 +15,7 @@ import (
 const (
 	// LeanOpeningTokens is about what Claude Code's own prompt and tools take, which nobody can trim.
 	LeanOpeningTokens = 20_000
-	// LeanMemoryTokens is about 200 rows, the length to which Claude Code's manual says to keep a CLAUDE.md.
+	// LeanMemoryTokens is about 200 rows of text, the length to which Claude Code's manual says to keep a CLAUDE.md.
 	LeanMemoryTokens = 2500
 )
 
