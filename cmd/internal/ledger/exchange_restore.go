@@ -1,9 +1,6 @@
 package ledger
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Restore compares a day's own requests with those that this machine has sent
 // before, and puts back any that the ledger has lost since. It returns the sent
@@ -26,7 +23,7 @@ func (x *Exchange) Restore(day int64, sent []Record) (rekeyed []Record) {
 			rekeyed = append(rekeyed, *r)
 			continue
 		}
-		file := int64(math.MaxInt32) // Any transcript that is read later may add to it.
+		file := int64(noFile)
 		if old := ed.find(r.ID); old != nil {
 			if !found && old.rank >= r.Rank {
 				continue // Its reply ended on the next day.
@@ -48,8 +45,11 @@ func (x *Exchange) Restore(day int64, sent []Record) (rekeyed []Record) {
 // isBetterThan reports whether a sent record knows more than the ledger's copy.
 // A copy that was stored later was read again after a loss, and has only a guess at its account.
 func (r *Record) isBetterThan(own Record) bool {
-	return r.Rank > own.Rank || r.Rank == own.Rank && (r.Stored < own.Stored || own.Session == Unknown && r.Session != Unknown)
+	return r.Rank > own.Rank || r.Rank == own.Rank && (r.Stored < own.Stored || own.LostItsSession() && !r.LostItsSession())
 }
+
+// LostItsSession reports whether damage has cost the request its session, so that its account is only a guess.
+func (r Record) LostItsSession() bool { return r.Session == lostSession }
 
 type agentKey struct{ session, agentID string }
 

@@ -149,7 +149,12 @@ func TestALedgerThatHasLostRequestsGetsThemBack(t *testing.T) {
 	losses := map[string]func(b *box, earlier string){
 		"put back from a copy": func(b *box, earlier string) { put(b.t, b.Env().StateDir(), "ledger.db", earlier) },
 		"emptied":              func(b *box, _ string) { put(b.t, b.Env().StateDir(), "ledger.db", "") },
-		"deleted":              func(b *box, _ string) { must(b.t, os.Remove(state.In(b.Env()).Ledger().Path)) },
+		"deleted with its copy and its counts": func(b *box, _ string) {
+			all, _ := filepath.Glob(filepath.Join(b.Env().StateDir(), "ledger.*"))
+			for _, path := range all {
+				must(b.t, os.Remove(path))
+			}
+		},
 		"cut short": func(b *box, _ string) {
 			whole := contentsOf(state.In(b.Env()).Ledger().Path)
 			put(b.t, b.Env().StateDir(), "ledger.db", whole[:len(whole)*3/4])
@@ -193,4 +198,41 @@ func TestALostLedgerDoesNotMoveRequestsToTheNextLogin(t *testing.T) {
 	b.sync()
 	b.wantOutput(0, 1)
 	b.wantInFolder(map[string]bool{"/srv/api": true})
+}
+
+func TestNoDamagedBlockChangesWhatIsShared(t *testing.T) {
+	const block = 4096
+	laptop := twoAccounts(t)
+	laptop.logIn("home", "me")
+	laptop.request("novel", 4)
+	laptop.wantOutput(5, 5)
+	laptop.logIn("work", "a")
+	laptop.request("web", 8)
+	laptop.request("app", 16)
+	laptop.sync()
+	for _, folder := range []string{"home", "work"} {
+		must(t, os.RemoveAll(filepath.Join(laptop.Home, folder, "projects")))
+	}
+	stateDir, shared := laptop.Env().StateDir(), laptop.folderText()
+	before := files(t, stateDir, contentsOf)
+	whole := before["ledger.db"]
+	for at := 0; at < len(whole); at += block {
+		must(t, os.RemoveAll(stateDir))
+		for name, contents := range before {
+			put(t, stateDir, name, contents)
+		}
+		put(t, stateDir, "ledger.db", whole[:at]+strings.Repeat("\x00", block)+whole[at+block:])
+		laptop.table(ledger.ByAccount)
+		laptop.sync()
+		if got := laptop.folderText(); len(got) != len(shared) || strings.Contains(got, ledger.Unknown) {
+			t.Fatalf("with block %d zeroed, the folder has\n%s", at/block, got)
+		}
+		outputs := counts{}
+		for _, row := range laptop.table(ledger.ByProject).Rows {
+			outputs[row.Key] = row.Output
+		}
+		if outputs["/srv/api"] != 2 || outputs["/srv/web"] != 8 || outputs["/srv/app"] != 16 {
+			t.Errorf("with block %d zeroed, the projects have the output %v", at/block, outputs)
+		}
+	}
 }

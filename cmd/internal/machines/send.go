@@ -123,6 +123,9 @@ func (p *pass) requestsToSend(x *ledger.Exchange, sent day) (requests []ledger.R
 	gone := x.Restore(sent.number, sent.requests)
 	accounts := map[int64]string{} // by request
 	x.Export(sent.number, func(r ledger.Record) {
+		if r.LostItsSession() {
+			return // It may be of an account that is not shared.
+		}
 		if accounts[r.ID] = r.Account; p.shares(r.Account) {
 			requests = append(requests, r)
 		}
