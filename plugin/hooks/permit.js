@@ -28,7 +28,8 @@ export function isPermitted(model) {
   if (Date.now() < unguardedUntil) return true
   if (!permit || Math.abs(Date.now() - permit.from) >= permit.ms || news.inFlight >= permit.inFlight) return false
   const { upTo, except = [] } = permit
-  return !except.some((family) => model.includes(family)) && figures.every((limit) => limit.percentUsed <= (upTo[limit.kind] ?? Infinity))
+  const isCovered = (/** @type {Figures[0]} */ limit) => !/^(five_hour|seven_day)$/.test(limit.kind) || limit.percentUsed <= upTo[limit.kind]
+  return !except.some((family) => model.includes(family)) && figures.every(isCovered)
 }
 
 /** Reads the figures of a request that has ended, and tells the program if it needs to know. */

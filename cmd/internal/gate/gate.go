@@ -56,8 +56,7 @@ func (g *Gate) Snapshot(query usage.Query) usage.Snapshot {
 func (g *Gate) Settings(snap usage.Snapshot) policy.State {
 	s, kept := store.Settings(g.Env, g.Config, g.Account(), snap), store.ReadSession(g.Env, g.Event.SessionID)
 	s.Session = g.Session
-	s.Session.ID, s.Session.Script = g.Event.SessionID, !claudecode.Attended(g.Env)
-	s.Session.NobodyToAsk = s.Session.NobodyToAsk || s.Session.Script
+	s.Session.ID, s.Session.NobodyToAsk = g.Event.SessionID, s.Session.NobodyToAsk || !claudecode.Attended(g.Env)
 	s.Session.Override, s.Session.TypedAtReserve = kept.Override, kept.TypedAtReserve
 	s.Session.Spare = kept.IsSpare(g.Env, g.Config, cmp.Or(g.Env.Getenv("CLAUDE_PROJECT_DIR"), g.Event.Dir))
 	return s

@@ -236,6 +236,19 @@ func TestTheModBriefsEachThreadOnce(t *testing.T) {
 	if reply := r.message("p", threads); reply.Get("briefs").Exists() {
 		t.Errorf("the second reply is %s", reply)
 	}
+	if reply := newRig(t, 97).message("p", threads); reply.Get("briefs").Exists() {
+		t.Errorf("work that is about to wait gets %s", reply)
+	}
+}
+
+func TestATeammateInAPaneWaitsAndAScriptDoesNot(t *testing.T) {
+	for headless, want := range map[bool]string{false: "hold", true: "go"} {
+		r := newRig(t, 97)
+		r.Vars["CLAUDE_CODE_SESSION_ATTENDED"] = "0"
+		if reply := r.message("p", object{"headless": headless, "steps": []object{{"id": "1"}}}); reply.Get("orders.1.do").Str != want {
+			t.Errorf("with headless %v: %s", headless, reply)
+		}
+	}
 }
 
 // An agent that had a permit reports its reply only with its next step, which can be after a long tool call.

@@ -23,7 +23,7 @@ import (
 
 // Run answers one event.
 func Run(env host.Env, cfg config.Config, payload gjson.Result) error {
-	g := &gate.Gate{Env: env, Config: cfg, Event: claudecode.ParseEvent(payload), Session: policy.Session{HookOnly: true}}
+	g := &gate.Gate{Env: env, Config: cfg, Event: claudecode.ParseEvent(payload), Session: policy.Session{HookOnly: true, Script: !claudecode.Attended(env)}}
 	// A hook cannot take its question back, and these modes say that nobody wants to be asked.
 	mode := payload.Get("permission_mode").Str
 	g.Session.NobodyToAsk = mode == "bypassPermissions" || mode == "dontAsk"

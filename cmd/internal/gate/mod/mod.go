@@ -36,8 +36,11 @@ func IsMessage(payload gjson.Result) bool {
 
 // Run answers one message.
 func Run(env host.Env, cfg config.Config, message gjson.Result) error {
+	// A teammate in a pane is not attended either, but it has a terminal, and no program awaits it.
+	isAttended := claudecode.Attended(env)
 	g := &gate.Gate{Env: env, Config: cfg, Event: claudecode.ParseEvent(message), Session: policy.Session{
-		Process: message.Get("process").Str, Editor: message.Get("headless").Bool(), NobodyToAsk: !message.Get("canAsk").Bool(),
+		Process: message.Get("process").Str, NobodyToAsk: !message.Get("canAsk").Bool(),
+		Script: !isAttended && message.Get("headless").Type != gjson.False, Editor: isAttended && message.Get("headless").Bool(),
 	}}
 	var out reply
 	var err error

@@ -81,8 +81,11 @@ func replyTo(g *gate.Gate, r gate.Result, message gjson.Result) (reply, error) {
 		}
 	}
 
+	// Work that waits, or is about to, would read a brief only after the wait, when that is no longer true.
 	var err error
-	out.Briefs, err = brief.News(g, s, stringsOf(message.Get("threads")))
+	if r.After.Waiting.Agents == 0 && (r.Permit != nil || s.Preview(policy.Step{Agent: "any"}).Verdict != policy.Wait) {
+		out.Briefs, err = brief.News(g, s, stringsOf(message.Get("threads")))
+	}
 	return out, err
 }
 

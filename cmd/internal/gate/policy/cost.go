@@ -16,6 +16,9 @@ const (
 	// Both totals are halved after this many requests, so that recent ones weigh more.
 	halveAfter = 200
 
+	// A cost is forgotten once its limit has had no reading for this long, as when the plan has lost that limit.
+	costLife = 14 * 24 * time.Hour
+
 	// With this many points to a line, the mod need not ask before each request.
 	farFromLine = 4
 	// A permit holds while a limit rises by at most this many points, and for this long.
@@ -139,7 +142,9 @@ func (s State) Permit() *Permit {
 				inFlight = min(inFlight, s.fits(l, cmp.Or(step.Model, s.Snapshot.Model))/2) // Half is left to other sessions.
 			}
 		}
-		switch isNear := limit.Used > upTo || int(inFlight) <= s.InFlight; {
+		// Where the glide path and today's line stand is not known before a window's first reading.
+		isUnknown := !limit.Started() && (s.isSpare() || s.Hold.Daily && limit.Key == usage.SevenDay)
+		switch isNear := isUnknown || limit.Used > upTo || int(inFlight) <= s.InFlight; {
 		case isNear && limit.Key.IsCap():
 			p.Except = append(p.Except, step.Model)
 		case isNear, p.Millis <= 0:

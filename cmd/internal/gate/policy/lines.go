@@ -71,6 +71,8 @@ func (s State) lines(step Step, agentType string) (lines []line) {
 		}
 		if s.isSpare() && l.Started() {
 			add(glideLine, s.glidePath(l, s.Snapshot.Now))
+		} else if s.isSpare() { // The first request starts the window, and a crowd must not go with it.
+			add(glideLine, l.Used+s.stretch(l.Key, step.Model))
 		}
 		if left, limited := s.Job.mayStillSpend(l.Key, s.leastCost(l.Key)); limited {
 			add(spendLine, l.Used+left)
@@ -100,12 +102,12 @@ func (s State) glidePath(l usage.Limit, at time.Time) float64 {
 }
 
 // stretch returns the room for which it pays to wake spare work, whose prompt cache has gone cold.
-func (s State) stretch(l line, model string) float64 {
+func (s State) stretch(key usage.Key, model string) float64 {
 	points := 1.0
-	if l.limit.Key == usage.FiveHour {
+	if key == usage.FiveHour {
 		points = 5
 	}
-	return max(points, s.mostCost(l.limit.Key, model))
+	return max(points, s.mostCost(key, model))
 }
 
 // reached reports whether a line leaves no room for a step.
@@ -113,7 +115,7 @@ func (s State) reached(l line, step Step) bool {
 	needed := s.leastCost(l.limit.Key)
 	switch {
 	case l.kind == glideLine && step.paused:
-		needed = s.stretch(l, step.Model)
+		needed = s.stretch(l.limit.Key, step.Model)
 	case l.kind == glideLine: // The path moves on, so to stop short of it wastes nothing.
 		needed = s.mostCost(l.limit.Key, step.Model)
 	case l.at >= 100, !l.limit.Started(): // The plan covers any request that begins below the limit.
@@ -130,7 +132,7 @@ func (s State) frees(l line, model string) time.Time {
 	case todayLine:
 		return s.Snapshot.Today.Next
 	case glideLine:
-		start, needed := s.Snapshot.Now.Truncate(time.Second), l.limit.Used+s.stretch(l, model)
+		start, needed := s.Snapshot.Now.Truncate(time.Second), l.limit.Used+s.stretch(l.limit.Key, model)
 		after := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
 		return after(sort.Search(int(math.Ceil(l.limit.ResetsAt.Sub(start).Seconds())), func(seconds int) bool {
 			return s.glidePath(l.limit, after(seconds)) >= needed

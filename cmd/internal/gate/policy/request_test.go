@@ -224,3 +224,14 @@ func TestAPermit(t *testing.T) {
 		t.Error("there is a permit three points from the reserve")
 	}
 }
+
+func TestSpareWorkStartsAWindowWithNoCrowdAndNoPermit(t *testing.T) {
+	w := newWorld()
+	w.Session.Spare = true
+	if w.decide(); w.Permit() != nil {
+		t.Error("there is a permit")
+	}
+	if d := w.decide(request("a"), request("b")); d[0].Verdict != Pass || d[1].Verdict != Queue {
+		t.Errorf("the verdicts are %s and %s", d[0].Verdict, d[1].Verdict)
+	}
+}

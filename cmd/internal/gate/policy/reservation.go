@@ -81,6 +81,7 @@ func (s *Stored) Prune(now time.Time) (retired []Reservation) {
 	})
 	s.Questions = slices.DeleteFunc(s.Questions, func(q Question) bool { return now.Sub(q.At).Abs() > questionLife })
 	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return !a.isCurrent(now) })
+	maps.DeleteFunc(s.Costs, func(_ usage.Key, c Cost) bool { return !c.Last.At.IsZero() && now.Sub(c.Last.At) > costLife })
 	maps.DeleteFunc(s.Notices, func(_ string, at time.Time) bool { return now.Sub(at).Abs() > noticePause })
 	return retired
 }

@@ -35,7 +35,7 @@ func Run(call hook.Invocation) error {
 		return err
 	}
 	isStart, source := event.Name == "SessionStart", call.Payload.Get("source").Str
-	g := &gate.Gate{Env: call.Env, Config: call.Config, Event: event, Session: policy.Session{HookOnly: true}}
+	g := &gate.Gate{Env: call.Env, Config: call.Config, Event: event, Session: policy.Session{HookOnly: true, Script: !claudecode.Attended(call.Env)}}
 	snap := g.Snapshot(usage.Query{
 		Wait: isStart, Resumed: isStart && (source == "resume" || source == "fork"),
 		// At a compaction the transcript may not have its boundary yet.
