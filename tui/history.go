@@ -85,7 +85,7 @@ func (p historyPage) ranOutCount(windows []*usage.Window) []string {
 }
 
 func (p historyPage) began(w *usage.Window) time.Time {
-	return w.ResetsAt.Add(-w.Key.Length()).Round(time.Minute).In(p.now().Location())
+	return w.Start().Round(time.Minute).In(p.now().Location())
 }
 
 // columnChart draws the latest windows as columns, each as tall as its final use.

@@ -124,7 +124,8 @@ func TestAWeeklyResetThatMovesIsNoSecondAccount(t *testing.T) {
 							t.Errorf("%v counts as a second account's", r)
 						}
 					}
-					if week := windows[len(windows)-1]; err != nil || len(windows) != 2 || !week.ResetsAt.Equal(testkit.Noon().AddDate(0, 0, days)) {
+					if week := windows[len(windows)-1]; err != nil || len(windows) != 2 || !week.Start().Equal(testkit.Noon().AddDate(0, 0, 3-7)) ||
+						!week.ResetsAt.Equal(testkit.Noon().AddDate(0, 0, days)) {
 						t.Errorf("the windows are %v, %v", windows, err)
 					}
 				})

@@ -9,11 +9,14 @@ import (
 type Window struct {
 	// Reading is the window's last.
 	Reading
-	// StartsAt is a window's length before the first reset time that was reported for it.
-	StartsAt time.Time
 	// RanOutAt is the time of its first reading of 100 or more, or zero.
 	RanOutAt time.Time
+	// moved is how much later the reset is than it was at first.
+	moved time.Duration
 }
+
+// Start returns when the window began, also if its reset has moved since.
+func (w Window) Start() time.Time { return w.ResetsAt.Add(-w.moved - w.Key.Length()) }
 
 // Windows is a list of windows in the order they first appeared.
 type Windows []Window
@@ -26,9 +29,12 @@ func (w *Windows) Add(r Reading) int {
 	}
 	i := w.index(r)
 	if i < 0 {
-		i, *w = len(*w), append(*w, Window{StartsAt: r.ResetsAt.Add(-r.Key.Length())})
+		i, *w = len(*w), append(*w, Window{Reading: r})
 	}
 	window := &(*w)[i]
+	if !r.SameWindow(window.Reading) {
+		window.moved += r.ResetsAt.Sub(window.ResetsAt)
+	}
 	window.Reading = r
 	if r.Used >= 100 && window.RanOutAt.IsZero() {
 		window.RanOutAt = r.At

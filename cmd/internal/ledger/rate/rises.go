@@ -89,7 +89,7 @@ func Follow(limit usage.Key, readings []usage.Reading) *Timeline {
 			continue
 		}
 		if i == known {
-			start := min(t.windows[i].StartsAt.UnixMilli()-1, at)
+			start := min(t.windows[i].Start().UnixMilli()-1, at)
 			watch(start)
 			from = max(from, start)
 			if r.Used == 0 && n > 0 {
@@ -112,7 +112,7 @@ func Follow(limit usage.Key, readings []usage.Reading) *Timeline {
 		ends = r.ResetsAt.UnixMilli()
 	}
 	watch(ends)
-	slices.SortFunc(t.windows, func(a, b usage.Window) int { return a.StartsAt.Compare(b.StartsAt) })
+	slices.SortFunc(t.windows, func(a, b usage.Window) int { return a.Start().Compare(b.Start()) })
 	return t
 }
 
@@ -147,7 +147,7 @@ func withinWindows(readings []usage.Reading) []usage.Reading {
 // Window returns the window that a time is in. After an early reset two overlap,
 // and the later one holds.
 func (t *Timeline) Window(at int64) (usage.Window, bool) {
-	after, _ := slices.BinarySearchFunc(t.windows, at+1, func(w usage.Window, at int64) int { return cmp.Compare(w.StartsAt.UnixMilli(), at) })
+	after, _ := slices.BinarySearchFunc(t.windows, at+1, func(w usage.Window, at int64) int { return cmp.Compare(w.Start().UnixMilli(), at) })
 	if after == 0 || t.windows[after-1].ResetsAt.UnixMilli() < at {
 		return usage.Window{}, false
 	}

@@ -86,7 +86,7 @@ func historyJSON(windows []window, weeks weeks) any {
 	}
 	list := make([]data, len(windows))
 	for i, w := range windows {
-		list[i] = data{w.Key, page.Stamp(w.ResetsAt.Add(-w.Key.Length())), page.Stamp(w.ResetsAt), w.Used, page.Stamp(w.At), !w.RanOutAt.IsZero(), page.Stamp(w.RanOutAt), w.open}
+		list[i] = data{w.Key, page.Stamp(w.Start()), page.Stamp(w.ResetsAt), w.Used, page.Stamp(w.At), !w.RanOutAt.IsZero(), page.Stamp(w.RanOutAt), w.open}
 	}
 	return struct {
 		Version int        `json:"version"`
