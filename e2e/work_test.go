@@ -57,10 +57,11 @@ func TestWorkViewActsOnOneOfTwoSessions(t *testing.T) {
 	first.Await(`free for \d+m`)
 	s.Eventually("the agents to finish", func() bool { done, _ := s.Progress(); return done == 2 })
 	d.AwaitGone(`agents wait until`)
+	s.Glidepath("refresh")
+	d.Await(`Chores +[\d~]`)
 	if screen := second.Screen(); strings.Contains(screen, "free for") {
 		t.Errorf("the other session is free too:\n%s", screen)
 	}
-	t.Log(d.Screen())
 }
 
 func TestWorkViewResumesAJob(t *testing.T) {

@@ -83,10 +83,7 @@ func (c *spendCache) load(env host.Env, stored *ledger.Ledger, account usage.Acc
 			}
 		}
 		if asked.starts[1] != 0 && project == "" {
-			c.last.Today = map[string]tui.Share{}
-			for _, share := range shares(view.Table(ledger.Query{By: ledger.BySession, Limit: usage.SevenDay, Since: time.UnixMilli(asked.morning)})) {
-				c.last.Today[share.ID] = share
-			}
+			c.last.Today = pointsToday(view, time.UnixMilli(asked.morning), asked.morning == asked.starts[1])
 		}
 	})
 	// The answer took far more memory than it keeps, and an idle dashboard makes too little garbage to get that collected.

@@ -3,9 +3,11 @@ package dashboard
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/job"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
@@ -41,8 +43,10 @@ func (s *source) work(live tui.Live, cfg config.Config, store *usage.Store, log 
 		}
 	}
 	rows = slices.Concat(rows, jobs, closed)
+	// What runs keeps its order whatever it is doing, so that rows do not jump.
+	rank := map[tui.WorkState]int{tui.Stopped: 1, tui.Finished: 2, tui.Failed: 2}
 	slices.SortStableFunc(rows, func(a, b tui.Work) int {
-		return cmp.Compare(min(max(a.State, tui.Waiting), tui.Finished), min(max(b.State, tui.Waiting), tui.Finished))
+		return cmp.Compare(rank[a.State], rank[b.State])
 	})
 	for i := range rows {
 		w := &rows[i]
@@ -110,4 +114,20 @@ func (s *source) jobs(live tui.Live, store *usage.Store) (rows []tui.Work) {
 		rows = append(rows, w)
 	}
 	return rows
+}
+
+// pointsToday returns each session's points of the week since a time. What went
+// before the week's first reading is today's only if the week began today.
+func pointsToday(view *ledger.View, morning time.Time, beganToday bool) map[string]tui.Share {
+	table := view.Table(ledger.Query{By: ledger.BySession, Limit: usage.SevenDay, Since: morning})
+	if !beganToday {
+		for i := range table.Rows {
+			table.Rows[i].Guessed = 0
+		}
+	}
+	today := map[string]tui.Share{}
+	for _, share := range shares(table) {
+		today[share.ID] = share
+	}
+	return today
 }

@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -139,5 +141,20 @@ func TestPointsTodayStartAtMidnight(t *testing.T) {
 	live := m.Live("")
 	if points := m.Spend(live).Today["s"].Points; points == nil || fmt.Sprintf("%.1f", *points) != "7.0" || live.Snapshot.Today.Used != 7 {
 		t.Errorf("the session has %v points of %+v", points, live.Snapshot.Today)
+	}
+}
+
+func TestWhatWentBeforeTheFirstReadingIsTodaysOnlyInANewWeek(t *testing.T) {
+	for resets, want := range map[string]float64{"2026-12-28T00:00:00Z": 0, "2027-01-01T08:00:00Z": 41} {
+		m := newMachine(t)
+		m.logIn("work")
+		m.Write(".claude/projects/-api/s.jsonl",
+			`{"type":"assistant","sessionId":"s","timestamp":"2026-12-25T11:00:00Z","message":{"id":"m","model":"claude-opus-5-6","usage":{"input_tokens":900000}}}`+"\n")
+		_, err := m.store().RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": 41, "resets_at": %q}}`, resets), m.Now)
+		m.check(errors.Join(err, ledger.New(m.Env(), config.Default(), m.store()).Update()))
+		live := m.Live("")
+		if points := m.Spend(live).Today["s"].Points; points == nil || math.Round(*points) != want || live.Snapshot.Today.Used != want {
+			t.Errorf("with a reset at %s, the session has %v points of %+v", resets, points, live.Snapshot.Today)
+		}
 	}
 }
