@@ -80,6 +80,8 @@ func (s *stored) refreshDue(cfg config.Config, now time.Time) bool {
 		return true
 	case slices.ContainsFunc(s.Limits, func(r Reading) bool { return r.ResetsAt.After(s.Refresh.Started) && !r.ResetsAt.After(now) }):
 		return true // somebody may want to hear of the reset
+	case s.Week.Partial && len(s.Week.Highs) > 0 && since >= lookInterval:
+		return true // Today's allowance needs the history.
 	case !cfg.Poll.Enabled:
 		return false
 	case s.Poll.State == PollRejected, s.Refresh.Running:

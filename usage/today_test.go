@@ -244,6 +244,10 @@ func TestTodayIsRestoredFromTheHistory(t *testing.T) {
 			if got := w.redraw("s", 1, 10).Today; got != nil {
 				t.Errorf("%s, the status line shows %s without the history", name, describe(got))
 			}
+			saved := w.store().read()
+			if saved.Refresh.Started = w.Now.Add(-lookInterval); !saved.refreshDue(configOf("poll.enabled = false"), w.Now) {
+				t.Errorf("%s, no refresh is due", name)
+			}
 			restore(w.store())
 			if got := describe(w.redraw("s", 1, 10).Today); got != want {
 				t.Errorf("%s and %s: got %s, want %s", name, by, got, want)
