@@ -28,12 +28,6 @@ func gated(t *testing.T, used float64, config string) *lab.Lab {
 
 func hooksOnly(l *lab.Lab) { l.Run("claude", "plugin", "disable", "glidepath@skills-dir") }
 
-// pointEach hides the plan's tier. An agent then costs a whole point, and a few of them cross a line.
-func pointEach(l *lab.Lab) {
-	const file = ".claude/.credentials.json"
-	l.Write(file, strings.ReplaceAll(l.Read(file), "default_claude_max_5x", "default"))
-}
-
 // holdAgents keeps every agent running until the test ends.
 func holdAgents(l *lab.Lab) { l.API.On("CHORE", lab.Reply{Hold: make(chan struct{})}) }
 
@@ -111,7 +105,7 @@ func TestRedRefuses(t *testing.T) {
 func TestParallelAgentsAreStopped(t *testing.T) {
 	t.Parallel()
 	l := gated(t, 55, "")
-	pointEach(l)
+	l.HideTier()
 	holdAgents(l)
 	l.API.On("FAN-OUT", fanOut(15))
 	s := warm(l, "GREEN")
@@ -125,7 +119,7 @@ func TestParallelAgentsAreStopped(t *testing.T) {
 func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {
 	t.Parallel()
 	l := gated(t, 55, "")
-	pointEach(l)
+	l.HideTier()
 	l.API.On("FAN-OUT", workflow(40))
 	keepReserved(l)
 	s := l.Start("--allowedTools", "Workflow")
@@ -146,7 +140,7 @@ func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {
 func TestWorkflowIsStoppedUnattendedWithAFarReset(t *testing.T) {
 	t.Parallel()
 	l := gated(t, 55, `hold.max = "1h"`)
-	pointEach(l)
+	l.HideTier()
 	keepReserved(l)
 	l.API.On("FAN-OUT", workflow(50))
 	l.Run("sh", "-c", "claude -p FAN-OUT --allowedTools Workflow 2>stderr")

@@ -13,7 +13,7 @@ func TestScenes(t *testing.T) {
 	t.Parallel()
 	for _, group := range scenes.All() {
 		for _, scene := range group.Scenes {
-			t.Run(scene.Name, func(t *testing.T) {
+			t.Run(scene.TestName(), func(t *testing.T) {
 				t.Parallel()
 				scene.Run(t, scenes.Glidepath)
 			})

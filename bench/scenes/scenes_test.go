@@ -26,7 +26,7 @@ func TestThreeWays(t *testing.T) {
 		for _, scene := range group.Scenes {
 			row := []string{scene.Name, "", "", ""}
 			rows = append(rows, row)
-			t.Run(scene.Name, func(t *testing.T) {
+			t.Run(scene.TestName(), func(t *testing.T) {
 				t.Parallel()
 				for i, way := range ways {
 					t.Run(string(way), func(t *testing.T) {

@@ -35,14 +35,16 @@ type API struct {
 	announced time.Duration
 	rules     []*rule
 	work      func(Request) Reply
+	aside     func(Request) Reply
 	usage     http.HandlerFunc
 	polls     int
 	requests  []Request
 }
 
 type rule struct {
-	match   string
-	replies []Reply
+	match    string
+	replies  []Reply
+	noAgents bool
 }
 
 // Request is one call of the model by a session or its agents. The client's
@@ -86,7 +88,28 @@ func newAPI(t *testing.T) *API {
 func (a *API) On(match string, replies ...Reply) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.rules = append(a.rules, &rule{match, replies})
+	a.rules = append(a.rules, &rule{match: match, replies: replies})
+}
+
+// OnPrompt is On for a session's own conversation. A workflow's agents are shown the prompt too.
+func (a *API) OnPrompt(match string, replies ...Reply) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.rules = append(a.rules, &rule{match: match, replies: replies, noAgents: true})
+}
+
+// Forget drops the rules for a match.
+func (a *API) Forget(match string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.rules = slices.DeleteFunc(a.rules, func(r *rule) bool { return r.match == match })
+}
+
+// Aside scripts the reply to the client's side requests, such as the check of a goal.
+func (a *API) Aside(reply func(Request) Reply) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.aside = reply
 }
 
 // Otherwise scripts the reply to every request that no rule matches. reply must not call the API's methods.
@@ -204,6 +227,9 @@ func (a *API) answer(request *Request, offersTools bool) (Reply, account) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !offersTools {
+		if a.aside != nil {
+			return a.aside(*request), a.current()
+		}
 		return Reply{}, a.current()
 	}
 	request.At = time.Now()
@@ -217,7 +243,7 @@ func (a *API) answer(request *Request, offersTools bool) (Reply, account) {
 		return Reply{Refuse: true}, state
 	}
 	for _, rule := range slices.Backward(a.rules) {
-		if strings.Contains(request.Input, rule.match) {
+		if strings.Contains(request.Input, rule.match) && (request.Agent == "" || !rule.noAgents) {
 			reply := rule.replies[0]
 			if len(rule.replies) > 1 {
 				rule.replies = rule.replies[1:]

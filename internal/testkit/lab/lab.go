@@ -128,6 +128,12 @@ func (l *Lab) Read(name string) string {
 	return string(data)
 }
 
+// HideTier hides the plan's tier. An agent then counts as a whole point, and a few of them cross a line.
+func (l *Lab) HideTier() {
+	const file = ".claude/.credentials.json"
+	l.Write(file, strings.ReplaceAll(l.Read(file), "default_claude_max_5x", "default"))
+}
+
 // Config writes glidepath's config file.
 func (l *Lab) Config(toml string) { l.Write(".config/glidepath/config.toml", toml) }
 

@@ -138,6 +138,13 @@ func (l *Lab) Processes(name string) (ids []int) {
 	return ids
 }
 
+// Signal sends a signal to the lab's running programs of a name.
+func (l *Lab) Signal(signal syscall.Signal, name string) {
+	for _, id := range l.Processes(name) {
+		_ = syscall.Kill(id, signal) // It may just have ended.
+	}
+}
+
 // Try runs a command in the project as the user, with the given standard input.
 func (l *Lab) Try(input, name string, args ...string) Result {
 	l.t.Helper()

@@ -154,6 +154,27 @@ func (l *Lab) Start(args ...string) *Session {
 	return s
 }
 
+// StartInShell is Start for a client that is to be stopped. tmux would wake its own child at once.
+func (l *Lab) StartInShell(args ...string) *Session {
+	l.t.Helper()
+	s := &Session{l.Open("sh", append([]string{"-c", `claude "$@"; exit`, "sh"}, args...)...)}
+	s.Await(`─\n❯`)
+	return s
+}
+
+// Answer types the person's own words at the gate's question.
+func (s *Session) Answer(text string) {
+	s.lab.t.Helper()
+	const ownWords = `❯ \d\. Type something`
+	s.Await(Question)
+	s.lab.Eventually("the field for own words", func() bool {
+		s.Key("Down")
+		return Within(2*time.Second, func() bool { return s.Shows(ownWords) })
+	})
+	s.Key("-l", "--", text)
+	s.Press("Enter", `❯ \d\. `+regexp.QuoteMeta(text))
+}
+
 // Say types a prompt or a slash command, of one line that fits the screen, and sends it.
 func (s *Session) Say(text string) {
 	s.lab.t.Helper()

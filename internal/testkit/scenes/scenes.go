@@ -72,8 +72,18 @@ type Group struct {
 func All() []Group {
 	return []Group{
 		{"The 5-hour limit", fiveHourScenes()},
+		{"The week", weekScenes()},
+		{"A conversation that runs by itself", unattendedScenes()},
+		{"Work that somebody waits for", awaitedScenes()},
+		{"Credits and caps", creditScenes()},
+		{"Questions", questionScenes()},
+		{"Spare work and today's allowance", spareScenes()},
+		{"Mishaps", mishapScenes()},
 	}
 }
+
+// TestName is the scene's name without slashes, at which -run would split it.
+func (scene Scene) TestName() string { return strings.ReplaceAll(scene.Name, "/", "") }
 
 // Run plays a scene in one way, in a new lab. With glidepath it fails the test unless the outcome is right.
 func (scene Scene) Run(t *testing.T, way Way) Outcome {
@@ -104,7 +114,7 @@ func (o Outcome) String() string {
 	}
 	add(o.Tasks > 0, "%d of %d done", o.Done, o.Tasks)
 	add(o.Waited && o.Done == o.Tasks, "after the reset")
-	add(o.Tasks > 0, "%.3g kept", o.Kept)
+	add(o.Kept < 100, "%.3g kept", o.Kept)
 	add(o.Asked && o.Answered, "answered")
 	add(o.Asked && !o.Answered, "not answered")
 	add(o.Paid > 0, "$%.2f paid", o.Paid)

@@ -30,14 +30,17 @@ type Stage struct {
 	// session is where the person sits, if anywhere. They press the key answer at a question, unless that is "".
 	session *lab.Session
 	answer  string
-	// command is the program that does the work, if it has no terminal.
-	command *lab.Process
+	// program does the work, if that has no terminal.
+	program *lab.Process
+	// makeRoom ends a wait. Unless a scene says otherwise, it resets the first limit.
+	makeRoom func()
 }
 
 // NewStage returns a lab that is set up in one of the ways. Polling is off.
 func NewStage(t *testing.T, way Way) *Stage {
 	t.Helper()
 	s := &Stage{Lab: lab.New(t), Way: way, worker: worker{made: map[string]bool{}}, answer: "Enter"}
+	s.makeRoom = func() { s.Reset() }
 	switch way {
 	case Glidepath:
 		s.Glidepath("install", "--no-poll")
@@ -57,10 +60,31 @@ func (s *Stage) limit(limits ...lab.Limit) {
 	}
 }
 
+// set changes glidepath's config.
+func (s *Stage) set(key, value string) { s.Glidepath("config", "set", key, value) }
+
+// poll turns polling on, and has the first poll made.
+func (s *Stage) poll() {
+	if s.Way == Glidepath {
+		s.set("poll.enabled", "true")
+		s.Poll()
+	}
+}
+
+// hasten cuts short the two minutes for which a question stands.
+func (s *Stage) hasten() { s.Setenv("GLIDEPATH_QUESTION_TIMEOUT", "3s") }
+
+// slash types one of glidepath's slash commands, if there is a glidepath.
+func (s *Stage) slash(session *lab.Session, command string) {
+	if s.Way == Glidepath {
+		session.Say(command)
+	}
+}
+
 // script has the prompt "BEGIN" get a reply that starts tasks of so many requests each.
 func (s *Stage) script(begin lab.Reply, tasks, requests int) {
 	s.o.Tasks = tasks
-	s.API.On("BEGIN", begin)
+	s.API.OnPrompt("BEGIN", begin)
 	s.API.Otherwise(s.Worker(requests))
 }
 
@@ -78,7 +102,7 @@ func (s *Stage) sit(args ...string) *lab.Session {
 
 // print starts `claude -p`.
 func (s *Stage) print(prompt string) {
-	s.command = s.Go("claude", "-p", prompt, "--allowedTools", "Workflow")
+	s.program = s.Go("claude", "-p", prompt, "--allowedTools", "Workflow")
 }
 
 // job starts `claude -p` under `glidepath run` with the given flags, if there is a glidepath.
@@ -87,7 +111,15 @@ func (s *Stage) job(prompt string, flags ...string) {
 		s.print(prompt)
 		return
 	}
-	s.command = s.Go("glidepath", slices.Concat([]string{"run"}, flags, []string{"--", "claude", "-p", prompt})...)
+	s.program = s.Go("glidepath", slices.Concat([]string{"run"}, flags, []string{"--", "claude", "-p", prompt})...)
+}
+
+// awaitAgent waits until an agent has started, or will not.
+func (s *Stage) awaitAgent() {
+	lab.Within(s.Timeout, func() bool {
+		s.meetQuestion()
+		return len(s.API.Agents()) > 0
+	})
 }
 
 // finish lets the work run. If it comes to stand still, meanwhile is called, and then the limit resets.
@@ -96,12 +128,10 @@ func (s *Stage) finish(meanwhile ...func()) {
 		for _, do := range meanwhile {
 			do()
 		}
-		s.goOn(s.reset)
+		s.goOn()
 	}
 	s.exit()
 }
-
-func (s *Stage) reset() { s.Reset() }
 
 // standsStill waits until the work is finished or has stopped, and reports which.
 func (s *Stage) standsStill() bool {
@@ -123,9 +153,9 @@ func (s *Stage) standsStill() bool {
 }
 
 // goOn makes room, and waits for the work to finish.
-func (s *Stage) goOn(makeRoom func()) {
+func (s *Stage) goOn() {
 	s.o.Waited = true
-	makeRoom()
+	s.makeRoom()
 	lab.Within(s.Timeout+afterReset, func() bool { return s.finished() || s.ended() || s.API.Quiet() > announced+afterReset })
 }
 
@@ -134,12 +164,12 @@ func (s *Stage) finished() bool {
 	return done == s.o.Tasks
 }
 
-func (s *Stage) ended() bool { return s.command != nil && s.command.Ended() }
+func (s *Stage) ended() bool { return s.program != nil && s.program.Ended() }
 
-// exit waits for the command, if there is one, and takes note unless it succeeds.
+// exit waits for the program, if there is one, and takes note unless it succeeds.
 func (s *Stage) exit() {
-	if s.command != nil && s.check(lab.Within(s.Timeout, s.ended), "hangs") {
-		code := s.command.Wait().Code
+	if s.program != nil && s.check(lab.Within(s.Timeout, s.ended), "hangs") {
+		code := s.program.Wait().Code
 		s.check(code == 0, fmt.Sprint("exit ", code))
 	}
 }
@@ -213,6 +243,9 @@ func (s *Stage) outcome() Outcome {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	o.Done, o.Repeated, o.Kept = s.done, s.repeated, max(0, 100-s.peak)
+	if o.Refused > 0 {
+		o.Kept = 0
+	}
 	return o
 }
 
