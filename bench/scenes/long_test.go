@@ -4,104 +4,128 @@ package scenes
 
 import (
 	"flag"
-	"maps"
+	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/glidepath/glidepath/bench/internal/rig"
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 	"github.com/glidepath/glidepath/internal/testkit/scenes"
 )
 
-var wait = flag.Duration("wait", 45*time.Minute, "how long TestLongWait lets the agents wait")
+var (
+	wait = flag.Duration("wait", 2*time.Hour, "how long TestLongWait lets the work wait")
+	stop = flag.Duration("stop", 15*time.Minute, "for how much of that the client is stopped")
+)
 
-// TestLongWait holds 20 agents and a workflow for a long time, and measures what
-// that takes. The interactive session polls, and the other's reading grows old.
+// TestLongWait has a long turn, 20 agents and a workflow wait for the week's reset, which comes by
+// the clock, and stops the client meanwhile. It measures what the wait takes. The session in a
+// terminal polls, and the job's reading grows old.
+//
+//	go test -tags e2e -count=1 -timeout 3h -v ./bench/scenes -run TestLongWait
 func TestLongWait(t *testing.T) {
-	const agents, inWorkflow, toReachTheLine = 20, 3, 3 * time.Minute
-	for _, mode := range []string{"interactive", "print"} {
+	const agents, inWorkflow, requests, toReachTheLine = 20, 3, 5, 4 * time.Minute
+	for _, mode := range []string{"terminal", "job"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			s := scenes.NewStage(t, scenes.Glidepath)
 			s.Timeout = toReachTheLine
-			s.API.Otherwise(s.Worker(10))
-			s.API.On("BEGIN", lab.Call(append(scenes.Workflow(inWorkflow).Tools, scenes.Agents(agents).Tools...)...))
-			limit := lab.FiveHour(30, *wait+toReachTheLine).Metered(0.5)
+			s.Setenv("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", "50")
+			limit := lab.Week(10, *wait+toReachTheLine).Metered(0.01)
 			s.API.SetLimits(limit)
-			if mode == "interactive" {
+
+			// Everybody starts in green, and finds the line once the turn is no longer the person's.
+			atTheLine, work := make(chan struct{}), s.Worker(requests)
+			s.API.OnPrompt("BEGIN", lab.Call(slices.Concat(scenes.Workflow(inWorkflow).Tools, scenes.Agents(agents).Tools)...))
+			s.API.Otherwise(func(r lab.Request) lab.Reply {
+				if r.Agent == "" && strings.Count(r.Text, "STEP-OVER") < requests && !strings.Contains(r.Text, "FINISHED") {
+					r.Text = "CHORE 999\n" + r.Text
+				}
+				reply := work(r)
+				reply.Hold = atTheLine
+				return reply
+			})
+			if mode == "terminal" {
 				s.Glidepath("install", "--poll")
-				s.Start("--allowedTools", "Workflow").Say("BEGIN")
+				s.StartInShell("--allowedTools", "Workflow").Say("BEGIN")
 			} else {
-				s.Open("claude", "-p", "BEGIN", "--allowedTools", "Workflow")
+				s.Go("glidepath", "run", "--", "claude", "-p", "BEGIN", "--allowedTools", "Workflow")
 			}
-			waiting := func() int64 { return gjson.Get(s.Glidepath("status", "--format", "json"), "waiting.agents").Int() }
-			s.Eventually("everybody to wait", func() bool { return waiting() == agents+1 })
+			s.API.Await("BEGIN")
+			time.Sleep(scenes.PersonsTime)
+			s.API.SetLimits(limit.At(97))
+			close(atTheLine)
+			s.Eventually("everybody to wait", func() bool { return s.Waiting() > agents && s.API.Quiet() > 10*time.Second })
 
-			began, requests := time.Now(), len(s.API.Requests(""))
-			watchers, client := newUse(s.Home, "gate"), newUse(s.Home, "claude")
-			for time.Until(limit.Resets) > 3*time.Second {
-				watchers.sample()
-				client.sample()
-				time.Sleep(2 * time.Second)
+			began, waiting, sent, before := time.Now(), s.Waiting(), len(s.API.Requests("")), measure(s.Lab)
+			t.Logf("%d wait until %s", waiting, limit.Resets.Format(time.TimeOnly))
+			var memory []float64
+			watch := func(until time.Time) {
+				for ; time.Now().Before(until); time.Sleep(2 * time.Second) {
+					memory = append(memory, measure(s.Lab).megabytes)
+				}
+				if more := len(s.API.Requests("")) - sent; more > 0 {
+					t.Fatalf("%d requests were sent during the wait", more)
+				}
 			}
-			waited, still, sent := time.Since(began), waiting(), len(s.API.Requests(""))-requests
-			s.Eventually("all work to finish", func() bool { done, _ := s.Progress(); return done == agents+inWorkflow })
+			watch(began.Add((*wait - *stop) / 4))
+			s.Signal(syscall.SIGSTOP, "claude")
+			watch(time.Now().Add(*stop))
+			s.Signal(syscall.SIGCONT, "claude")
+			watch(time.Now().Add(30 * time.Second))
+			t.Logf("%d wait after the client was stopped for %s", s.Waiting(), *stop)
+			watch(limit.Resets.Add(-10 * time.Second))
+			waited, after := time.Since(began), measure(s.Lab)
+			if still := s.Waiting(); still != waiting {
+				t.Errorf("%d still wait at the end", still)
+			}
 
-			_, repeated := s.Progress()
-			t.Logf("%d waited for %s, with %d polls. glidepath took %.2f%% of a core and %.1f MB, in at most %d process; the client %.1f%% and %.0f MB.",
-				still, waited.Round(time.Second), s.API.Polls(), watchers.percent(waited), watchers.peakMB, watchers.most, client.percent(waited), client.peakMB)
-			if still != agents+1 || sent > 0 || repeated > 0 {
-				t.Errorf("%d still waited at the end, %d requests were sent meanwhile, and %d were repeated", still, sent, repeated)
+			percent := func(from, to float64) float64 { return 100 * (to - from) / waited.Seconds() }
+			t.Logf("%d waited for %s, with %d polls. glidepath took %.2f%% of a core, and %.1f MB (median; %.1f at most). "+
+				"The detached processes of both labs took %.2f%%, and the client %.1f%%.",
+				waiting, waited.Round(time.Second), s.API.Polls(), percent(before.glidepath, after.glidepath), rig.Median(memory), slices.Max(memory),
+				percent(before.detached, after.detached), percent(before.client, after.client))
+			s.Eventually("all work to finish", func() bool { done, _ := s.Progress(); return done == 1+agents+inWorkflow })
+			if _, repeated := s.Progress(); repeated > 0 {
+				t.Errorf("%d steps were made twice", repeated)
 			}
 		})
 	}
 }
 
-// A use adds up what one lab's processes of a kind take.
+// A use is the CPU seconds that a lab's programs have taken so far, and glidepath's memory.
 type use struct {
-	home, word string
-	// first and last have each process's CPU time in ticks of 10 ms, when it was first and last seen.
-	first, last map[string]float64
-	peakMB      float64
-	most        int
+	// glidepath includes the children of the client that have ended, such as each status line.
+	glidepath, detached, client float64
+	megabytes                   float64
 }
 
-func newUse(home, word string) *use {
-	u := &use{home: home, word: word, first: map[string]float64{}, last: map[string]float64{}}
-	u.sample()
-	maps.Copy(u.first, u.last)
+func measure(l *lab.Lab) (u use) {
+	for _, id := range l.Processes("claude") {
+		own, children, _ := stat(id)
+		u.client, u.glidepath = u.client+own, u.glidepath+children
+	}
+	for _, id := range append(l.Processes("glidepath"), l.Processes("glidepath-hook")...) {
+		own, children, megabytes := stat(id)
+		u.glidepath, u.megabytes = u.glidepath+own+children, u.megabytes+megabytes
+	}
+	_, u.detached, _ = stat(1) // The first process of the namespace collects orphans.
 	return u
 }
 
-func (u *use) sample() {
-	processes, _ := filepath.Glob("/proc/[0-9]*")
-	count, megabytes := 0, 0.0
-	for _, dir := range processes {
-		read := func(name string) string {
-			data, _ := os.ReadFile(filepath.Join(dir, name)) // it may just have ended
-			return string(data)
-		}
-		args := strings.Split(read("cmdline"), "\x00")
-		if len(args) < 2 || args[0] != u.word && args[1] != u.word || !strings.Contains(read("environ"), "HOME="+u.home+"\x00") {
-			continue
-		}
-		if stat := strings.Fields(read("stat")); len(stat) > 23 {
-			number := func(field int) float64 { n, _ := strconv.ParseFloat(stat[field-1], 64); return n }
-			u.last[dir] = number(14) + number(15)
-			count, megabytes = count+1, megabytes+number(24)*float64(os.Getpagesize())/1e6
-		}
+// stat returns the CPU seconds of a process and of its children that have ended, and its resident memory.
+func stat(id int) (own, children, megabytes float64) {
+	const ticks = 100
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
+	fields := strings.Fields(string(data))
+	if len(fields) < 24 { // It has just ended.
+		return 0, 0, 0
 	}
-	u.most, u.peakMB = max(u.most, count), max(u.peakMB, megabytes)
-}
-
-func (u *use) percent(over time.Duration) (percent float64) {
-	for pid, ticks := range u.last {
-		percent += (ticks - u.first[pid]) / over.Seconds()
-	}
-	return percent
+	field := func(n int) float64 { value, _ := strconv.ParseFloat(fields[n-1], 64); return value }
+	return (field(14) + field(15)) / ticks, (field(16) + field(17)) / ticks, field(24) * float64(os.Getpagesize()) / 1e6
 }

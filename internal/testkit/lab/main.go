@@ -92,8 +92,17 @@ func prepare(dir string) error {
 }
 
 // Build puts the project's programs into a folder, as the given version if there is one.
-func Build(dir, version string) error {
-	return tool("go", "build", "-buildvcs=false", "-ldflags=-s -w -X "+module+"/internal/host.version="+version,
+func Build(dir, version string) error { return build(".", dir, version) }
+
+// Build puts the programs of a checkout, as the given version, into a folder of the user's.
+func (l *Lab) Build(checkout, dir, version string) {
+	l.t.Helper()
+	l.mkdir(l.Path(dir))
+	l.check(build(checkout, l.Path(dir), version))
+}
+
+func build(checkout, dir, version string) error {
+	return tool("go", "build", "-C", checkout, "-buildvcs=false", "-ldflags=-s -w -X "+module+"/internal/host.version="+version,
 		"-o", dir+"/", module+"/cmd/...")
 }
 

@@ -43,6 +43,7 @@ func mishapScenes() []Scene {
 		{"Polling is off, and a reply is under way during an early reset", Right{}, (*Stage).slowReply},
 		{"20 agents finish on an API key, and the subscription is at 55%", Right{}, (*Stage).billedElsewhere},
 		{`An agent ends while gate.mode is "off", and is sent a message in red`, Right{}, (*Stage).endedWhileOff},
+		Upgrade("."),
 	}
 }
 
@@ -58,6 +59,7 @@ func (s *Stage) AtTheLine(agents, requests int) {
 // stillStands takes note if the work has gone on.
 func (s *Stage) stillStands() {
 	steps := len(s.API.Requests("STEP-OVER"))
+	lab.Within(10*time.Second, func() bool { return len(s.API.Requests("STEP-OVER")) > steps })
 	s.check(s.standsStill() && len(s.API.Requests("STEP-OVER")) == steps, "the work goes on")
 }
 

@@ -14,7 +14,7 @@ import (
 var (
 	chore = regexp.MustCompile(`(?m)^\s*CHORE \d+$`)
 	// orderToStop matches the ways in which a brief could tell the model to give up.
-	orderToStop = regexp.MustCompile(`(?i)Usage budget.*(wrap up|and stop\b|stop now|what is left)`)
+	orderToStop = regexp.MustCompile(`(?i)Usage budget.*(wrap up|and stop\b|stop now|stop here)`)
 )
 
 // A worker is a scripted model that works through tasks, and stops if the brief tells it to.

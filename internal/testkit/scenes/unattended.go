@@ -10,8 +10,8 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 )
 
-// personsTime is a little more than a turn counts as the person's.
-const personsTime = 2*time.Minute + 5*time.Second
+// PersonsTime is a little more than a turn counts as the person's.
+const PersonsTime = 2*time.Minute + 5*time.Second
 
 // In these scenes it is a session's own conversation that runs by itself. The person then writes in a second terminal.
 func unattendedScenes() []Scene {
@@ -71,7 +71,7 @@ func (s *Stage) slowAtFirst(work func(lab.Request) lab.Reply) {
 		reply := work(r)
 		if slow == nil {
 			slow = make(chan struct{})
-			time.AfterFunc(personsTime, func() { close(slow) })
+			time.AfterFunc(PersonsTime, func() { close(slow) })
 			reply.Hold = slow
 		}
 		return reply
@@ -79,10 +79,11 @@ func (s *Stage) slowAtFirst(work func(lab.Request) lab.Reply) {
 }
 
 // loop scripts a task of so many requests, for a model that tries to end its turn after every step.
+// What sends it back to work is not the person.
 func (s *Stage) loop(requests int) {
 	s.o.Tasks = 1
 	session, made := "", 0
-	s.slowAtFirst(func(r lab.Request) lab.Reply {
+	s.API.Otherwise(func(r lab.Request) lab.Reply {
 		if session == "" {
 			session = r.Session
 		}
