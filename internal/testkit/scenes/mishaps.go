@@ -85,6 +85,9 @@ func (s *Stage) billedElsewhere() {
 	limit := lab.FiveHour(55, twoHours)
 	s.limit(limit)
 	s.sit().Chat()
+	if s.Way == Glidepath {
+		s.session.Await("55%")
+	}
 
 	s.API.SetLimits()
 	s.agents(20, 1)
