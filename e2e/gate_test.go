@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/testkit/lab"
+	"github.com/glidepath/glidepath/internal/testkit/scenes"
 )
 
 // With 2 of 5 hours left, yellow begins at 55.7%, orange at 68.4% and red at 93.7%.
@@ -27,6 +28,12 @@ func gated(t *testing.T, used float64, config string) *lab.Lab {
 }
 
 func hooksOnly(l *lab.Lab) { l.Run("claude", "plugin", "disable", "glidepath@skills-dir") }
+
+// pointModAt has the installed mod start another program.
+func pointModAt(l *lab.Lab, program string) {
+	const file = pluginDir + "/hooks/program.js"
+	l.Write(file, strings.Replace(l.Read(file), l.Bin+"/glidepath-hook", program, 1))
+}
 
 // holdAgents keeps every agent running until the test ends.
 func holdAgents(l *lab.Lab) { l.API.On("CHORE", lab.Reply{Hold: make(chan struct{})}) }
@@ -110,50 +117,42 @@ func TestParallelAgentsAreStopped(t *testing.T) {
 	l.API.On("FAN-OUT", fanOut(15))
 	s := warm(l, "GREEN")
 	s.Say("FAN-OUT")
-	s.Await("With 13 points", `these 2\s+agents`)
+	s.Await(lab.Question, `these\s+2\s+agents`, `13%`)
 	wantAgents(t, l, 13)
-	s.Press("Enter", "Ask · Budget") // the one dialog is for both
+	s.Press("Enter", lab.Question) // the one dialog is for both
 	wantAgents(t, l, 15)
 }
 
-func TestWorkflowIsStoppedAtTheUsersWord(t *testing.T) {
+// The call is yellow. From the 14th agent on, the reservations would be orange.
+func TestARunningWorkflowIsNotAskedAbout(t *testing.T) {
 	t.Parallel()
 	l := gated(t, 55, "")
 	l.HideTier()
-	l.API.On("FAN-OUT", workflow(40))
+	l.API.On("FAN-OUT", workflow(18))
 	keepReserved(l)
-	s := l.Start("--allowedTools", "Workflow")
-	s.Say("FAN-OUT")
-	s.Await("With 13 points", "Start no more")
-	wantAgents(t, l, 13)
-	s.Press("Enter", "With 13 points")
-
-	// The yes covers that agent and five points more.
-	s.Await("With 19 points")
-	wantAgents(t, l, 19)
-	s.Press("3", "Ask · Budget")
-	s.Await("further agents of this workflow are not started")
+	l.Start("--allowedTools", "Workflow").Say("FAN-OUT")
 	l.API.Await("SWARM-OVER")
-	wantAgents(t, l, 19)
+	wantAgents(t, l, 18)
 }
 
-func TestWorkflowIsStoppedUnattendedWithAFarReset(t *testing.T) {
+func TestAScriptsWorkflowEndsAtTheReserveIfTheResetIsFar(t *testing.T) {
 	t.Parallel()
-	l := gated(t, 55, `hold.max = "1h"`)
-	l.HideTier()
-	keepReserved(l)
-	l.API.On("FAN-OUT", workflow(50))
+	l := gated(t, 0, "")
+	l.API.SetLimits(lab.Week(90, 72*time.Hour).Metered(1))
+	l.API.OnPrompt("FAN-OUT", scenes.Workflow(12))
 	l.Run("sh", "-c", "claude -p FAN-OUT --allowedTools Workflow 2>stderr")
 	if said := l.Read("api/stderr"); strings.Count(said, "further agents of this workflow are not started") != 1 {
 		t.Errorf("stderr has %q", said)
 	}
-	wantAgents(t, l, 38) // the next would make it 94%
+	if agents := l.API.Agents(); len(agents) == 0 || agents[len(agents)-1].Limits[0].Used != 97 {
+		t.Errorf("the agents did not end at the reserve: %v", agents)
+	}
 }
 
 func TestFaultyModLetsAgentsStart(t *testing.T) {
 	t.Parallel()
 	l := gated(t, 95, "")
-	l.Write(pluginDir+"/hooks/program.js", `export const program = "/no/such/program"`)
+	pointModAt(l, "/no/such/program")
 	l.API.On("FAN-OUT", workflow(2))
 	l.Print("FAN-OUT", "--allowedTools", "Workflow")
 	wantAgents(t, l, 2)

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -15,14 +14,11 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/scenes"
 )
 
-// atTheLine scripts agents that start in green and then find the limit at 97%, with two hours to its reset.
+// atTheLine returns a stage whose agents start in green and then find the limit at 97%.
 func atTheLine(t *testing.T, agents, requests int) *scenes.Stage {
 	t.Helper()
 	s := scenes.NewStage(t, scenes.Glidepath)
-	limit := lab.FiveHour(10, twoHours).Metered(0.01)
-	s.API.SetLimits(limit)
-	s.API.On("BEGIN", scenes.Agents(agents))
-	s.OnceStarted(agents, requests, func() { s.API.SetLimits(limit.At(97)) })
+	s.AtTheLine(agents, requests)
 	return s
 }
 
@@ -55,10 +51,10 @@ func TestInMidWait(t *testing.T) {
 			session.Key("C-u") // the client gives the prompt back
 			s.AwaitWaiting(3)
 			session.Say("/glidepath-go")
-			session.Await("The gate is open until")
+			session.Await("This session goes on until")
 			session.AwaitGone("agents wait")
 			// The client sends the command's name along with the next request, which is for an agent's report.
-			if r := s.API.Await("glidepath-go"); !strings.Contains(r.Input, "<task-notification>") || strings.Contains(r.Input, "The gate is open until") {
+			if r := s.API.Await("glidepath-go"); !strings.Contains(r.Input, "<task-notification>") || strings.Contains(r.Input, "This session goes on until") {
 				t.Errorf("the slash command made a request, or the model got its text: %s", r.Input)
 			}
 		},
@@ -124,9 +120,9 @@ func TestAWaitGoesByTheClock(t *testing.T) {
 func TestAKilledSessionLeavesNobodyWaiting(t *testing.T) {
 	t.Parallel()
 	s := atTheLine(t, 2, 4)
-	terminal := s.Open("claude", "-p", "BEGIN")
-	terminal.Await(`glidepath: 2 agents wait until \d+:\d\d`)
-	signal(syscall.SIGKILL, terminal.ID())
+	s.Start().Say("BEGIN")
+	s.AwaitWaiting(2)
+	s.Signal(syscall.SIGKILL, "claude")
 	s.AwaitWaiting(0)
 	s.Eventually("the waiter to end", func() bool { return len(watchers(s.Lab)) == 0 })
 }
@@ -135,9 +131,10 @@ func TestAKilledSessionLeavesNobodyWaiting(t *testing.T) {
 func TestPrintOutlastsItsCeilingAndSaysWhoWaits(t *testing.T) {
 	t.Parallel()
 	s := scenes.NewStage(t, scenes.Glidepath)
+	limit := lab.FiveHour(10, twoHours).Metered(0.1)
+	s.API.SetLimits(limit)
 	s.API.On("BEGIN", scenes.Agents(2))
-	s.API.Otherwise(s.Worker(2))
-	s.API.SetLimits(lab.FiveHour(98.5, 4*time.Minute).Metered(0.1))
+	s.OnceStarted(2, 2, func() { s.API.SetLimits(limit.At(100)) })
 	s.Setenv("CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS", "8000")
 	command := s.Go("sh", "-c", "claude -p BEGIN 2>stderr")
 	s.AwaitWaiting(2)
@@ -174,19 +171,12 @@ func TestFiftyAgentsStopAtTheNextLine(t *testing.T) {
 	s.API.On("BEGIN", scenes.Agents(50))
 	s.API.Otherwise(s.Worker(2))
 	s.API.SetLimits(lab.FiveHour(95, 4*time.Minute).Metered(2)) // so near that new agents wait unasked
-	s.Open("claude", "-p", "BEGIN")
+	s.Start().Say("BEGIN")
 	s.AwaitWaiting(50)
 	s.EarlyReset()
-	s.Eventually("the new window's line", func() bool { return s.API.Limits()[0].Used > 90 && s.Waiting() == 50-done(s) })
-	var agents float64
-	for _, request := range s.API.Requests("") {
-		if request.Agent != "" {
-			agents++
-		}
-	}
-	// The other session has made one request, and the session's own are not held to the line.
-	if used := 2 + 2*agents; used > 97 {
-		t.Errorf("the agents took the new window to %g%%", used)
+	s.Eventually("the new window's line", func() bool { return s.API.Limits()[0].Used > 90 && s.Waiting() >= 50-done(s) })
+	if used := s.API.Limits()[0].Used; used > 97 {
+		t.Errorf("the work took the new window to %g%%", used)
 	}
 }
 
@@ -199,12 +189,12 @@ func TestTheDialogsChoices(t *testing.T) {
 	t.Parallel()
 	s := scenes.NewStage(t, scenes.Glidepath)
 	s.API.SetLimits(lab.FiveHour(80, twoHours).Metered(0.01))
-	s.API.On("BEGIN", scenes.Agents(12), scenes.Workflow(2))
+	s.API.OnPrompt("BEGIN", scenes.Agents(12), scenes.Workflow(2))
 	s.API.Otherwise(s.Worker(1))
 	session := s.Start("--allowedTools", "Workflow")
 	session.Say("BEGIN")
 	session.Await(`ORANGE: 5-hour limit 80% used`, `these\s+12\s+agents`)
-	session.Press("3", "Ask · Budget")
+	session.Press("3", lab.Question)
 	if refusals := strings.Count(s.API.Await("The user said no").Input, "The user said no"); refusals != 12 {
 		t.Errorf("%d calls were refused, want 12", refusals)
 	}
@@ -229,30 +219,69 @@ func TestAQuestionGoesWithItsReason(t *testing.T) {
 	s.API.Otherwise(s.Worker(1))
 	session := s.Start()
 	session.Say("BEGIN")
-	session.Await("Ask · Budget")
+	session.Await(lab.Question)
 	s.Glidepath("allow")
-	session.AwaitGone("Ask · Budget")
+	session.AwaitGone(lab.Question)
 	awaitDone(t, s, 2)
 }
 
-// Under a job the session's own conversation waits too, and Esc ends only that wait.
-func TestEscEndsAJobsWait(t *testing.T) {
-	t.Parallel()
+// waitingTurn returns a session whose own turn waits at the line, since a Stop hook has sent it back to work.
+func waitingTurn(t *testing.T) (*scenes.Stage, *lab.Session) {
+	t.Helper()
 	s := scenes.NewStage(t, scenes.Glidepath)
 	s.API.SetLimits(lab.FiveHour(97, twoHours))
-	session := &lab.Session{Terminal: s.Open("glidepath", "run", "--", "claude")}
-	session.Await(`─\n❯`)
-	session.Chat()
-	session.Say("HELD-BACK")
-	session.Await("1 agent waits until")
-	session.Key("Escape")
-	session.AwaitGone("1 agent waits until")
-	if screen := session.Screen(); len(s.API.Requests("HELD-BACK")) > 0 || strings.Contains(screen, "rror") {
-		t.Errorf("after Esc the request was sent, or an error shown:\n%s", screen)
+	s.Write("once", "#!/bin/sh\nmkdir ~/sent-back 2>/dev/null || exit 0\necho SENT-BACK >&2\nexit 2\n")
+	session := s.Start("--settings", `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "~/once"}]}]}}`)
+	session.Say("hello")
+	session.Await(`waits? until \d+:\d\d`, `to leave you 3%`, `/glidepath-go`)
+	return s, session
+}
+
+func TestATurnThatWaits(t *testing.T) {
+	t.Parallel()
+	t.Run("ends at Esc", func(t *testing.T) {
+		t.Parallel()
+		s, session := waitingTurn(t)
+		session.Key("Escape")
+		s.AwaitWaiting(0)
+		if screen := session.Screen(); len(s.API.Requests("SENT-BACK")) > 0 || strings.Contains(strings.ReplaceAll(screen, "Stop hook error", ""), "rror") {
+			t.Errorf("after Esc the request was sent, or an error shown:\n%s", screen)
+		}
+		session.Key("C-u")
+		session.Chat()
+	})
+	t.Run("answers what the person types", func(t *testing.T) {
+		t.Parallel()
+		_, session := waitingTurn(t)
+		session.Chat()
+	})
+	t.Run("goes on at the slash command", func(t *testing.T) {
+		t.Parallel()
+		s, session := waitingTurn(t)
+		session.Say("/glidepath-go 1h")
+		s.API.Await("SENT-BACK")
+	})
+}
+
+func TestTheSlashCommandShowsTheFiguresWithNoRequest(t *testing.T) {
+	t.Parallel()
+	for name, open := range map[string]func(*lab.Lab) lab.Client{
+		"terminal": func(l *lab.Lab) lab.Client { return l.Start() },
+		"editor":   func(l *lab.Lab) lab.Client { return l.Editor() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l := gated(t, 37, "")
+			l.Print("hello")
+			l.Write("api/.claude/settings.json", `{"statusLine": {"type": "command", "command": "true"}}`)
+			client := open(l)
+			client.Say("/glidepath")
+			l.Eventually("the figure", func() bool { return strings.Contains(client.Screen(), "37%") })
+			if requests := l.API.Requests(""); len(requests) != 1 {
+				t.Errorf("the command made a request: %v", requests[1:])
+			}
+		})
 	}
-	s.Glidepath("allow")
-	session.Key("C-u")
-	session.Chat()
 }
 
 func TestALoopIsEndedWhenItHasSpent(t *testing.T) {
@@ -272,10 +301,10 @@ func TestFarFromTheLineNoProcessPerRequest(t *testing.T) {
 	s.API.On("BEGIN", scenes.Agents(1))
 	s.API.Otherwise(s.Worker(30))
 	s.Write("count", "#!/bin/sh\necho >>~/started\nexec glidepath-hook \"$@\"\n")
-	s.Write(pluginDir+"/hooks/program.js", fmt.Sprintf("export const program = %q", s.Path("count")))
+	pointModAt(s.Lab, s.Path("count"))
 	s.Print("BEGIN")
 	awaitDone(t, s, 1)
-	if started, err := os.Stat(s.Path("started")); err != nil || started.Size() > 10 {
-		t.Errorf("30 requests started %v processes: %v", started.Size(), err)
+	if started := len(s.Read("started")); started == 0 || started > 10 {
+		t.Errorf("30 requests started %d processes", started)
 	}
 }

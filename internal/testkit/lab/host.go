@@ -11,6 +11,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// Client is a Session or a Host.
+type Client interface {
+	Say(text string)
+	Screen() string
+}
+
 // Host is the client under a stand-in for an Agent SDK program, which allows every
 // tool and answers no question. Out has the client's messages, one JSON object a row.
 type Host struct {

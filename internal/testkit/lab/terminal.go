@@ -52,14 +52,6 @@ func (l *Lab) closeTerminals() {
 	l.Tmux("kill-server")
 }
 
-// ID returns the id of the terminal's process.
-func (t *Terminal) ID() int {
-	t.lab.t.Helper()
-	id, err := strconv.Atoi(strings.TrimSpace(t.lab.Tmux("display", "-p", "-t", t.Pane, "#{pane_pid}")))
-	t.lab.check(err)
-	return id
-}
-
 // Window returns a terminal that shows this one's whole window, with its other
 // panes and their borders, as a user who is attached to it sees them.
 func (t *Terminal) Window() *Terminal {

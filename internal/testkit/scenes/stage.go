@@ -188,13 +188,7 @@ func (s *Stage) ask() { s.askIn(s.session) }
 // askElsewhere has the person write to the model in a second terminal.
 func (s *Stage) askElsewhere() { s.askIn(s.Start()) }
 
-// A client is a session in a terminal or under a host.
-type client interface {
-	Say(text string)
-	Screen() string
-}
-
-func (s *Stage) askIn(c client) {
+func (s *Stage) askIn(c lab.Client) {
 	s.API.On("QUESTION", lab.Reply{Text: "THE-ANSWER"})
 	if session, ok := c.(*lab.Session); ok && session.Shows(limitMenu) {
 		session.Press("Escape", limitMenu)
