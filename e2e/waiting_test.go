@@ -117,6 +117,18 @@ func TestAWaitGoesByTheClock(t *testing.T) {
 	}
 }
 
+// The mod turns the client's own check for stalls off, so that a stopped client keeps its waiting agents.
+func TestAnAgentWhoseReplyNeverComesStillEnds(t *testing.T) {
+	t.Parallel()
+	l := gated(t, 10, "")
+	l.Setenv("CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS", "10000")
+	l.API.On("BEGIN", scenes.Agents(1))
+	holdAgents(l)
+	l.API.OnPrompt("<task-notification>", lab.Reply{})
+	l.Start().Say("BEGIN")
+	wantIn(t, "the agent's report", l.API.Await("</task-notification>").Input, "<status>failed</status>")
+}
+
 func TestAKilledSessionLeavesNobodyWaiting(t *testing.T) {
 	t.Parallel()
 	s := atTheLine(t, 2, 4)

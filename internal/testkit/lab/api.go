@@ -55,6 +55,7 @@ type Request struct {
 	Agent   string // the id of the sub-agent that made it, or ""
 	Input   string // the text added since the model last spoke: prompt, hook output and tool results
 	Text    string // the text of the whole conversation
+	Calls   string // the inputs of all the conversation's tool calls, as JSON
 	At      time.Time
 	Refused bool    // by a metered limit
 	Paid    float64 // the dollars that it took from the credits
@@ -205,6 +206,7 @@ func (a *API) serveMessage(w http.ResponseWriter, r *http.Request) {
 		request.Input += text
 		if message.Get("role").Str == "assistant" {
 			request.Input = ""
+			request.Calls += message.Get("content.#.input").Raw
 		}
 	}
 	reply, state := a.answer(&request, body.Get("tools.0").Exists())

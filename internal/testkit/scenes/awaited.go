@@ -20,7 +20,18 @@ func awaitedScenes() []Scene {
 			s.finish()
 		}},
 		{"At 92%; under an SDK host an agent needs 6 points, and the person asks something", Right{}, func(s *Stage) { s.hosted(s.Host) }},
-		{"The same in an editor", Right{}, func(s *Stage) { s.hosted(s.Editor) }},
+		{"The same in an editor", Right{}, func(s *Stage) {
+			s.Setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1") // There the client otherwise puts every agent in the background.
+			s.hosted(s.Editor)
+		}},
+		{"The same with the agent in the background", Right{Waits: true, Keeps: 3}, func(s *Stage) {
+			s.limit(lab.FiveHour(92, twoHours).Metered(0.4))
+			s.agents(1, 15)
+			s.hasten()
+			editor := s.Editor()
+			editor.Say("BEGIN")
+			s.finish(func() { s.askIn(editor) })
+		}},
 		{"At 97%; the person types a forked skill", Right{}, func(s *Stage) {
 			s.limit(lab.FiveHour(97, twoHours).Metered(0.25))
 			s.Write("api/.claude/skills/audit/SKILL.md", "---\ndescription: Audit\ncontext: fork\n---\nCHORE 0\n")
@@ -53,4 +64,5 @@ func (s *Stage) hosted(start func(...string) *lab.Host) {
 	s.awaitAgent()
 	s.askIn(host)
 	s.finish()
+	s.check(len(s.API.Requests("</task-notification>")) == 0, "the agent ran in the background")
 }

@@ -37,7 +37,7 @@ func (w *worker) Worker(requests int) func(lab.Request) lab.Reply {
 			}
 			return lab.Reply{}
 		}
-		step := strings.Count(r.Text, "STEP-OVER")
+		step := strings.Count(r.Calls, "STEP-OVER")
 		last := step >= requests-1
 		if !last && orderToStop.MatchString(r.Input) {
 			w.count(r, "", false)

@@ -32,7 +32,9 @@ func questionScenes() []Scene {
 		{"The same with `--tools` that lack AskUserQuestion", Right{}, nobodyAnswers("--tools", "Agent,Bash")},
 		{"The same with `askUserQuestionTimeout`", Right{}, func(s *Stage) {
 			s.Setenv("GLIDEPATH_QUESTION_TIMEOUT", "1h")
-			nobodyAnswers("--settings", `{"askUserQuestionTimeout": "60s"}`)(s)
+			const file = ".claude/settings.json"
+			s.Write(file, strings.Replace(s.Read(file), "{", `{"askUserQuestionTimeout": "60s",`, 1))
+			nobodyAnswers()(s)
 		}},
 		{`The person types "yes go ahead" at the question`, Right{}, func(s *Stage) {
 			s.inOrange()

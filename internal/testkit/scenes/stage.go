@@ -243,8 +243,8 @@ func (s *Stage) outcome() Outcome {
 	return o
 }
 
-// OnceStarted holds back the agents' first replies until n agents have started, and then calls
-// change. The agents are thus running when they meet what it has changed.
+// OnceStarted holds back the first replies of the n agents that "BEGIN" starts until all have started and
+// the conversation has heard so, and then calls change. Only running agents meet what it has changed.
 func (s *Stage) OnceStarted(n, requests int, change func()) {
 	work, changed := s.Worker(requests), make(chan struct{})
 	s.API.Otherwise(func(r lab.Request) lab.Reply {
@@ -256,7 +256,8 @@ func (s *Stage) OnceStarted(n, requests int, change func()) {
 	})
 	go func() {
 		defer close(changed)
-		if lab.Within(2*s.Timeout, func() bool { return len(s.API.Agents()) >= n }) {
+		heard := func(r lab.Request) bool { return r.Agent == "" && strings.Contains(r.Calls, "CHORE") }
+		if lab.Within(2*s.Timeout, func() bool { return len(s.API.Agents()) >= n && slices.ContainsFunc(s.API.Requests(""), heard) }) {
 			change()
 		}
 	}()
