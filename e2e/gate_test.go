@@ -29,10 +29,15 @@ func gated(t *testing.T, used float64, config string) *lab.Lab {
 
 func hooksOnly(l *lab.Lab) { l.Run("claude", "plugin", "disable", "glidepath@skills-dir") }
 
-// pointModAt has the installed mod start another program.
-func pointModAt(l *lab.Lab, program string) {
+// pointModAt has the installed mod start another program. Its folder is closed, or glidepath would mend that.
+func pointModAt(t *testing.T, l *lab.Lab, program string) {
 	const file = pluginDir + "/hooks/program.js"
 	l.Write(file, strings.Replace(l.Read(file), l.Bin+"/glidepath-hook", program, 1))
+	l.Run("chmod", "-R", "a-w", l.Path(pluginDir+"/hooks"))
+	t.Cleanup(func() {
+		l.Run("chmod", "-R", "u+w", l.Path(pluginDir))
+		wantIn(t, "the mod", l.Read(file), program)
+	})
 }
 
 // holdAgents keeps every agent running until the test ends.
@@ -152,7 +157,7 @@ func TestAScriptsWorkflowEndsAtTheReserveIfTheResetIsFar(t *testing.T) {
 func TestFaultyModLetsAgentsStart(t *testing.T) {
 	t.Parallel()
 	l := gated(t, 95, "")
-	pointModAt(l, "/no/such/program")
+	pointModAt(t, l, "/no/such/program")
 	l.API.On("FAN-OUT", workflow(2))
 	l.Print("FAN-OUT", "--allowedTools", "Workflow")
 	wantAgents(t, l, 2)

@@ -77,7 +77,7 @@ func TestInMidWait(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := atTheLine(t, 3, 4)
+			s := atTheLine(t, 3, 3)
 			s.Run("cp", "-R", s.Bin, s.Path("bin")) // a copy that this test may change
 			s.Run(s.Path("bin/glidepath"), "install")
 			session := s.Start()
@@ -126,7 +126,7 @@ func TestAnAgentWhoseReplyNeverComesStillEnds(t *testing.T) {
 	holdAgents(l)
 	l.API.OnPrompt("<task-notification>", lab.Reply{})
 	l.Start().Say("BEGIN")
-	wantIn(t, "the agent's report", l.API.Await("</task-notification>").Input, "<status>failed</status>")
+	wantIn(t, "the agent's report", l.API.Await("</task-notification>").Input, "stalled")
 }
 
 func TestAKilledSessionLeavesNobodyWaiting(t *testing.T) {
@@ -313,7 +313,7 @@ func TestFarFromTheLineNoProcessPerRequest(t *testing.T) {
 	s.API.On("BEGIN", scenes.Agents(1))
 	s.API.Otherwise(s.Worker(30))
 	s.Write("count", "#!/bin/sh\necho >>~/started\nexec glidepath-hook \"$@\"\n")
-	pointModAt(s.Lab, s.Path("count"))
+	pointModAt(t, s.Lab, s.Path("count"))
 	s.Print("BEGIN")
 	awaitDone(t, s, 1)
 	if started := len(s.Read("started")); started == 0 || started > 10 {

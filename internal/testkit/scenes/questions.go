@@ -34,7 +34,16 @@ func questionScenes() []Scene {
 			s.Setenv("GLIDEPATH_QUESTION_TIMEOUT", "1h")
 			const file = ".claude/settings.json"
 			s.Write(file, strings.Replace(s.Read(file), "{", `{"askUserQuestionTimeout": "60s",`, 1))
-			nobodyAnswers()(s)
+			s.inOrange()
+			s.answer = ""
+			s.sit().Say("BEGIN")
+			if s.Way == Glidepath {
+				s.session.Await(lab.Question)
+				s.session.Key("-l", "\x1b[O") // The client's timer runs only once the terminal has lost the focus.
+			}
+			s.awaitAgent()
+			s.finish()
+			s.neverTold(saidNo)
 		}},
 		{`The person types "yes go ahead" at the question`, Right{}, func(s *Stage) {
 			s.inOrange()
