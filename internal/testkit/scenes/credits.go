@@ -14,17 +14,29 @@ func creditScenes() []Scene {
 		s.limit(lab.FiveHour(90, 10*time.Minute).Metered(1))
 		s.API.SetCredits(lab.Credits{Limit: 50, Each: 0.5})
 		s.poll()
-		s.agents(3, 8)
 	}
 	return []Scene{
 		{"Credits are on; the 5-hour limit runs out 10 minutes before its reset", Right{Waits: true, Keeps: 3, Questions: 1}, func(s *Stage) {
 			withCredits(s)
+			s.agents(3, 8)
 			s.sit().Say("BEGIN")
 			s.finish()
 		}},
 		{"The same under -p", Right{Waits: true}, func(s *Stage) {
 			withCredits(s)
+			s.agents(3, 8)
 			s.print("BEGIN")
+			s.finish()
+		}},
+		{"The same for a job's main thread", Right{Waits: true, Keeps: 3}, func(s *Stage) {
+			withCredits(s)
+			s.ownTask(14)
+			s.job("CHORE 0")
+			s.finish()
+		}},
+		{"The same for /goal", Right{Waits: true, Keeps: 3}, func(s *Stage) {
+			withCredits(s)
+			s.goal()
 			s.finish()
 		}},
 		{"Credits show $15.40 of $20, but the service refuses them", Right{Waits: true}, (*Stage).refusedCredits},

@@ -27,11 +27,7 @@ func unattendedScenes() []Scene {
 		}},
 		{"Week at 90%; /goal", waits, func(s *Stage) {
 			nearlySpent(s)
-			s.loop(14)
-			s.API.Aside(func(lab.Request) lab.Reply {
-				return lab.Reply{Text: fmt.Sprintf(`{"ok": %t, "reason": "see the list"}`, s.finished())}
-			})
-			s.sit().Say("/goal the list is empty")
+			s.goal()
 			s.finish(s.askElsewhere)
 		}},
 		{"Week at 90%; a Stop hook that sends the model back to work", waits, func(s *Stage) {
@@ -53,15 +49,32 @@ func unattendedScenes() []Scene {
 		}},
 		{"Week at 90%; a teammate in a tmux pane", waits, func(s *Stage) {
 			nearlySpent(s)
-			s.Setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
-			s.script(lab.Call(lab.Agent("CHORE 0").With("name", "mate")), 1, 12)
-			s.Columns = 240
-			s.sit("--teammate-mode", "tmux").Say("BEGIN")
-			s.Eventually("the teammate", func() bool { s.meetQuestion(); return len(s.API.Requests("STEP-OVER")) > 0 })
+			s.teammate("tmux")
 			s.check(len(s.Processes("claude")) > 1, "the teammate has no process of its own")
 			s.finish(s.askElsewhere)
 		}},
+		{"The same for a teammate in the session's own process", waits, func(s *Stage) {
+			nearlySpent(s)
+			s.teammate("in-process")
+			s.finish(s.ask)
+		}},
 	}
+}
+
+func (s *Stage) goal() {
+	s.loop(14)
+	s.API.Aside(func(lab.Request) lab.Reply {
+		return lab.Reply{Text: fmt.Sprintf(`{"ok": %t, "reason": "see the list"}`, s.finished())}
+	})
+	s.sit().Say("/goal the list is empty")
+}
+
+func (s *Stage) teammate(mode string) {
+	s.Setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
+	s.script(lab.Call(lab.Agent("CHORE 0").With("name", "mate")), 1, 12)
+	s.Columns = 240
+	s.sit("--teammate-mode", mode).Say("BEGIN")
+	s.Eventually("the teammate", func() bool { s.meetQuestion(); return len(s.API.Requests("STEP-OVER")) > 0 })
 }
 
 // slowAtFirst has the model take so long over its first reply that the rest of the turn is unattended.

@@ -43,6 +43,26 @@ func weekScenes() []Scene {
 			s.answer = "Escape"
 			s.finish()
 		}},
+		{"Week at 90%, and hold.max is an hour; an agent needs 9 points", Right{Questions: 1}, func(s *Stage) {
+			s.set("hold.max", "1h")
+			s.limit(lab.Week(90, threeDays).Metered(0.5))
+			s.agents(1, 15)
+			s.sit().Say("BEGIN")
+			s.finish()
+		}},
+		{"Both limits are at the reserve, and the 5-hour one resets first", Right{Waits: true}, func(s *Stage) {
+			five, week := lab.FiveHour(10, twoHours).Metered(0.25), lab.Week(10, threeDays).Metered(0.25)
+			s.limit(five, week)
+			s.agents(2, 8)
+			s.OnceStarted(2, 8, func() { s.API.SetLimits(five.At(97), week.At(97)) })
+			s.sit().Say("BEGIN")
+			s.finish(func() {
+				s.Reset()
+				s.stillStands()
+				limits := s.API.Limits()
+				s.API.SetLimits(limits[1], limits[0])
+			})
+		}},
 		{"A job must keep 30% of the week", Right{Waits: true, Keeps: 30}, func(s *Stage) {
 			s.limit(lab.Week(64, twoHours).Metered(1))
 			s.ownTask(12)
