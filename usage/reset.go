@@ -30,8 +30,8 @@ func (m *merged) noteEarlyReset(current, next Reading) {
 	fell := isHalved(current, next) && current.ResetsAt.After(next.At)
 	// A window that was open beside the current one is another account's.
 	if fell && (next.SameWindow(current) || next.ResetsAt.IsZero() || next.latestStart().After(current.At)) {
-		others := slices.DeleteFunc(slices.Clone(m.EarlyResets), func(r earlyReset) bool { return r.Before.Key == next.Key })
-		m.EarlyResets = append(others, earlyReset{current, next.At})
+		m.EarlyResets = slices.DeleteFunc(slices.Clone(m.EarlyResets), func(r earlyReset) bool { return r.Before.Key == next.Key })
+		m.EarlyResets = append(m.EarlyResets, earlyReset{current, next.At})
 	}
 }
 
@@ -75,8 +75,8 @@ func (m *merged) isMove(b batch, next Reading) bool {
 // noteMove records that the current window's reset has moved to next's.
 func (m *merged) noteMove(current, next Reading) {
 	m.OtherWindows = slices.DeleteFunc(m.OtherWindows, func(other otherWindow) bool { return other.SameWindow(next) })
-	moved := slices.DeleteFunc(slices.Clone(m.Moved), next.SameWindow)
-	m.Moved = append(moved[max(len(moved)+1-maxMoved, 0):], current)
+	m.Moved = slices.DeleteFunc(slices.Clone(m.Moved), next.SameWindow)
+	m.Moved = append(m.Moved[max(len(m.Moved)+1-maxMoved, 0):], current)
 }
 
 // followMoves returns a batch's readings, with the current reset time for those that have a

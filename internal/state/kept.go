@@ -51,7 +51,7 @@ const (
 // Check compares the log with its copy from an offset on, repairs what differs,
 // and copies the new rows. It returns the length that was found intact.
 func (k KeptLog) Check(from int64, now time.Time) (length int64, err error) {
-	found, err := k.compare(from, io.Discard)
+	found, err := k.compare(from, nil)
 	if err != nil || !found.damaged && found.length == found.copied {
 		return found.length, err
 	}
@@ -82,7 +82,8 @@ type comparison struct {
 	damaged        bool
 }
 
-// compare stops at the first damage. It writes the rows that the copy lacks to newRows.
+// compare stops at the first damage. It writes the rows that the copy lacks to
+// newRows or, if that is nil, stops after the first of them.
 func (k KeptLog) compare(from int64, newRows io.Writer) (c comparison, err error) {
 	copied, closeCopy, err := openOrEmpty(k.Copy)
 	if err != nil {
@@ -124,11 +125,14 @@ func (k KeptLog) compare(from int64, newRows io.Writer) (c comparison, err error
 		if c.damaged = !isBlank(row) && !isIntact(row); c.damaged {
 			return c, nil
 		}
-		if _, err := newRows.Write(row[c.length-start:]); err != nil {
+		uncopied := row[c.length-start:]
+		start += int64(len(row))
+		if c.length = start; newRows == nil {
+			return c, nil
+		}
+		if _, err := newRows.Write(uncopied); err != nil {
 			return c, err
 		}
-		start += int64(len(row))
-		c.length = start
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -47,7 +48,7 @@ func intactRows(data []byte) iter.Seq2[int, []byte] {
 // their offsets, and so do the log's until one does not fit. Spaces take the place of what
 // both have lost, which leaves each row valid JSON for other programs.
 func rebuild(file File, log, copied []byte, now time.Time) ([]byte, []Gap, error) {
-	r := rebuilder{whole: make([]byte, len(copied), len(copied)+len(log)), inCopy: map[string]bool{}}
+	r := rebuilder{whole: make([]byte, len(copied), max(len(copied), len(log))), inCopy: map[string]bool{}}
 	var lastCopied []byte
 	for offset, row := range intactRows(copied) {
 		copy(r.whole[offset:], row)
@@ -77,7 +78,7 @@ func rebuild(file File, log, copied []byte, now time.Time) ([]byte, []Gap, error
 	if !r.shifted {
 		r.grow(len(log))
 	}
-	whole := append(r.whole, appended...)
+	whole := slices.Concat(r.whole, appended)
 	gaps := blankOut(whole, now)
 	if (r.shifted || len(log) < len(copied)) && !bytes.Contains(log, lastCopied) {
 		gaps = append(gaps, cut) // Rows that had yet to be copied may be gone.

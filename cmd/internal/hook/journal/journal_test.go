@@ -206,13 +206,13 @@ func TestHooksAtTheSameMomentLoseNothing(t *testing.T) {
 
 func TestADamagedRowIsLeftOutAndCounted(t *testing.T) {
 	d := newFixture(t)
-	d.record(prompt("a", "delete 1 file"), tool("a", "Bash"), stop("a", "A"))
+	d.record(prompt("a", "delete 1 file"), tool("a", "Read"), stop("a", "A"))
 	files, _ := filepath.Glob(filepath.Join(d.Env().StateDir(), "journal", "*", "*"))
 	data, err := os.ReadFile(files[0])
 	if err := errors.Join(err, os.WriteFile(files[0], bytes.Replace(data, []byte("1 file"), []byte("9 file"), 1), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	d.expect("Turn 1 · 1s / tools 1 Bash / answer A")
+	d.expect("Turn 1 · 1s / tools 1 Read / answer A")
 	if want := "1 damaged row of " + files[0]; !strings.Contains(d.Err.String(), want) {
 		t.Errorf("stderr is %q, want %q", d.Err.String(), want)
 	}

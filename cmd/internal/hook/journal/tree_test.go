@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	view "github.com/glidepath/glidepath/cmd/internal/view/journal"
 	"github.com/glidepath/glidepath/cmd/internal/journalfile"
+	view "github.com/glidepath/glidepath/cmd/internal/view/journal"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/theme"
