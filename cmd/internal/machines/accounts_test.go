@@ -33,6 +33,7 @@ func (b *box) wantSharing(shared, kept string) {
 }
 
 func TestOnlyTheLoginIsSharedAtFirstAndItStaysSo(t *testing.T) {
+	t.Parallel()
 	b := twoAccounts(t)
 	b.wantSharing("work", "home")
 	b.logIn("home", "me")
@@ -47,6 +48,7 @@ func TestOnlyTheLoginIsSharedAtFirstAndItStaysSo(t *testing.T) {
 }
 
 func TestAnotherFolderStartsAfreshAndAMovedOneDoesNot(t *testing.T) {
+	t.Parallel()
 	b := twoAccounts(t)
 	b.cfg.Sync.Accounts = []string{"home", "work"}
 	b.sync()
@@ -63,6 +65,7 @@ func TestAnotherFolderStartsAfreshAndAMovedOneDoesNot(t *testing.T) {
 }
 
 func TestAnAccountCanBeAddedAndTakenOut(t *testing.T) {
+	t.Parallel()
 	b := twoAccounts(t)
 	b.sync()
 	for _, name := range []string{"home", "HOME", "~/home/", filepath.Join(b.Home, "home"), "Me@Example.com", state.Hash("me/o")} {
@@ -78,6 +81,7 @@ func TestAnAccountCanBeAddedAndTakenOut(t *testing.T) {
 }
 
 func TestANameDoesNotSpreadToASecondLogin(t *testing.T) {
+	t.Parallel()
 	b := twoAccounts(t)
 	b.cfg.Sync.Accounts = []string{"work"}
 	b.sync()
@@ -95,6 +99,7 @@ func TestANameDoesNotSpreadToASecondLogin(t *testing.T) {
 }
 
 func TestAnAddressOfTwoOrganisationsSharesNeither(t *testing.T) {
+	t.Parallel()
 	b := twoAccounts(t)
 	b.Write("work/.claude.json", strings.NewReplacer(`"a"`, `"me"`, `"o"`, `"firm"`, "dev@", "me@").Replace(login))
 	b.cfg.Sync.Accounts = []string{"me@example.com"}
@@ -113,6 +118,7 @@ func containers(t *testing.T) (one, other *box) {
 }
 
 func TestUnnamedAccountsAreNeverMatched(t *testing.T) {
+	t.Parallel()
 	one, other := containers(t)
 	one.read(10)
 	other.Now = one.Now
@@ -126,6 +132,7 @@ func TestUnnamedAccountsAreNeverMatched(t *testing.T) {
 }
 
 func TestAnUnnamedAccountOfAnEarlierReleaseIsKeptApart(t *testing.T) {
+	t.Parallel()
 	for _, merged := range []bool{false, true} {
 		one, _ := containers(t)
 		one.read(8)
@@ -156,6 +163,7 @@ func TestAnUnnamedAccountOfAnEarlierReleaseIsKeptApart(t *testing.T) {
 }
 
 func TestALoginInheritsTheSharingOfItsFolder(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	laptop, remote := newBox(t, "laptop", dir), newBox(t, "remote", dir)
 	laptop.Vars["CLAUDE_CONFIG_DIR"] = filepath.Join(laptop.Home, "work")
@@ -168,6 +176,7 @@ func TestALoginInheritsTheSharingOfItsFolder(t *testing.T) {
 }
 
 func TestAnUnnamedAccountKeepsItsRequestsUnderANewID(t *testing.T) {
+	t.Parallel()
 	b := newBox(t, "laptop", t.TempDir())
 	b.Vars["CLAUDE_CONFIG_DIR"] = filepath.Join(b.Home, "work")
 	b.request("api", 1)

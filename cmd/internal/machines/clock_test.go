@@ -21,6 +21,7 @@ func (b *box) clockTrouble() string {
 
 // Two machines see a figure climb from 10 to 50 in turns.
 func TestAWrongClockNeverAddsPoints(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		off, step time.Duration
 		prompt    bool   // whether they sync after each reading, or only at the end
@@ -66,6 +67,7 @@ func TestAWrongClockNeverAddsPoints(t *testing.T) {
 }
 
 func TestAReadingFromAClockThatIsAheadCountsAtOnce(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	laptop, remote := newBox(t, "laptop", dir), newBox(t, "remote", dir)
 	laptop.redraw("s", 10, twoDays)
@@ -79,6 +81,7 @@ func TestAReadingFromAClockThatIsAheadCountsAtOnce(t *testing.T) {
 }
 
 func TestReadingsWaitWhileThisClockIsDaysBehind(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	laptop, remote := newBox(t, "laptop", dir), newBox(t, "remote", dir)
 	remote.read(30)
@@ -94,6 +97,7 @@ func TestReadingsWaitWhileThisClockIsDaysBehind(t *testing.T) {
 }
 
 func TestAnEarlyResetOnAnotherMachineIsNoWrongClock(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	laptop, remote := newBox(t, "laptop", dir), newBox(t, "remote", dir)
 	for _, used := range []float64{70, 80} {
@@ -113,6 +117,7 @@ func TestAnEarlyResetOnAnotherMachineIsNoWrongClock(t *testing.T) {
 }
 
 func TestReadingsMeetTheLimitsOfAReply(t *testing.T) {
+	t.Parallel()
 	b, now := newBox(t, "laptop", t.TempDir()), testkit.Noon()
 	b.read(10)
 	for n := range 3 {

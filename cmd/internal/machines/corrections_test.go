@@ -25,6 +25,7 @@ func (b *box) keepCopies() (deliver func()) {
 }
 
 func TestARequestThatMovesToAnotherAccountMovesEverywhere(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		accounts []string
 		all      int64
@@ -66,6 +67,7 @@ func TestARequestThatMovesToAnotherAccountMovesEverywhere(t *testing.T) {
 
 // The ledger two-accounts.db is of the first release, which gave each account's requests keys of their own.
 func TestARequestThatTakesANewKeyCountsOnce(t *testing.T) {
+	t.Parallel()
 	dir, frozen := t.TempDir(), filepath.Join("..", "ledger", "testdata", "format-1")
 	laptop, remote := newBox(t, "laptop", dir), newBox(t, "remote", dir)
 	put(t, laptop.Env().StateDir(), "ledger.db", contentsOf(filepath.Join(frozen, "two-accounts.db")))
@@ -98,6 +100,7 @@ func accountsOf(b *box) (keys []string) {
 }
 
 func TestASecondAccountsReadingsAreWithdrawn(t *testing.T) {
+	t.Parallel()
 	for name, pause := range map[string]time.Duration{"at once": time.Minute, "on the next day": 20 * time.Hour} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
@@ -129,6 +132,7 @@ func TestASecondAccountsReadingsAreWithdrawn(t *testing.T) {
 }
 
 func TestAWithdrawalBringsBackTheFigureBeforeIt(t *testing.T) {
+	t.Parallel()
 	b := newBox(t, "laptop", t.TempDir())
 	b.redraw("login", 10, twoDays)
 	b.Now = b.Now.Add(time.Minute)
@@ -146,6 +150,7 @@ func TestAWithdrawalBringsBackTheFigureBeforeIt(t *testing.T) {
 }
 
 func TestALedgerThatHasLostRequestsGetsThemBack(t *testing.T) {
+	t.Parallel()
 	losses := map[string]func(b *box, earlier string){
 		"put back from a copy": func(b *box, earlier string) { put(b.t, b.Env().StateDir(), "ledger.db", earlier) },
 		"emptied":              func(b *box, _ string) { put(b.t, b.Env().StateDir(), "ledger.db", "") },
@@ -188,6 +193,7 @@ func TestALedgerThatHasLostRequestsGetsThemBack(t *testing.T) {
 }
 
 func TestALostLedgerDoesNotMoveRequestsToTheNextLogin(t *testing.T) {
+	t.Parallel()
 	b := newBox(t, "laptop", t.TempDir())
 	b.logIn("work", "a")
 	b.request("api", 1)
@@ -201,6 +207,7 @@ func TestALostLedgerDoesNotMoveRequestsToTheNextLogin(t *testing.T) {
 }
 
 func TestNoDamagedBlockChangesWhatIsShared(t *testing.T) {
+	t.Parallel()
 	const block = 4096
 	laptop := twoAccounts(t)
 	laptop.logIn("home", "me")

@@ -48,6 +48,7 @@ func frozen(t *testing.T, name, dir string) *box {
 }
 
 func TestAFolderOfFormat1OpensWhole(t *testing.T) {
+	t.Parallel()
 	b := frozen(t, "newcomer", filepath.Join(t.TempDir(), "shared"))
 	if status := b.sync(); status.Skipped != nil || len(status.Machines) != 2 || b.week().Used != 15 {
 		t.Errorf("the status is %+v, and the week %v", status, b.week())
@@ -58,6 +59,7 @@ func TestAFolderOfFormat1OpensWhole(t *testing.T) {
 }
 
 func TestMachinesOfFormat1GoOnWhereTheyWere(t *testing.T) {
+	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "shared")
 	laptop, remote := frozen(t, "laptop", dir), frozen(t, "box", dir)
 	remote.wantOutput(frozenOwn, frozenAll) // Its ledger has three requests twice.

@@ -32,6 +32,7 @@ func syncAll(boxes ...*box) {
 }
 
 func TestAReadingCountsLikeAnyOtherAndOnce(t *testing.T) {
+	t.Parallel()
 	laptop, remote, _ := pair(t)
 	for _, used := range []float64{10, 11, 12} {
 		laptop.read(used)
@@ -53,6 +54,7 @@ func TestAReadingCountsLikeAnyOtherAndOnce(t *testing.T) {
 }
 
 func TestAColleaguesAccountHasItsOwnRowAndName(t *testing.T) {
+	t.Parallel()
 	laptop, _, want := pair(t)
 	colleague := newBox(t, "desk", laptop.cfg.Sync.Dir)
 	colleague.Write(".claude.json", strings.Replace(login, `"a"`, `"b"`, 1))
@@ -69,6 +71,7 @@ func TestAColleaguesAccountHasItsOwnRowAndName(t *testing.T) {
 }
 
 func TestTeammatesAndTheCausesOfCacheMissesTravel(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	laptop, remote := newBox(t, "laptop", dir), newBox(t, "remote", dir)
 	transcript := func(team, diagnostics string) {
@@ -95,6 +98,7 @@ func TestTeammatesAndTheCausesOfCacheMissesTravel(t *testing.T) {
 }
 
 func TestNothingNewWritesNothingAndADayAddsOneFile(t *testing.T) {
+	t.Parallel()
 	laptop, remote, _ := pair(t)
 	dir := laptop.cfg.Sync.Dir
 	laptop.read(1)
@@ -119,6 +123,7 @@ func TestNothingNewWritesNothingAndADayAddsOneFile(t *testing.T) {
 }
 
 func TestACopiedTranscriptCountsForWhoeverSawItFirst(t *testing.T) {
+	t.Parallel()
 	laptop, remote, want := pair(t)
 	want["remote"] += remote.work(3, time.Hour)
 	remote.sync()
@@ -130,6 +135,7 @@ func TestACopiedTranscriptCountsForWhoeverSawItFirst(t *testing.T) {
 }
 
 func TestNamesCanBeSharedAndChanged(t *testing.T) {
+	t.Parallel()
 	laptop, remote, want := pair(t)
 	remote.cfg.Sync.Machine = "laptop"
 	syncAll(laptop, remote)
@@ -142,6 +148,7 @@ func TestNamesCanBeSharedAndChanged(t *testing.T) {
 }
 
 func TestMachinesWithOneHostNameAreToldApart(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	one, other := newBox(t, "", dir), newBox(t, "", dir)
 	own, theirs := one.work(1, time.Hour), other.work(2, time.Hour)
@@ -154,6 +161,7 @@ func TestMachinesWithOneHostNameAreToldApart(t *testing.T) {
 }
 
 func TestAClonedHomeLosesNothing(t *testing.T) {
+	t.Parallel()
 	t.Run("in another place", func(t *testing.T) {
 		laptop, remote, want := pair(t)
 		clone := newBox(t, "clone", laptop.cfg.Sync.Dir)
@@ -196,6 +204,7 @@ func TestAClonedHomeLosesNothing(t *testing.T) {
 }
 
 func TestAFolderThatIsGoneIsRefilledOnceItIsBack(t *testing.T) {
+	t.Parallel()
 	laptop, remote, want := pair(t)
 	dir := laptop.cfg.Sync.Dir
 	laptop.read(7)
@@ -218,6 +227,7 @@ func TestAFolderThatIsGoneIsRefilledOnceItIsBack(t *testing.T) {
 }
 
 func TestAWriterMendsItsOwnFiles(t *testing.T) {
+	t.Parallel()
 	laptop, _, want := pair(t)
 	dir := laptop.cfg.Sync.Dir
 	before := files(t, dir, contentsOf)
@@ -234,6 +244,7 @@ func TestAWriterMendsItsOwnFiles(t *testing.T) {
 }
 
 func TestAWriterLeavesANewerFileAlone(t *testing.T) {
+	t.Parallel()
 	laptop, remote, want := pair(t)
 	dir, newer := laptop.cfg.Sync.Dir, packed(`{"v":3}`)
 	before := files(t, dir, contentsOf)
@@ -251,6 +262,7 @@ func TestAWriterLeavesANewerFileAlone(t *testing.T) {
 }
 
 func TestAPassThatIsKilledKeepsItsID(t *testing.T) {
+	t.Parallel()
 	laptop, remote, want := pair(t)
 	dir, book := laptop.cfg.Sync.Dir, ledger.New(laptop.Env(), laptop.cfg, laptop.store())
 	want["laptop"] += laptop.work(3, time.Hour)
