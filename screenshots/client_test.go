@@ -20,14 +20,17 @@ func TestClient(t *testing.T) {
 	for _, scheme := range shot.Schemes() {
 		t.Run(scheme.Name, func(t *testing.T) {
 			l := clientLab(t, scheme)
-			l.Columns, l.Rows = 106, 20
-			l.API.SetLimits(lab.FiveHour(80, 2*time.Hour), lab.Week(41, 91*time.Hour), lab.ModelWeek("Fable", 14, 91*time.Hour))
+			l.Columns, l.Rows = 116, 20
+			week := lab.Week(41, 91*time.Hour)
+			l.API.SetLimits(lab.FiveHour(80, 2*time.Hour), week, lab.ModelWeek("Fable", 14, 91*time.Hour))
+			writeHistory(l, lastNight(week.Resets))
+			l.Glidepath("refresh")
 			l.API.On(question, lab.Reply{Context: 124_000, Text: "Three do: `login`, `logout` and `refresh`."})
 			l.API.On(order, lab.Reply{Context: 125_000, Tools: []lab.Tool{lab.Agent("Migrate the login handler")}})
 
 			s := l.Start()
 			s.Say(question)
-			s.Await(`Three do`, `ctx \S+ 31%`, `Fable`)
+			s.Await(`Three do`, `ctx .*31%`, `today 9 of`, `Fable`)
 			s.AwaitIdle()
 			s.AwaitGone(`/effort`) // a hint that the client shows for a while
 			saveOn(t, scheme, "client", s.Colored())

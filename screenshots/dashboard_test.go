@@ -101,8 +101,9 @@ func TestPane(t *testing.T) {
 			l.Columns, l.Rows = 136, 40
 			l.Setenv("TZ", fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12))
 			five := lab.FiveHour(80, 2*time.Hour)
-			l.API.SetLimits(five, lab.Week(41, 91*time.Hour), lab.ModelWeek("Fable", 23, 91*time.Hour))
-			morning(l, five.Resets, session)
+			week := lab.Week(41, 91*time.Hour)
+			l.API.SetLimits(five, week, lab.ModelWeek("Fable", 23, 91*time.Hour))
+			morning(l, five.Resets, week.Resets, session)
 			l.Glidepath("refresh")
 
 			const prompt = "Add rate limiting to all 14 endpoints, with tests"
@@ -120,7 +121,7 @@ func TestPane(t *testing.T) {
 			s.Await("load test", "ctx.*31%")
 			s.AwaitIdle()
 			s.AwaitGone(`/effort`) // a hint that the client shows for a while
-			saveOn(t, scheme, "pane", window(l, s.Terminal, `▸ api +Opus +31% +\d`, "burn-up", "ORANGE 5h"))
+			saveOn(t, scheme, "pane", window(l, s.Terminal, `▸ api +Opus +31% +\d`, "burn-up", "today 9 of", "ORANGE 5h"))
 		})
 	}
 }
@@ -140,26 +141,24 @@ func Limit(buckets *Buckets, next http.Handler) http.Handler {
 `
 
 // morning writes three hours of readings, and the requests of three sessions behind them.
-func morning(l *lab.Lab, resets time.Time, own string) {
+func morning(l *lab.Lab, resets, weekResets time.Time, own string) {
 	sessions := []struct{ id, project, model, file string }{
 		{own, "api", "claude-opus-5-6", own + "/subagents/agent-a"},
 		{"session-web", "web", "claude-sonnet-5-6", "session-web"},
 		{"session-docs", "docs", "claude-fable-5-1", "session-docs"},
 	}
-	var history strings.Builder
+	history := []usage.Reading{lastNight(weekResets)}
 	transcripts := make([]string, len(sessions))
 	used := 0.0
 	for i, rise := range []float64{0, 2, 2, 1, 0, 0, 1, 3, 4, 4, 3, 1, 0, 0, 0, 1, 2, 3, 2, 2, 4, 5, 5, 4, 2, 1, 1, 2, 3, 3, 3, 4, 3, 3, 3, 3} {
 		at, who := resets.Add(time.Duration(5*i+1-300)*time.Minute), [...]int{0, 0, 1, 0, 2}[i%5]
 		used += rise
-		reading, _ := json.Marshal(usage.Reading{Key: usage.FiveHour, Used: used, ResetsAt: resets, At: at, Source: usage.FromSession})
-		fmt.Fprintf(&history, `{"v":1,%s`+"\n", reading[1:])
+		history = append(history, usage.Reading{Key: usage.FiveHour, Used: used, ResetsAt: resets, At: at})
 		s := sessions[who]
 		transcripts[who] += fmt.Sprintf(`{"type":"assistant","sessionId":%q,"cwd":%q,"timestamp":%q,"message":{"id":"msg_m%d","model":%q,"usage":{"input_tokens":%d}}}`+"\n",
 			s.id, l.Path(s.project), at.Add(-time.Second).Format(time.RFC3339), i, s.model, 4000*(i+1)*who+1000)
 	}
-	const stateDir, login = ".local/state/glidepath/", "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222"
-	l.Write(stateDir+"accounts/"+state.Hash(login)+"/history.jsonl", history.String())
+	writeHistory(l, history...)
 	for i, s := range sessions {
 		l.Write(".claude/projects/"+strings.ReplaceAll(l.Path(s.project), "/", "-")+"/"+s.file+".jsonl", transcripts[i])
 		if s.id != own { // process 1 stands in for their clients
@@ -167,4 +166,23 @@ func morning(l *lab.Lab, resets time.Time, own string) {
 			l.Write(stateDir+"sessions/"+s.id+".status.json", `{"v": 1, "window": 400000}`)
 		}
 	}
+}
+
+const stateDir = ".local/state/glidepath/"
+
+// lastNight is the week's figure from which today's use counts.
+func lastNight(resets time.Time) usage.Reading {
+	return usage.Reading{Key: usage.SevenDay, Used: 32, ResetsAt: resets, At: time.Now().Add(-25 * time.Hour)}
+}
+
+// writeHistory gives the lab's account a past. It counts from the next refresh on.
+func writeHistory(l *lab.Lab, readings ...usage.Reading) {
+	const login = "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222"
+	var history strings.Builder
+	for _, r := range readings {
+		r.Source = usage.FromSession
+		row, _ := json.Marshal(r)
+		fmt.Fprintf(&history, `{"v":1,%s`+"\n", row[1:])
+	}
+	l.Write(stateDir+"accounts/"+state.Hash(login)+"/history.jsonl", history.String())
 }

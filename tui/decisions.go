@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"strings"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/text"
@@ -25,7 +26,10 @@ func (l decisionList) view(width, height int) string {
 	var entries []string
 	day, used := l.now.Format(dayLayout), 1
 	for _, d := range l.decisions {
-		entry := hanging(clockWidth, l.paint(bar.Ink(d.Zone), text.TimeOfDay(l.minute(d))), l.prose(width-clockWidth, theme.Plain, d.Reason))
+		// The first sentence says what the gate did, and the rest why.
+		what, why, _ := strings.Cut(d.Reason, ". ")
+		words := joinRows(l.prose(width-clockWidth, theme.Plain, sentence(what)), l.prose(width-clockWidth, theme.Dim, why))
+		entry := hanging(clockWidth, l.paint(bar.Ink(d.Zone), text.TimeOfDay(l.minute(d))), words)
 		if date := l.minute(d).Format(dayLayout); date != day {
 			day, entry = date, joinRows(l.dim(date), entry)
 			if len(entries) > 0 {
