@@ -185,3 +185,33 @@ func TestAJobWhoseSessionIsGoneStaysListed(t *testing.T) {
 		t.Errorf("the job is %s", job.Raw)
 	}
 }
+
+func TestAJobInAWorktreeGoesOnThere(t *testing.T) {
+	t.Parallel()
+	s := nearTheJobsLine(t, 8)
+	s.Run("sh", "-c", "git init -q && git -c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m start")
+	wantStatus(t, keepThirty(s, "claude", "--worktree", "night", "-p", "CHORE 1").Wait(), 75)
+	s.API.On("Go on with the task.", lab.Call(lab.Bash("pwd")))
+	s.API.ResetNow()
+	s.Poll()
+	wantStatus(t, s.Try("", "glidepath", "resume"), 0)
+	s.API.Await("worktrees/night\n")
+	awaitDone(t, s, 1)
+}
+
+func TestAClosedTerminalIsNotForgotten(t *testing.T) {
+	t.Parallel()
+	s := atTheLine(t, 2, 4)
+	session := s.Start()
+	session.Say("BEGIN")
+	s.AwaitWaiting(2)
+	wantIn(t, "the list", s.Glidepath("jobs"), "waiting", "2 agents", "/glidepath-go")
+	s.Open("sh") // so that tmux stays
+	s.Tmux("kill-pane", "-t", session.Pane)
+	s.Eventually("the session to be unfinished", func() bool { return onlyJob(t, s.Lab).Get("unfinished").Bool() })
+	id := onlyJob(t, s.Lab).Get("id").Str
+	wantIn(t, "the list", s.Glidepath("jobs"), "closed while work waited", "claude --resume "+id)
+	wantStatus(t, s.Try("", "glidepath", "resume", id[:8]), 1, "is a session", "claude --resume "+id)
+	s.Glidepath("jobs", "--dismiss", id[:8])
+	wantIn(t, "the list", s.Glidepath("jobs"), "no jobs")
+}

@@ -56,7 +56,7 @@ func TestTheBudgetHoldsWithoutTheMod(t *testing.T) {
 			t.Parallel()
 			s := heedingTheSwitch(t, 40)
 			s.API.On("BEGIN", scenes.Agents(2))
-			wantStatus(t, keepThirty(s, "sh", "-c", c.script).Wait(), 75, "without the mod")
+			wantStatus(t, keepThirty(s, "sh", "-c", c.script).Wait(), 75, "without the mod", "week ~")
 			wantWeekBetween(t, s, c.least, 71)
 			if polls := s.API.Polls(); polls != 1 {
 				t.Errorf("the endpoint was asked %d times, want once", polls)
@@ -85,5 +85,15 @@ func TestFarFromItsLineAJobFinishesWithoutTheMod(t *testing.T) {
 	result := s.Try("", "glidepath", "run", "--", "sh", "-c", switchModsOff+"; claude -p 'CHORE 1'")
 	if wantStatus(t, result, 0, "works without the plugin's mod", "finished"); !strings.Contains(result.Out, "FINISHED") {
 		t.Errorf("got %+v", result)
+	}
+}
+
+// Each client of this loop finds replies in its session from before its mod has spoken.
+func TestALoopInOneConversationIsNotTakenToLackTheMod(t *testing.T) {
+	t.Parallel()
+	s := nearTheJobsLine(t, 1)
+	result := keepThirty(s, "sh", "-c", "for i in 1 2 3; do claude -p hello --continue; done").Wait()
+	if wantStatus(t, result, 0, "week 3\n"); strings.Contains(result.Err, "without") {
+		t.Errorf("stderr has %s", result.Err)
 	}
 }

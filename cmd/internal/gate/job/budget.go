@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/limitname"
 	"github.com/glidepath/glidepath/internal/text"
@@ -77,6 +78,18 @@ func bindsNothing(flag string, points map[usage.Key]float64, snap usage.Snapshot
 	for _, key := range slices.Sorted(maps.Keys(points)) {
 		if _, known := snap.Limit(key); polled && !known && !slices.Contains(snap.NotStarted, key) {
 			notices = append(notices, "your plan reports no "+key.Name()+", so "+flag+" "+strings.ToLower(key.Label())+" binds nothing")
+		}
+	}
+	return notices
+}
+
+// neverRead returns a notice for each limit that a job's flags name, and that had no reading while the job ran.
+func neverRead(job policy.Job) (notices []string) {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(job.Keep)), maps.Keys(job.Spend))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if _, read := job.Spent[key]; !read {
+			notices = append(notices, "no reading of a "+key.Name()+" came, so the budget for it bound nothing")
 		}
 	}
 	return notices

@@ -1,6 +1,8 @@
 package job
 
 import (
+	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,18 +27,18 @@ const (
 	threadLife = time.Minute
 )
 
-// A client is a Claude Code process that the job's command has started.
+// A client is a Claude Code process that the job's command has started. Its times are by the real clock, as a transcript's are.
 type client struct {
 	process.Process
 	session, dir string
-	// foundAt is by the real clock, as the times in a transcript are.
-	foundAt time.Time
+	// since is when it started, or its mod last spoke. Earlier replies in its session need no counting.
+	since time.Time
 	// judgedAt is when the supervisor last looked whether it has room.
 	judgedAt time.Time
 
 	transcript string
 	cursors    map[string]transcript.Cursor
-	// replies are those that its mod may not have seen, and seen has the ids of all that were read.
+	// replies are those after since, and seen has the ids of all that were read.
 	replies []transcript.Request
 	seen    map[string]bool
 	// counted is how many of the replies the job's record holds.
@@ -48,53 +50,52 @@ type client struct {
 type clientWatch struct {
 	env     host.Env
 	command process.Process
-	began   time.Time
-	// found has an entry for each such file, which is nil for a client that is not the job's.
-	found map[string]*client
+	// own has the job's clients by the names of their files, and others when each other file was last checked.
+	own    map[string]*client
+	others map[string]time.Time
 }
 
 func newClientWatch(env host.Env, command process.Process) clientWatch {
-	return clientWatch{env, command, env.RealNow(), map[string]*client{}}
+	return clientWatch{env, command, map[string]*client{}, map[string]time.Time{}}
 }
 
-// look returns the job's clients. One that has ended is returned once more, for its last replies.
+// look returns the job's clients, oldest first. One that has ended is returned once more, for its last replies.
 func (w *clientWatch) look() (clients []*client) {
-	dir := filepath.Join(claudecode.Dir(w.env), "sessions")
+	// A client that was killed leaves its file behind, and a new one can get the same process id.
+	const checkAgain = 2 * time.Second
+	dir, now := filepath.Join(claudecode.Dir(w.env), "sessions"), w.env.RealNow()
+	maps.DeleteFunc(w.others, func(_ string, at time.Time) bool { return now.Sub(at).Abs() > checkAgain })
 	entries, _ := os.ReadDir(dir) // it is made by the first client
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
-		c, known := w.found[entry.Name()]
-		if err != nil || known && c == nil {
+		name := entry.Name()
+		pid, err := strconv.Atoi(strings.TrimSuffix(name, ".json"))
+		if _, isOthers := w.others[name]; err != nil || isOthers {
 			continue
 		}
-		if !known {
-			w.found[entry.Name()] = nil
-			p := process.Find(pid)
-			if !descendsFrom(p, w.command) {
+		c := w.own[name]
+		if c == nil {
+			c = &client{Process: process.Find(pid), cursors: map[string]transcript.Cursor{}, seen: map[string]bool{}}
+			if !descendsFrom(c.Process, w.command) {
+				w.others[name] = now
 				continue
 			}
-			c = &client{Process: p, foundAt: w.env.RealNow(), cursors: map[string]transcript.Cursor{}, seen: map[string]bool{}}
-			w.found[entry.Name()] = c
 		}
-		data, _ := host.ReadFile(filepath.Join(dir, entry.Name()), 1<<20)
-		if session := gjson.GetBytes(data, "sessionId").Str; session != "" && session != c.session && gjson.ValidBytes(data) {
-			c.session, c.dir, c.transcript = session, gjson.GetBytes(data, "cwd").Str, ""
+		data, _ := host.ReadFile(filepath.Join(dir, name), 1<<20)
+		file := gjson.ParseBytes(data)
+		session, started := file.Get("sessionId").Str, time.UnixMilli(file.Get("startedAt").Int())
+		if session == "" || session == c.session || !gjson.ValidBytes(data) || c.session == "" && now.Sub(started) > time.Minute {
+			continue
 		}
+		c.session, c.dir, c.transcript, c.since = session, file.Get("cwd").Str, "", cmp.Or(c.since, started)
+		w.own[name] = c
 	}
-	for name, c := range w.found {
-		if c != nil && c.session != "" {
-			clients = append(clients, c)
-		}
-		if c != nil && !c.Running() || !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name }) {
-			delete(w.found, name)
-		}
-	}
-	slices.SortFunc(clients, func(a, b *client) int { return int(a.Start - b.Start) })
+	clients = slices.SortedFunc(maps.Values(w.own), func(a, b *client) int { return cmp.Compare(a.Start, b.Start) })
+	maps.DeleteFunc(w.own, func(_ string, c *client) bool { return !c.Running() })
 	return clients
 }
 
-// readReplies takes in what the client's threads have written since the last call, and keeps the replies from after a time.
-func (c *client) readReplies(env host.Env, after time.Time) {
+// readReplies takes in what the client's threads have written since the last call.
+func (c *client) readReplies(env host.Env) {
 	if c.transcript == "" {
 		if c.transcript = transcript.Locate(claudecode.Dir(env), c.session); c.transcript == "" {
 			return
@@ -105,27 +106,32 @@ func (c *client) readReplies(env host.Env, after time.Time) {
 	agents, _ := transcript.FindUnder(strings.TrimSuffix(c.transcript, ".jsonl"))
 	var grown []transcript.File
 	for _, file := range slices.Concat(own, agents) {
-		if file.Cursor = c.cursors[file.Path]; file.Size != file.Cursor.Offset && file.ModTime.After(after.Add(-time.Minute)) {
+		if file.Cursor = c.cursors[file.Path]; file.Size != file.Cursor.Offset && file.ModTime.After(c.since.Add(-time.Minute)) {
 			grown = append(grown, file)
 		}
 	}
 	for batch := range transcript.Scan(grown) {
 		c.cursors[grown[batch.File].Path] = batch.Cursor
 		for _, r := range batch.Requests {
-			if r.At.After(after) && !c.seen[r.ID] {
+			if r.At.After(c.since) && !c.seen[r.ID] {
 				c.seen[r.ID], c.replies = true, append(c.replies, r)
 			}
 		}
 	}
 }
 
-// hasLostItsMod reports whether a thread has begun a request that a mod which was last heard at a time would have asked about.
-func (c *client) hasLostItsMod(heard time.Time) bool {
-	c.replies = slices.DeleteFunc(c.replies, func(r transcript.Request) bool { return !r.At.After(heard) })
+// heard notes when the client's mod last spoke.
+func (c *client) heard(at time.Time) {
+	c.replies = slices.DeleteFunc(c.replies, func(r transcript.Request) bool { return !r.At.After(at) })
+	c.since, c.counted = at, 0
+}
+
+// hasLostItsMod reports whether a thread has begun a request that the mod would have asked about.
+func (c *client) hasLostItsMod() bool {
 	late := map[string]int{}
 	for _, r := range c.replies {
 		// A thread's first late reply can be to a request that began in time.
-		if r.At.Sub(heard) > modSilence && !r.Extra {
+		if r.At.Sub(c.since) > modSilence && !r.Extra {
 			if late[r.AgentID]++; late[r.AgentID] > 1 {
 				return true
 			}

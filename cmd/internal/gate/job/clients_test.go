@@ -21,7 +21,7 @@ func TestAModIsLostOnlyWhenAThreadGoesOnWithoutIt(t *testing.T) {
 		"slow replies of several threads":   {[]transcript.Request{reply("", 5*time.Minute), reply("a", 6*time.Minute), reply("b", time.Hour)}, false},
 		"a request after a slow reply":      {[]transcript.Request{reply("a", 5*time.Minute), reply("a", 6*time.Minute)}, true},
 	} {
-		if got := (&client{replies: c.replies}).hasLostItsMod(heard); got != c.lost {
+		if got := (&client{replies: c.replies, since: heard}).hasLostItsMod(); got != c.lost {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

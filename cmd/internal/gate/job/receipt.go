@@ -9,7 +9,6 @@ import (
 
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage"
 )
 
 // receiptWords is how many cells of the model's last words a receipt has.
@@ -24,7 +23,7 @@ func Receipt(job gatestore.JobRecord, s gatestore.JobSummary, now time.Time) str
 		}
 	}
 	add("time", Duration(s))
-	add("points", Points(s.Points))
+	add("points", Points(s))
 	add("last words", text.Truncate(strings.Join(strings.Fields(text.Clean(job.LastWords)), " "), receiptWords, "..."))
 	add("to go on", Item{JobSummary: s}.GoOn())
 	for i, row := range rows {
@@ -55,11 +54,15 @@ func Duration(s gatestore.JobSummary) string {
 }
 
 // Points spells what each limit rose by: "5h 41, week 6.5". It is "" if no limit had a reading.
-func Points(points map[usage.Key]float64) string {
+func Points(s gatestore.JobSummary) string {
+	points, sign := s.Points, " "
+	if s.Estimated {
+		sign = " ~"
+	}
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(points)) {
 		if n := points[key]; n > 0 || !key.IsCap() {
-			parts = append(parts, key.Label()+" "+strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0"))
+			parts = append(parts, key.Label()+sign+strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0"))
 		}
 	}
 	return strings.Join(parts, ", ")

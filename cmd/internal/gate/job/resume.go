@@ -142,17 +142,18 @@ func (r *run) needRoom() error {
 	if !atLine || snap.OffSubscription || mayWait && !full.Frees.IsZero() {
 		return nil
 	}
-	resume := gatestore.GoOn(r.claim.ID, false)
+	id, left := r.claim.ID, full.Frees.Sub(snap.Now)
+	const hoursToWork = 8
+	resume := gatestore.GoOn(id, false)
+	what := fmt.Sprintf("has no room until %s (in %s), %s", text.Clock(full.Frees, snap.Now), text.Span(left), full.Reason)
+	hint := fmt.Sprintf("run `%s` then, or let it wait: %s --until %dh", resume, resume, int(left.Hours())+1+hoursToWork)
 	if full.Frees.IsZero() {
-		return host.Exit(StatusUnfinished, host.Hint(fmt.Errorf("job %s would stop at once, as %s", r.claim.ID, full.Reason), "give it more, with --keep or --spend"))
+		what, hint = "would stop at once, as "+full.Reason, "give it more, with --keep or --spend"
 	}
-	left := full.Frees.Sub(snap.Now)
-	err := fmt.Errorf("job %s has no room until %s (in %s), %s", r.claim.ID, text.Clock(full.Frees, snap.Now), text.Span(left), full.Reason)
 	if full.Unread > 0 {
-		err = fmt.Errorf("%w. That counts %s by estimate, so the next reading may show room", err, text.Count(full.Unread, "request"))
+		what += "; that counts " + text.Count(full.Unread, "request") + " by estimate, so the next poll may show room"
 	}
-	const timeToWork = 8 // hours
-	return host.Exit(StatusUnfinished, host.Hint(err, fmt.Sprintf("run `%s` then, or let it wait: %s --until %dh", resume, resume, int(left.Hours())+1+timeToWork)))
+	return host.Exit(StatusUnfinished, host.Hint(fmt.Errorf("job %s %s", id, what), hint))
 }
 
 // withVariable returns an environment in which a variable has a value, or is unset if that is "".

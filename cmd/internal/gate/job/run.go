@@ -135,6 +135,9 @@ func (r *run) start(command []string, abandon func() error) error {
 	} else if len(job.Clients) == 0 && status == 0 {
 		say(env, "no Claude Code session ran under this job, so nothing was held to its budget")
 	}
+	if len(job.Clients) > 0 {
+		say(env, neverRead(job.Job)...)
+	}
 	summary := job.Summary(r.claim.ID, job.SeenAt)
 	fmt.Fprint(env.Err, "glidepath: ", Receipt(job, summary, env.Now()))
 	switch {

@@ -57,7 +57,7 @@ func (s *supervisor) await(cmd *exec.Cmd, signals <-chan os.Signal) (interrupted
 		select {
 		case <-ended:
 			s.count(<-time.After(0), &last)
-			s.watchClients(true)
+			s.watchClients()
 			s.ending.finish()
 			return interrupted || len(signals) > 0
 		case received := <-signals:
@@ -74,7 +74,7 @@ func (s *supervisor) await(cmd *exec.Cmd, signals <-chan os.Signal) (interrupted
 				s.update(s.storeProgress)
 			}
 			tick := quickTick
-			if hasMod := s.watchClients(false); hasMod {
+			if hasMod := s.watchClients(); hasMod || !s.job.WaitingUntil.IsZero() && !s.job.WithoutMod {
 				tick = slowTick
 			}
 			if s.job.MustBeEnded(s.env.Now()) {
@@ -128,6 +128,8 @@ func (s *supervisor) update(change func(*gatestore.JobRecord)) (stored bool) {
 // storeProgress brings a record's times and points up to date.
 func (s *supervisor) storeProgress(job *gatestore.JobRecord) {
 	store := usage.Open(s.env, s.cfg)
-	job.CatchUp(store, store.Snapshot(usage.Query{Passive: job.Ended})) // this also keeps the polls going
+	snap := store.Snapshot(usage.Query{Passive: job.Ended}) // this also keeps the polls going
+	job.CatchUp(store, snap)
+	job.EstimateUnread(store, snap)
 	job.Process, job.SeenAt, job.Worked = s.command, s.env.Now().UTC(), s.worked
 }

@@ -2,8 +2,10 @@ package job
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
@@ -16,31 +18,18 @@ const (
 	judgeEvery = 2 * time.Second
 )
 
-// watchClients keeps the clients that work without the mod to the job's budget. It reports
-// whether the job has clients, and a mod speaks for each. last is set once the command has ended.
-func (s *supervisor) watchClients(last bool) (hasMod bool) {
-	clients, now := s.clients.look(), s.env.RealNow()
+// watchClients keeps the clients that work without the mod to the job's budget. It
+// reports whether the job has clients, and a mod speaks for each.
+func (s *supervisor) watchClients() (hasMod bool) {
+	clients := s.clients.look()
 	hasMod = len(clients) > 0
 	for _, c := range clients {
-		stored := s.job.FindClient(c.PID, c.session)
-		if stored == nil || stored.Session != c.session {
+		if stored := s.job.FindClient(c.PID, c.session); stored == nil || stored.Session != c.session {
 			s.noteClient(c, stored == nil)
-			continue
 		}
-		if heard := stored.HeardAt; !heard.IsZero() {
-			if now.Sub(heard) <= modSilence || !s.job.WaitingUntil.IsZero() && now.Sub(c.judgedAt) < modSilence || now.Sub(c.judgedAt) < judgeEvery {
-				continue
-			}
-			c.judgedAt = now
-			if c.readReplies(s.env, heard); !c.hasLostItsMod(heard) {
-				continue
-			}
-		}
-		hasMod = false
-		c.readReplies(s.env, s.clients.began)
-		if len(c.replies) > c.counted || (c.counted > 0 || now.Sub(c.foundAt) > modStart) && now.Sub(c.judgedAt) >= judgeEvery {
-			c.judgedAt = now
-			s.judge(c, stored.HeardAt, last || !c.Running())
+		hasMod = s.watchClient(c, s.job.AddClient(c.PID, c.session).HeardAt) && hasMod
+		if !c.Running() {
+			s.noteEnd(c, clients)
 		}
 	}
 	if s.job.WithoutMod && !s.saidWithoutMod {
@@ -48,6 +37,43 @@ func (s *supervisor) watchClients(last bool) (hasMod bool) {
 		say(s.env, "a session of this job works without the plugin's mod. It cannot wait, and is ended at the job's line. `glidepath doctor` may say why")
 	}
 	return hasMod
+}
+
+// watchClient looks after a client whose mod last spoke at a time, which is zero if it never has.
+func (s *supervisor) watchClient(c *client, heard time.Time) (hasMod bool) {
+	now := s.env.RealNow()
+	due := now.Sub(c.judgedAt).Abs() >= judgeEvery
+	if !heard.IsZero() {
+		if c.heard(heard); now.Sub(heard) <= modSilence || !due {
+			return true
+		}
+		c.judgedAt = now
+		if c.readReplies(s.env); !c.hasLostItsMod() {
+			return true
+		}
+	}
+	c.readReplies(s.env)
+	if len(c.replies) > c.counted || due && (c.counted > 0 || now.Sub(c.since) > modStart) {
+		c.judgedAt = now
+		s.judge(c, heard)
+	}
+	return false
+}
+
+// noteEnd speaks for the mod of a client that has ended, since one that was killed could not say so.
+func (s *supervisor) noteEnd(c *client, clients []*client) {
+	sharesSession := func(other *client) bool { return other.session == c.session && other.Running() }
+	isOpen := func(session policy.JobSession) bool { return session.ID == c.session && !session.Ended }
+	if !slices.ContainsFunc(s.job.Sessions, isOpen) || slices.ContainsFunc(clients, sharesSession) {
+		return
+	}
+	s.update(func(job *gatestore.JobRecord) {
+		if i := slices.IndexFunc(job.Sessions, isOpen); i >= 0 {
+			process := job.Sessions[i].Process
+			job.NoteWait(process, time.Time{}, "", s.env.Now())
+			job.Leave(process)
+		}
+	})
 }
 
 // noteClient stores a client or its new session. One that starts after a stop which it would not hear of ends the command.
@@ -61,7 +87,7 @@ func (s *supervisor) noteClient(c *client, isNew bool) {
 }
 
 // judge counts the new replies of a client whose mod seems to be silent since a time, and ends it if the job is at its line.
-func (s *supervisor) judge(c *client, heard time.Time, ended bool) {
+func (s *supervisor) judge(c *client, heard time.Time) {
 	event := usage.Event{SessionID: c.session, Dir: c.dir, Transcript: c.transcript}
 	g := gatestore.Guard{Env: s.env, Config: s.cfg, Store: usage.Open(s.env, s.cfg)}
 	g.Snapshot = g.Store.Snapshot(usage.Query{Event: &event})
@@ -77,7 +103,7 @@ func (s *supervisor) judge(c *client, heard time.Time, ended bool) {
 		stored.HeardAt, job.WithoutMod = time.Time{}, true
 		state.LogFault(s.env, "run", g.Count(stored, 0, replies))
 		// A client's hooks end it between two steps, unless it goes on to requests that they have not counted.
-		if hasHooks := stored.Steps > 0; ended || hasHooks && stored.Replies <= stored.Steps {
+		if hasHooks := stored.Steps > 0; !c.Running() || hasHooks && stored.Replies <= stored.Steps {
 			return
 		}
 		g.StopAtLine(job, c.underWay(s.env.RealNow()))

@@ -57,6 +57,8 @@ type JobRecord struct {
 	EarlierPoints map[usage.Key]float64 `json:"earlier_points,omitempty"`
 	// OthersPoints is what each limit rose by while the latest run waited.
 	OthersPoints map[usage.Key]float64 `json:"others_points,omitempty"`
+	// UnreadPoints is an estimate of what the latest run has taken without the mod, beyond what readings show.
+	UnreadPoints map[usage.Key]float64 `json:"unread_points,omitempty"`
 	LastWords    string                `json:"last_words,omitempty"`
 }
 

@@ -45,7 +45,9 @@ type JobSummary struct {
 	Waited  time.Duration `json:"waited,omitempty"`
 	// Points is what each limit rose by while the job worked. A limit with no reading is left out.
 	Points map[usage.Key]float64 `json:"points,omitempty"`
-	Spare  bool                  `json:"spare,omitempty"`
+	// Estimated is set if some of the points are an estimate, as they are without the mod.
+	Estimated bool `json:"estimated,omitempty"`
+	Spare     bool `json:"spare,omitempty"`
 	// Until is when a job that waits is expected to go on.
 	Until time.Time `json:"until,omitzero"`
 	// Unfinished is set for a stopped job until it is dismissed.
@@ -71,6 +73,7 @@ func (j JobRecord) Summary(id string, at time.Time) JobSummary {
 	s := JobSummary{
 		ID: id, State: j.endState(), Reason: j.Stopped, Dir: string(j.Dir), Session: j.Conversation, Spare: j.Spare,
 		StartedAt: j.StartedAt, EndedAt: j.SeenAt, Worked: j.Worked, Waited: j.TotalWaited(at), Points: j.TotalPoints(),
+		Estimated: len(j.UnreadPoints) > 0,
 	}
 	switch {
 	case s.Reason != "":
@@ -100,7 +103,7 @@ func (j JobRecord) TotalPoints() map[usage.Key]float64 {
 	points := map[usage.Key]float64{}
 	maps.Copy(points, j.EarlierPoints)
 	for key, spent := range j.Spent {
-		points[key] += spent.Points - j.OthersPoints[key]
+		points[key] += spent.Points - j.OthersPoints[key] + j.UnreadPoints[key]
 	}
 	return points
 }
@@ -210,6 +213,8 @@ func unmarshalSummary(row []byte, target any) (err error) {
 			s.Worked = time.Duration(value.Int())
 		case "waited":
 			s.Waited = time.Duration(value.Int())
+		case "estimated":
+			s.Estimated = value.Bool()
 		case "spare":
 			s.Spare = value.Bool()
 		case "points":

@@ -98,3 +98,17 @@ func estimate(store *usage.Store, snap usage.Snapshot, underWay int) (estimated 
 	}
 	return snap, requests
 }
+
+// EstimateUnread brings UnreadPoints up to date.
+func (j *JobRecord) EstimateUnread(store *usage.Store, snap usage.Snapshot) {
+	j.UnreadPoints = nil
+	if !j.WithoutMod {
+		return
+	}
+	if estimated, requests := estimate(store, snap, 0); requests > 0 {
+		j.UnreadPoints = map[usage.Key]float64{}
+		for i, l := range estimated.Limits {
+			j.UnreadPoints[l.Key] = l.Used - snap.Limits[i].Used
+		}
+	}
+}

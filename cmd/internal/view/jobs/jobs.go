@@ -78,7 +78,7 @@ func printItem(p *page.Page, env host.Env, cfg config.Config, item job.Item) {
 	if item.IsLive() {
 		when = "since " + text.Clock(item.StartedAt.Truncate(time.Minute), now)
 	}
-	facts := []string{text.Name(project.Name(item.Dir)), when, job.Duration(item.JobSummary), job.Points(item.Points)}
+	facts := []string{text.Name(project.Name(item.Dir)), when, job.Duration(item.JobSummary), job.Points(item.JobSummary)}
 	switch {
 	case item.IsSession:
 		facts = []string{facts[0], when, "a session with " + text.Count(item.Agents, "agent")}
