@@ -43,21 +43,20 @@ func (i Item) GoOn() string {
 // List returns the work that runs or waits, then what is unfinished, and then past jobs. Within each the latest is first.
 func List(env host.Env, cfg config.Config) []Item {
 	jobs, account := gatestore.Jobs(env), usage.Open(env, cfg)
-	all := append(make([]Item, 0, len(jobs)), sessions(env, account)...)
+	all := slices.Grow(sessions(env, account), len(jobs))
+	// The past jobs are in order already, and can be many.
 	for _, job := range jobs {
-		all = append(all, Item{JobSummary: job, Firm: job.State == gatestore.JobWaiting && isFirm(env, account, job)})
-	}
-	var live, unfinished []Item
-	past := slices.DeleteFunc(all, func(item Item) bool {
-		if item.IsLive() {
-			live = append(live, item)
-		} else if item.Unfinished {
-			unfinished = append(unfinished, item)
+		if job.IsLive() || job.Unfinished {
+			all = append(all, Item{JobSummary: job, Firm: job.State == gatestore.JobWaiting && isFirm(env, account, job)})
 		}
-		return item.IsLive() || item.Unfinished
-	})
-	slices.SortStableFunc(unfinished, func(a, b Item) int { return b.EndedAt.Compare(a.EndedAt) })
-	return slices.Concat(live, unfinished, past)
+	}
+	slices.SortStableFunc(all, func(a, b Item) int { return gatestore.CompareJobs(a.JobSummary, b.JobSummary) })
+	for _, job := range jobs {
+		if !job.IsLive() && !job.Unfinished {
+			all = append(all, Item{JobSummary: job})
+		}
+	}
+	return all
 }
 
 func sessions(env host.Env, account *usage.Store) (items []Item) {

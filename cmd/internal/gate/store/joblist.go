@@ -133,20 +133,24 @@ func FindJob(env host.Env, id string) (JobRecord, JobSummary, error) {
 // Jobs returns the jobs that run or wait, and then those that ended within RememberFor, the latest first.
 func Jobs(env host.Env) []JobSummary {
 	root, now, marks := state.In(env), env.Now(), readMarks(env)
-	stored := map[string]bool{}
-	for _, name := range namesIn(root.Jobs()) {
+	names := namesIn(root.Jobs())
+	stored := make(map[string]bool, len(names))
+	for _, name := range names {
 		if id, extension, _ := strings.Cut(name, "."); extension == "json" {
 			stored[id] = true
 		}
 	}
-	var jobs, unindexed []JobSummary
-	// Of jobs that ended at the same time, the one that was indexed last comes first.
-	for _, s := range slices.Backward(readIndex(env)) {
-		if stored[s.ID] && marks[s.ID] != runningMark {
-			jobs = append(jobs, s)
+	// A job's last row counts. Of jobs that ended at the same time, the one that was indexed last comes first.
+	jobs := readIndex(env, len(stored))
+	slices.Reverse(jobs)
+	jobs = slices.DeleteFunc(jobs, func(s JobSummary) bool {
+		counts := stored[s.ID] && marks[s.ID] != runningMark
+		if counts {
 			delete(stored, s.ID)
 		}
-	}
+		return !counts
+	})
+	var unindexed []JobSummary
 	for _, id := range slices.Sorted(maps.Keys(stored)) {
 		if job, err := ReadJob(env, id); err == nil {
 			jobs = append(jobs, summarize(env, id, job))
@@ -162,15 +166,21 @@ func Jobs(env host.Env) []JobSummary {
 	for i, s := range jobs {
 		jobs[i].Unfinished = s.State == JobStopped && marks[s.ID] != ""
 	}
-	slices.SortStableFunc(jobs, func(a, b JobSummary) int {
-		if a.IsLive() && b.IsLive() {
-			return b.StartedAt.Compare(a.StartedAt)
-		} else if a.IsLive() || b.IsLive() {
-			return a.EndedAt.Compare(b.EndedAt) // which is zero for the live one
-		}
-		return b.EndedAt.Compare(a.EndedAt)
-	})
+	slices.SortStableFunc(jobs, CompareJobs)
 	return jobs
+}
+
+// CompareJobs puts the jobs that run or wait before those that have ended, and within each the latest first.
+func CompareJobs(a, b JobSummary) int {
+	switch {
+	case a.IsLive() && b.IsLive():
+		return b.StartedAt.Compare(a.StartedAt)
+	case a.IsLive():
+		return -1
+	case b.IsLive():
+		return 1
+	}
+	return b.EndedAt.Compare(a.EndedAt)
 }
 
 // The index has a row for each run that has ended, so that a list need not open
@@ -182,7 +192,8 @@ func addToIndex(env host.Env, jobs ...JobSummary) error {
 	return cmp.Or(state.Append(index, jobs...), state.Trim(index, maxIndex))
 }
 
-func readIndex(env host.Env) (jobs []JobSummary) {
+func readIndex(env host.Env, expected int) []JobSummary {
+	jobs := make([]JobSummary, 0, expected)
 	_, _ = state.ScanPart(state.In(env).JobIndex(), 0, math.MaxInt64, unmarshalSummary, func(s JobSummary) { jobs = append(jobs, s) })
 	return jobs
 }

@@ -17,6 +17,8 @@ type JobRun struct {
 	ID     string
 	env    host.Env
 	unlock func()
+	// finished is set once the job has, and so will never run again.
+	finished bool
 }
 
 // ClaimJob takes the right to run a job. The error is state.ErrBusy if another process has it.
@@ -27,13 +29,19 @@ func ClaimJob(env host.Env, id string) (*JobRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := &JobRun{id, env, unlock}
+	run := &JobRun{ID: id, env: env, unlock: unlock}
 	run.Touch()
 	return run, nil
 }
 
 // Close gives up the right.
-func (r *JobRun) Close() { r.unlock() }
+func (r *JobRun) Close() {
+	r.unlock()
+	if r.finished {
+		// Their names would only slow down each list. What cannot be removed is pruned later.
+		_, _ = os.Remove(state.In(r.env).JobRunLock(r.ID)), os.Remove(state.In(r.env).JobLock(r.ID))
+	}
+}
 
 // Touch keeps the lock's file from being pruned, which goes by its age.
 func (r *JobRun) Touch() {
@@ -87,7 +95,7 @@ func (r *JobRun) End(last JobRecord, change func(*JobRecord)) (JobRecord, error)
 		return job, err
 	}
 	summary, mark := job.Summary(r.ID, job.SeenAt), ""
-	if summary.State == JobStopped {
+	if r.finished = summary.State == JobFinished; summary.State == JobStopped {
 		mark = stoppedMark(job.SeenAt)
 	}
 	// While the job is marked as running, readers go by its record and not by the index.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/profile"
 	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/state"
@@ -40,7 +41,8 @@ func readUnread(store *usage.Store, snap usage.Snapshot) unread {
 		if requests := u.since(m.Last.At) - u.since(l.At); l.At.After(m.Last.At) {
 			recent := l.At.Sub(m.Last.At) < unreadLife
 			if change := m.Last.Add(l.Key.Length(), l.Used, l.ResetsAt, l.At); recent && requests > 0 && change.Kind == rise.Same {
-				m.Points, m.Requests = m.Points+change.Points, m.Requests+requests
+				// Halve the totals at each reading, so that recent ones weigh more.
+				m.Points, m.Requests = m.Points/2+change.Points, m.Requests/2+requests
 			}
 		}
 		measured[l.Key] = m
@@ -62,8 +64,9 @@ func (u unread) since(at time.Time) (requests float64) {
 
 // cost returns the points that one request is taken to cost. Until the ledger has
 // learned a rate, it errs high: readings move in whole points, so one may be unseen.
-func (u unread) cost(p profile.Profile, key usage.Key, model string) float64 {
+func (u unread) cost(p profile.Profile, byMod policy.Cost, key usage.Key, model string) float64 {
 	m := u.Measured[key]
+	m.Points, m.Requests = m.Points+byMod.Rise, m.Requests+byMod.Requests
 	expected, learned := p.Request(key, model)
 	if !learned {
 		expected = (m.Points + 1) / (m.Requests + 1)
@@ -88,11 +91,11 @@ func addUnread(store *usage.Store, snap usage.Snapshot, requests int) error {
 
 // estimate returns a snapshot with the unread requests, and those under way, added to its limits.
 func estimate(store *usage.Store, snap usage.Snapshot, underWay int) (estimated usage.Snapshot, requests int) {
-	u, p := readUnread(store, snap), profile.Load(store)
+	u, p, costs := readUnread(store, snap), profile.Load(store), Read(store).Costs
 	snap.Limits = slices.Clone(snap.Limits)
 	for i, l := range snap.Limits {
 		if n := u.since(l.At) + float64(underWay); n > 0 && !l.Stale && l.Key.Counts(snap.Model) {
-			snap.Limits[i], requests = l.Plus(n*u.cost(p, l.Key, snap.Model)), max(requests, int(n))
+			snap.Limits[i], requests = l.Plus(n*u.cost(p, costs[l.Key], l.Key, snap.Model)), max(requests, int(n))
 			snap.Limits[i].At = snap.Now
 		}
 	}
