@@ -117,11 +117,10 @@ func TestOnlyATypedPromptIsStopped(t *testing.T) {
 	delegating.Chat()
 	delegating.Await(`GREEN`)
 	teachRate(t, l)
-	l.API.SetLimits(lab.FiveHour(100, 15*time.Second))
+	l.API.AnnounceResetsIn(10 * time.Second)
 	deadline := time.Now().Add(4 * time.Minute)
 	refused.Say("RUN-OUT")
 	refused.Await(coldPrice, `Usage limit reached`)
-	l.API.SetLimits(five)
 	scheduled.Say("SCHEDULE-IT")
 	scheduled.Await(coldPrice)
 

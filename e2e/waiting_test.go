@@ -66,7 +66,15 @@ func TestInMidWait(t *testing.T) {
 			s.AwaitWaiting(3)
 			s.Glidepath("allow")
 		},
-		"an early reset": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) { s.Reset() },
+		"an early reset": func(t *testing.T, s *scenes.Stage, _ *lab.Session) {
+			reset := s.Reset()
+			awaitDone(t, s, 3)
+			for _, request := range s.API.Requests("budget RED") {
+				if request.Agent != "" && request.At.After(reset) {
+					t.Errorf("an agent hears of the old window: %s", request)
+				}
+			}
+		},
 		"a change of config, after an upgrade": func(_ *testing.T, s *scenes.Stage, _ *lab.Session) {
 			s.Run("sh", "-c", `cd .. && cp bin/glidepath-hook new && mv new bin/glidepath-hook`)
 			s.AwaitWaiting(3)

@@ -143,6 +143,9 @@ func contestants(dir string, h *home) []*contestant {
 			_ = state.Write(h.store.Dir().Gate(), struct{}{}) // or the rounds would add up to a swarm
 			return h.payload(object{"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_use_id": "toolu_1", "tool_input": object{"prompt": "job"}})
 		}},
+		{name: "gate, answering the mod", args: []string{hook, "gate"}, want: `"go"`, stdin: event(object{
+			"hook_event_name": "GlidepathMod", "v": 2, "process": "bench", "steps": []object{{"id": "1", "agentId": "a1", "model": "claude-opus-5-6"}},
+		})},
 		{name: "brief, session start", args: []string{hook, "brief"}, want: "35%", stdin: event(object{"hook_event_name": "SessionStart", "source": "startup"})},
 		{name: "brief, no news", args: []string{hook, "brief"}, stdin: event(object{"hook_event_name": "UserPromptSubmit", "prompt": "go on"})},
 		{name: "statusline in the full program", args: []string{filepath.Join(dir, "glidepath"), "statusline"}, stdin: redraw, want: "35%"},

@@ -237,26 +237,31 @@ func (a *API) answer(request *Request, offersTools bool) (Reply, account) {
 	request.At = time.Now()
 	a.charge(request)
 	a.requests = append(a.requests, *request)
-	state := account{slices.Clone(a.limits), a.credits}
-	if request.Refused {
-		if a.announced > 0 {
-			state.limits[state.spent(request.Model)].Resets = after(a.announced)
-		}
-		return Reply{Refuse: true}, state
+	state, reply := account{slices.Clone(a.limits), a.credits}, Reply{Refuse: true}
+	if !request.Refused {
+		reply = a.scripted(*request)
 	}
+	if reply.Refuse && a.announced > 0 {
+		spent := &state.limits[max(state.spent(request.Model), 0)]
+		spent.Used, spent.Resets = max(spent.Used, 100), after(a.announced)
+	}
+	return reply, state
+}
+
+func (a *API) scripted(request Request) Reply {
 	for _, rule := range slices.Backward(a.rules) {
 		if strings.Contains(request.Input, rule.match) && (request.Agent == "" || !rule.noAgents) {
 			reply := rule.replies[0]
 			if len(rule.replies) > 1 {
 				rule.replies = rule.replies[1:]
 			}
-			return reply, state
+			return reply
 		}
 	}
 	if a.work != nil {
-		return a.work(*request), state
+		return a.work(request)
 	}
-	return Reply{}, state
+	return Reply{}
 }
 
 // textOf flattens a message's content, which is a string or blocks that may hold content again.
