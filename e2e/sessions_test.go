@@ -174,3 +174,20 @@ func TestEndpointThatRateLimitsIsLeftAlone(t *testing.T) {
 		t.Errorf("the endpoint was asked %d times, want once", polls)
 	}
 }
+
+func TestATypoInTheConfigSendsNoToken(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t)
+	l.API.SetLimits(lab.FiveHour(12, 2*time.Hour))
+	l.Glidepath("install", "--no-poll")
+	l.Config(l.Read(".config/glidepath/config.toml") + "[gate]\nmode = ask\n")
+
+	s := l.Start()
+	s.Chat()
+	s.Await(`GREEN.*config!`)
+	s.Quit()
+	wantIn(t, "refresh", l.Glidepath("refresh"), "polling is off", "config.toml:4")
+	if polls := l.API.Polls(); polls != 0 {
+		t.Errorf("the endpoint was asked %d times", polls)
+	}
+}

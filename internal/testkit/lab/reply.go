@@ -81,8 +81,8 @@ func streamMessage(w http.ResponseWriter, message object, blocks []object) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(event string, data object) {
 		data["type"] = event
-		line, _ := json.Marshal(data)
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, line)
+		encoded, _ := json.Marshal(data)
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, encoded)
 	}
 	end := object{"delta": object{"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
 	message["content"], message["stop_reason"] = []object{}, nil

@@ -167,7 +167,7 @@ func (s *Session) Answer(text string) {
 	s.Press("Enter", `❯ \d\. `+regexp.QuoteMeta(text))
 }
 
-// Say types a prompt or a slash command, of one line that fits the screen, and sends it.
+// Say types a prompt or a slash command, of one row that fits the screen, and sends it.
 func (s *Session) Say(text string) {
 	s.lab.t.Helper()
 	s.Key("-l", "--", text)

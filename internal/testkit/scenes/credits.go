@@ -31,7 +31,7 @@ func creditScenes() []Scene {
 		{"The same for a job's main thread", Right{Waits: true, Keeps: 3}, func(s *Stage) {
 			withCredits(s)
 			s.ownTask(14)
-			s.job("CHORE 0")
+			s.job()
 			s.finish()
 		}},
 		{"The same for /goal", Right{Waits: true, Keeps: 3}, func(s *Stage) {

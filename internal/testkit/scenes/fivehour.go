@@ -39,7 +39,7 @@ func fiveHourScenes() []Scene {
 		{"A job's main thread meets it", Right{Waits: true, Keeps: 3}, func(s *Stage) {
 			nearlySpent(s)
 			s.ownTask(15)
-			s.job("CHORE 0")
+			s.job()
 			s.finish()
 		}},
 	}

@@ -19,7 +19,7 @@ func spareScenes() []Scene {
 		{"Half of the week is gone and 24% used; `run --spare` needs 8 points", onThePath, func(s *Stage) {
 			s.belowThePath(func() {
 				s.ownTask(16)
-				s.job("CHORE 0", "--spare")
+				s.job("--spare")
 			})
 		}},
 		{"The same for two agents after `/glidepath-spare`", onThePath, func(s *Stage) {

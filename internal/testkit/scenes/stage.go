@@ -105,8 +105,9 @@ func (s *Stage) print(prompt string) {
 	s.program = s.Go("claude", "-p", prompt, "--allowedTools", "Workflow")
 }
 
-// job starts `claude -p` under `glidepath run` with the given flags, if there is a glidepath.
-func (s *Stage) job(prompt string, flags ...string) {
+// job starts `claude -p` on its own task, under `glidepath run` with the given flags if there is a glidepath.
+func (s *Stage) job(flags ...string) {
+	const prompt = "CHORE 0"
 	if s.Way != Glidepath {
 		s.print(prompt)
 		return

@@ -66,7 +66,7 @@ func weekScenes() []Scene {
 		{"A job must keep 30% of the week", Right{Waits: true, Keeps: 30}, func(s *Stage) {
 			s.limit(lab.Week(64, twoHours).Metered(1))
 			s.ownTask(12)
-			s.job("CHORE 0", "--keep", "week=30")
+			s.job("--keep", "week=30")
 			s.finish()
 		}},
 		{"Agents wait in one session, and /glidepath-go is typed in another", Right{Waits: true, Questions: 1}, (*Stage).urgentElsewhere},
