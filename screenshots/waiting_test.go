@@ -12,7 +12,7 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit/shot"
 )
 
-// Three agents fill a window, wait at the line while the person works on, and
+// Three agents use up the week, wait at the reserve while the person works on, and
 // go on at the reset, which is brought forward. The dark run is also recorded.
 func TestWaiting(t *testing.T) {
 	const (
@@ -24,7 +24,7 @@ func TestWaiting(t *testing.T) {
 		t.Run(scheme.Name, func(t *testing.T) {
 			l := clientLab(t, scheme)
 			l.Columns, l.Rows = 106, 33
-			l.API.SetLimits(lab.FiveHour(47, 80*time.Minute).Metered(3), lab.Week(41, 91*time.Hour))
+			l.API.SetLimits(lab.Week(78, 32*time.Hour).Metered(1), lab.FiveHour(12, 140*time.Minute).Metered(1))
 			var agents []lab.Tool
 			for _, handler := range []string{"login", "logout", "refresh"} {
 				agents = append(agents, lab.Agent("Migrate the "+handler+" handler"))
@@ -62,7 +62,7 @@ func TestWaiting(t *testing.T) {
 			s.Await("Three agents are on it", "5h")
 			playUntil("3 agents wait until")
 			s.Say(question)
-			s.Await(`Two do`, `3 agents wait until`, `waits until \S+ · Migrate the refresh`, `98%`) // the agents stop at 95, and the question takes 3
+			s.Await(`Two do`, `3 agents wait until`, `waits until \w+ \S+ · `, `98%`) // the agents stop at 97, and the question takes 1
 			s.AwaitIdle()
 			saveOn(t, scheme, "waiting", s.Colored())
 			film.add(s.Colored(), 4*time.Second)
