@@ -64,7 +64,7 @@ async function* hold($, entry, signal) {
  * @param {() => AsyncGenerator<Chunk, Result>} send
  * @param {AbortSignal} signal
  * @param {boolean} isRepeat
- * @returns {AsyncGenerator<Chunk, { result: Result, hasFailed?: boolean, hasWaited?: boolean, kept?: Chunk }>}
+ * @returns {AsyncGenerator<Chunk, { result?: Result, hasFailed?: boolean, hasWaited?: boolean, kept?: Chunk }>} with no result if it is to be sent again
  */
 async function* attempt($, e, send, signal, isRepeat) {
   await fresh
@@ -83,7 +83,11 @@ async function* attempt($, e, send, signal, isRepeat) {
     let kept
     for (let hasBegun = false; ; ) {
       const read = await (e.agentId === undefined ? stream.next() : unlessStalled(stream.next()))
-      if (!read) return { result: yield* endTurn(e, "This agent has stalled: its request got no reply. Its task is not finished.") }
+      if (!read) {
+        // The client would start a workflow's agent again, so a request that never began gets a second try.
+        if (!hasBegun && !isRepeat) return {}
+        return { result: yield* endTurn(e, "This agent has stalled: its request got no reply. Its task is not finished.") }
+      }
       if (read.done) {
         if (read.value.usage) countReply(sentAt, repliesBefore)
         return { result: read.value, hasFailed: !hasBegun && read.value.stopReason === null, hasWaited: entry?.hasWaited, kept }
@@ -132,6 +136,7 @@ async function* guard($, e, send, signal) {
   let freedAt
   for (let isRepeat = false; ; isRepeat = true) {
     const { result, hasFailed, hasWaited, kept } = yield* attempt($, e, send, signal, isRepeat)
+    if (!result) continue
     if (hasWaited) freedAt = Date.now()
     if (hasFailed && !signal.aborted && !neverWaits(e.agentId)) {
       const step = { agentId: e.agentId, model: e.model, failed: true }
