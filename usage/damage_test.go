@@ -208,6 +208,23 @@ func TestARepairThatWasKilledLosesNothingMore(t *testing.T) {
 	}
 }
 
+func TestAHistoryThatAnEditorHasSavedIsWhole(t *testing.T) {
+	for _, hasCopy := range []bool{false, true} {
+		r := newTrial(t)
+		r.writeOld(3)
+		if r.write(3); hasCopy {
+			r.follow()
+		}
+		r.change(r.kept.Log.Path, func(data []byte) []byte {
+			return append([]byte("\ufeff"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))...)
+		})
+		missing := r.missing(t)
+		if damage, _ := state.Read[state.Damage](r.kept.Damage); missing != nil || damage.Gaps != nil {
+			t.Errorf("with a copy %v: lost %v, and the gaps are %v", hasCopy, missing, damage.Gaps)
+		}
+	}
+}
+
 func TestANewerHistoryIsNotRepaired(t *testing.T) {
 	r := newTrial(t)
 	r.write(3)

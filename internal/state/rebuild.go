@@ -30,6 +30,9 @@ func intactRows(data []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		offset := 0
 		for raw := range bytes.Lines(data) {
+			if rest, marked := bytes.CutPrefix(raw, []byte("\ufeff")); marked { // An editor's byte order mark is no lost row.
+				raw = append([]byte("   "), rest...)
+			}
 			blank := len(raw) - len(bytes.TrimLeft(raw, " \r\n"))
 			if blank > 0 && !yield(offset, raw[:blank]) {
 				return
