@@ -26,6 +26,8 @@ jobs:
       - run: go test ./...
         env:
           GLIDEPATH_PROGRAMS: ${{ runner.temp }}/programs
+      - run: go test -race -short ./...
+        if: runner.os == 'Linux'
 
   lint:
     runs-on: ubuntu-latest
@@ -38,6 +40,7 @@ jobs:
         with:
           version: v2.12.2
       - run: for system in darwin windows; do GOOS=$system go vet ./...; done
+      - run: node --test plugin/test/*.test.mjs
       - run: npx --yes --package typescript@5.9.3 tsc --project plugin --checkJs --noEmit
       - uses: goreleaser/goreleaser-action@v7
         with:

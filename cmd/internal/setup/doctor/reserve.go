@@ -24,12 +24,13 @@ func (c *checker) checkReserve() {
 	if hold.Daily {
 		what += ", and at today's allowance"
 	}
-	if hold.Max != config.Unset {
+	switch {
+	case hold.Max != config.Unset:
 		c.note("reserve", what+", but only for up to "+text.Span(hold.Max)+" (hold.max); past that it goes on")
-	} else if !hold.Credits {
-		c.pass("reserve", what+", and uses no paid credits")
-	} else {
+	case hold.Credits:
 		c.note("reserve", what+", unless there are credits")
+	default:
+		c.pass("reserve", what+", and uses no paid credits")
 	}
 	if hold.Credits {
 		c.warn("reserve", "hold.credits lets unattended work go on to paid credits, which costs money", "run `glidepath config set hold.credits false`")

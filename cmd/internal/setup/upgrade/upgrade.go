@@ -67,16 +67,16 @@ func start(env host.Env, project string, all []Stamp, due bool) error {
 	if len(all) == 0 {
 		return nil
 	}
-	seen := host.Version()
+	seen := []byte(host.Version())
 	for _, s := range all {
-		seen += s.Module()
+		seen = append(seen, s.Module()...)
 		for _, path := range s.Followed(env) {
 			if info, err := os.Stat(path); err == nil {
-				seen += fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
+				seen = fmt.Append(seen, path, info.Size(), info.ModTime().UnixNano())
 			}
 		}
 	}
-	file, now := state.In(env).CatchUp(), attempt{env.Now(), state.Hash(seen)}
+	file, now := state.In(env).CatchUp(), attempt{env.Now(), state.Hash(string(seen))}
 	if last, _ := state.Read[attempt](file); last.Seen == now.Seen && (!due || now.At.Sub(last.At).Abs() < retry) {
 		return nil
 	}
