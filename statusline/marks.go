@@ -6,6 +6,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -36,7 +37,7 @@ func (d *drawer) marks() []part {
 	if d.SpareWork {
 		marks = append(marks, until(terse, d.look.Paint(theme.Green, "spare")))
 	}
-	if trouble, _ := d.Snapshot.Poll.Trouble(); d.binding.Stale {
+	if trouble, _ := wording.PollTrouble(d.Snapshot.Poll); d.binding.Stale {
 		marks = append(marks, until(noBranch, d.dim(trouble)))
 	}
 	if len(d.cfg.Problems) > 0 {
@@ -58,7 +59,7 @@ func (d *drawer) waiting() []part {
 	if w.Agents == 1 {
 		them = " lets it go"
 	}
-	command := usage.GoCommand
+	command := wording.GoCommand
 	credits := d.Snapshot.Credits
 	paid := credits != nil && credits.CanPay
 	switch {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/pace"
@@ -117,7 +118,7 @@ func (d *drawer) zone(s squeeze) []string {
 		if d.Snapshot.OffSubscription || d.Snapshot.Credits != nil {
 			return nil
 		}
-		trouble, _ := d.Snapshot.Poll.Trouble()
+		trouble, _ := wording.PollTrouble(d.Snapshot.Poll)
 		if trouble == "" || s >= noOutlook {
 			return []string{d.dim("usage unknown")}
 		}

@@ -94,8 +94,8 @@ func Draw(view View, cfg config.Config, look theme.Look, width int) string {
 }
 
 // Row returns the named segments as one row, for a status line that something else
-// puts together. [config.SegmentNames] lists them, and other names are left
-// out. The result ends in a newline, or is "" if no segment has anything to show.
+// puts together. They are those of the config's statusline.segments, and other names
+// are left out. The result ends in a newline, or is "" if no segment has anything to show.
 //
 // Waiting agents are always shown. The other marks come with the zone, so that
 // one of several rows does not repeat them.

@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -67,7 +68,7 @@ func (f footer) status() string {
 		}
 		age, shortAge = f.paint(ink, "read "+text.Span(l.Age())+" ago"), f.paint(ink, text.Span(l.Age())+" old")
 	}
-	if trouble, _ := f.live.Snapshot.Poll.Trouble(); trouble != "" {
+	if trouble, _ := wording.PollTrouble(f.live.Snapshot.Poll); trouble != "" {
 		shortAge = f.paint(theme.Yellow, trouble)
 		age = f.list(shortAge, age)
 	}

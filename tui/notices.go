@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -40,7 +41,7 @@ func costsMoney(snap usage.Snapshot) string {
 func drawNotices(c *common, width int) string {
 	const send = "send a prompt in Claude Code"
 	snap := c.live.Snapshot
-	trouble, advice := snap.Poll.Trouble()
+	trouble, advice := wording.PollTrouble(snap.Poll)
 	shown, _ := c.chosenLimit()
 	var figures, poll, config, stored string
 	switch {

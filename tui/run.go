@@ -26,9 +26,6 @@ const (
 	views
 )
 
-// GateView is another name for WorkView, which shows the gate's decisions.
-const GateView = WorkView
-
 func (v View) String() string { return [...]string{"Now", "Spend", "History", "Work", "Accounts"}[v] }
 
 // Run shows the dashboard until the user quits or a signal comes. It leaves the

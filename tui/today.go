@@ -3,6 +3,7 @@ package tui
 import (
 	"charm.land/lipgloss/v2"
 
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -30,5 +31,5 @@ func drawExpiring(s *styles, snap usage.Snapshot, width int) string {
 	if snap.Expiring() == 0 {
 		return ""
 	}
-	return s.notice(width, theme.Green, snap.ExpiringSentence()+".", "`glidepath run --spare` can use it")
+	return s.notice(width, theme.Green, wording.Expiring(snap)+".", "`glidepath run --spare` can use it")
 }

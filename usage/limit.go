@@ -4,6 +4,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/forecast"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -36,7 +37,7 @@ func (m *merged) judge(cfg config.Config, now time.Time, r Reading) Limit {
 	if r.Key == FiveHour {
 		l.rate = m.Trail.Rate(now, r.Used, now.Sub(l.Start()))
 	} else {
-		l.rate = pace.WeeklyRate(r.Used, l.Elapsed/100, m.Finals[r.Key])
+		l.rate = forecast.WeeklyRate(r.Used, l.Elapsed/100, m.Finals[r.Key])
 	}
 	return l
 }
@@ -78,8 +79,8 @@ func (l Limit) ElapsedAt(t time.Time) float64 {
 	return min(100*float64(week.Between(l.Start(), t))/float64(whole), 100)
 }
 
-// Cushion returns what is left of the budget, weighed by the time it must last.
-func (l Limit) Cushion() float64 { return pace.Cushion(l.counted(), 1-l.Elapsed/100) }
+// cushion returns what is left of the budget, weighed by the time it must last.
+func (l Limit) cushion() float64 { return pace.Cushion(l.counted(), 1-l.Elapsed/100) }
 
 // counted is the use that the zone goes by: a window that has not started has none of its own.
 func (l Limit) counted() float64 {
@@ -107,7 +108,7 @@ func (l Limit) Room(zone pace.Zone) float64 {
 func (l Limit) Forecast(t time.Time) float64 {
 	further := l.rate * (l.ElapsedAt(t) - l.Elapsed) / 100
 	if l.Key == FiveHour {
-		further = pace.Burst(l.rate, t.Sub(l.now).Minutes())
+		further = forecast.Burst(l.rate, t.Sub(l.now).Minutes())
 	}
 	return min(l.Used+max(further, 0), 100)
 }

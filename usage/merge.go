@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/forecast"
 	"github.com/glidepath/glidepath/internal/rise"
-	"github.com/glidepath/glidepath/usage/pace"
 )
 
 const (
@@ -41,7 +41,7 @@ type merged struct {
 	Credits  *Credits  `json:"credits,omitempty"`
 	Products []Product `json:"products,omitempty"`
 	// Trail, Finals and Week are what forecasts and today's allowance need of the history.
-	Trail  pace.Trail        `json:"trail,omitempty"`
+	Trail  forecast.Trail    `json:"trail,omitempty"`
 	Finals map[Key][]float64 `json:"finals,omitempty"`
 	Week   weekTrail         `json:"week,omitzero"`
 	// Heard dates each source's newest reading, whether or not that won.

@@ -128,5 +128,5 @@ func (s Snapshot) Zone() pace.Zone {
 // Tighter reports whether l binds before other: by zone, then by cushion, and
 // of two spent limits the one that resets later.
 func (l Limit) Tighter(other Limit) bool {
-	return cmp.Or(cmp.Compare(l.Zone, other.Zone), cmp.Compare(other.Cushion(), l.Cushion()), l.ResetsAt.Compare(other.ResetsAt)) > 0
+	return cmp.Or(cmp.Compare(l.Zone, other.Zone), cmp.Compare(other.cushion(), l.cushion()), l.ResetsAt.Compare(other.ResetsAt)) > 0
 }

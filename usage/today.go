@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/calendar"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage/pace"
 )
 
 // Today is the local day's part of the weekly limit, in points of that limit.
@@ -24,7 +24,7 @@ type Today struct {
 
 // today returns nil if the week has not started, or its figure at the start of the day is unknown.
 func (m *merged) today(week Limit, reserve float64) *Today {
-	morning := pace.DayStart(week.now, 0)
+	morning := calendar.DayStart(week.now, 0)
 	start, known := m.Week.before(morning)
 	if !known || !week.Started() || !week.SameWindow(m.Week.window()) {
 		return nil
@@ -32,8 +32,8 @@ func (m *merged) today(week Limit, reserve float64) *Today {
 	return &Today{
 		Start:     start,
 		Used:      denoise(m.Week.Counter.Used - start),
-		Allowance: max(100-reserve-start, 0) * week.week.DayShare(morning, week.ResetsAt),
-		Next:      week.week.NextDay(week.now, week.ResetsAt),
+		Allowance: max(100-reserve-start, 0) * calendar.DayShare(week.week, morning, week.ResetsAt),
+		Next:      calendar.NextDay(week.week, week.now, week.ResetsAt),
 	}
 }
 
@@ -43,21 +43,6 @@ func (t Today) Over() bool { return text.Whole(t.Used) > text.Whole(t.Allowance)
 // String gives what the day has taken and what it may take: "27 of 15".
 func (t Today) String() string {
 	return strconv.Itoa(text.Whole(t.Used)) + " of " + strconv.Itoa(text.Whole(t.Allowance))
-}
-
-// Sentence gives the same in words, with no full stop:
-//
-//	Today has used 27 points of the week, 12 over its allowance of 15
-func (t Today) Sentence() string {
-	used, allowance := text.Whole(t.Used), text.Whole(t.Allowance)
-	s := "Today has used " + text.Count(used, "point") + " of the week, "
-	switch {
-	case allowance == 0:
-		return s + "and has no allowance"
-	case used > allowance:
-		return s + strconv.Itoa(used-allowance) + " over its allowance of " + strconv.Itoa(allowance)
-	}
-	return s + "out of an allowance of " + strconv.Itoa(allowance)
 }
 
 // Expiring returns the points of the week that the forecast leaves unused, if they
@@ -72,16 +57,4 @@ func (s Snapshot) Expiring() float64 {
 		return unused
 	}
 	return 0
-}
-
-// ExpiringSentence gives Expiring in words, with no full stop, or "" if that is 0:
-//
-//	About 55% of the week will expire unused at Sat 08:00
-func (s Snapshot) ExpiringSentence() string {
-	unused := s.Expiring()
-	if unused == 0 {
-		return ""
-	}
-	week, _ := s.Limit(SevenDay)
-	return "About " + text.Percent(unused) + " of the week will expire unused at " + text.Clock(week.ResetsAt, s.Now)
 }

@@ -10,10 +10,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/glidepath/glidepath/internal/calendar"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/config"
-	"github.com/glidepath/glidepath/usage/pace"
 )
 
 func describe(today *Today) string {
@@ -188,11 +188,11 @@ func TestTheTrailGivesWhatTheWholeHistoryWould(t *testing.T) {
 			all = append(all, next)
 			for _, location := range zones {
 				now, want := next.At.In(location), all[0].Used
-				if morning := pace.DayStart(now, 0); !start.Before(morning) {
+				if morning := calendar.DayStart(now, 0); !start.Before(morning) {
 					want = 0
 				}
 				for _, r := range all {
-					if r.At.Before(pace.DayStart(now, 0)) {
+					if r.At.Before(calendar.DayStart(now, 0)) {
 						want = r.Used
 					}
 				}
@@ -283,18 +283,6 @@ func TestASecondAccountsWeekIsNotToday(t *testing.T) {
 	}
 }
 
-func TestTodayInWords(t *testing.T) {
-	for want, today := range map[string]Today{
-		"27 of 15: Today has used 27 points of the week, 12 over its allowance of 15": {Used: 27, Allowance: 15.2},
-		"1 of 15: Today has used 1 point of the week, out of an allowance of 15":      {Used: 1, Allowance: 14.6},
-		"2 of 0: Today has used 2 points of the week, and has no allowance":           {Used: 2},
-	} {
-		if got := today.String() + ": " + today.Sentence(); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 func TestExpiring(t *testing.T) {
 	for _, c := range []struct {
 		used     float64
@@ -304,9 +292,5 @@ func TestExpiring(t *testing.T) {
 		if got := NewSnapshot(config.Default(), testkit.Noon(), reading(SevenDay, c.used, c.resetsIn)).Expiring(); math.Round(got) != c.want {
 			t.Errorf("at %g%% with %s left, %g points expire, want %g", c.used, c.resetsIn, got, c.want)
 		}
-	}
-	const want = "About 57% of the week will expire unused at 22:00"
-	if got := NewSnapshot(config.Default(), testkit.Noon(), reading(SevenDay, 40, 10*time.Hour)).ExpiringSentence(); got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -7,9 +7,6 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 )
 
-// GoCommand is the slash command that lets a session's waiting work go on.
-const GoCommand = "/glidepath-go"
-
 // Waiting is the work that waits at a line. The zero Waiting is none.
 type Waiting struct {
 	// Agents counts the threads that wait, of every session on this machine.

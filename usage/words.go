@@ -77,24 +77,6 @@ func (c Credits) String() string {
 	return s
 }
 
-// Trouble says what keeps polling from working and what to do about it, or
-// returns two empty strings.
-func (p Poll) Trouble() (what, advice string) {
-	switch p.State {
-	case PollRateLimited:
-		return "rate-limited", "glidepath backs off and tries again by itself"
-	case PollRejected:
-		return "login rejected", "run /login in Claude Code"
-	case PollFailed:
-		return "poll failed", "check the network or the proxy; glidepath tries again by itself"
-	case PollNoLogin:
-		return "not logged in", "run /login in Claude Code"
-	case PollExpired:
-		return "login expired", "open Claude Code, which renews it"
-	}
-	return "", ""
-}
-
 // String gives context fill as "31%, 124k tokens", or as much of that as is known.
 func (c Context) String() string {
 	switch {

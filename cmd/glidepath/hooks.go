@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/internal/segment"
 )
 
 // hotCommands is the help for the commands that main runs before it builds any of this.
@@ -18,7 +18,7 @@ Run by hand, it shows the stored figures, which is a way to try out the config.
 
 With --segments it prints only those, as one row, for another status line or a
 prompt to embed. The segments are:
-  ` + strings.Join(config.SegmentNames(), " "),
+  ` + strings.Join(segment.Names(), " "),
 		Example: `  COLUMNS=60 glidepath statusline </dev/null
   glidepath statusline --segments five_hour,zone`,
 	}, {

@@ -3,30 +3,11 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/glidepath/glidepath/internal/segment"
 )
 
 const segmentsKey = "statusline.segments"
-
-// SegmentNames lists what a status line can show.
-func SegmentNames() []string {
-	return []string{
-		"model", "effort", "session", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits",
-		"context", "today", "agents", "zone", "reset", "cost", "cache",
-	}
-}
-
-// Segment returns the segment that a typed name stands for, if there is one.
-// The labels "5h" and "week" are names too.
-func Segment(typed string) (name string, known bool) {
-	name = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(typed)), "-", "_")
-	switch name {
-	case "5h":
-		name = "five_hour"
-	case "week":
-		name = "seven_day"
-	}
-	return name, slices.Contains(SegmentNames(), name)
-}
 
 // BelowOwnLine returns the settings for rows that stand below the user's own
 // status line. Unless the user chose the segments, they leave out the model,
@@ -46,7 +27,7 @@ func figureSegments() []string {
 
 // segments takes any names, so that checkSegments can drop the unknown ones alone.
 func segments(p *[]string) field {
-	return scalar(p, "a list out of "+quoted(SegmentNames()), list(readWord))
+	return scalar(p, "a list out of "+quoted(segment.Names()), list(readWord))
 }
 
 func (c *Config) checkSegments(entries []entry) {
@@ -60,7 +41,7 @@ func (c *Config) checkSegments(entries []entry) {
 	}
 	kept, unknown := []string{}, []string{}
 	for _, typed := range c.Segments {
-		if name, known := Segment(typed); known {
+		if name, known := segment.Find(typed); known {
 			kept = append(kept, name)
 		} else {
 			unknown = append(unknown, typed)
@@ -68,6 +49,6 @@ func (c *Config) checkSegments(entries []entry) {
 	}
 	c.Segments = kept
 	if len(unknown) > 0 {
-		c.addProblem(entries[i], segmentsKey+" has no segment "+quoted(unknown), "the segments are "+strings.Join(SegmentNames(), ", "))
+		c.addProblem(entries[i], segmentsKey+" has no segment "+quoted(unknown), "the segments are "+strings.Join(segment.Names(), ", "))
 	}
 }

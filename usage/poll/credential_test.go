@@ -11,6 +11,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -54,7 +55,7 @@ func TestExpiredTokenIsNeitherSentNorRenewed(t *testing.T) {
 	r := newRig(t)
 	expired := loginUntil("first-token", r.Now.Add(-time.Hour))
 	path := r.Write(credentialsFile, expired)
-	if what, _ := r.want(usage.PollExpired, time.Minute, 0).Trouble(); what != "login expired" {
+	if what, _ := wording.PollTrouble(r.want(usage.PollExpired, time.Minute, 0)); what != "login expired" {
 		t.Errorf("the trouble is %q", what)
 	}
 	if after, _ := os.ReadFile(path); string(after) != expired {

@@ -159,11 +159,3 @@ func (l Look) Faint(ink Ink, s string) string {
 	}
 	return "\x1b[2m" + l.Paint(ink, s) + "\x1b[22m"
 }
-
-// Badge sets s on a block of colour. Without colours it is s alone.
-func (l Look) Badge(ink Ink, s string) string {
-	if !l.Colored() {
-		return s
-	}
-	return "\x1b[7m" + l.Bold(ink, " "+s+" ") + "\x1b[27m"
-}

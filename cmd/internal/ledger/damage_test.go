@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger/salvage"
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -338,7 +339,7 @@ func TestOtherMachinesRequestsAreRestored(t *testing.T) {
 	}))
 	r.must(l.Copy())
 	r.must(os.Remove(l.path()))
-	r.expect(Query{By: ByMachine}, outputs, "laptop=20 "+r.cfg.MachineName(r.Env())+"=1")
+	r.expect(Query{By: ByMachine}, outputs, "laptop=20 "+host.MachineName(r.Env(), r.cfg.Sync.Machine)+"=1")
 	r.must(l.Exchange(0, func(x *Exchange) error {
 		if notes := x.Notes(); len(notes) > 0 {
 			t.Errorf("got notes %v, so the shared folder would not be read again", notes)

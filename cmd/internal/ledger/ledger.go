@@ -53,7 +53,7 @@ type Ledger struct {
 // New returns the ledger of a store's account.
 func New(env host.Env, cfg config.Config, store *usage.Store) *Ledger {
 	return &Ledger{
-		env: env, store: store, prices: cfg.Prices, machine: cfg.MachineName(env),
+		env: env, store: store, prices: cfg.Prices, machine: host.MachineName(env, cfg.Sync.Machine),
 		Warn: func(err error) { state.LogFault(env, "ledger", err) },
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
@@ -38,7 +39,7 @@ func dayOf(name string) int64 {
 // identify decides which id this machine writes under, and returns its files that
 // are as it left them. If any is not, everything is looked at again for sending.
 func (p *pass) identify(entries []entry) (intact map[string]entry) {
-	name, isHostname := p.cfg.MachineName(p.env), text.Name(p.cfg.Sync.Machine) == ""
+	name, isHostname := host.MachineName(p.env, p.cfg.Sync.Machine), text.Name(p.cfg.Sync.Machine) == ""
 	intact, shared := p.checkOwn(entries)
 	if shared || p.self.StateDir != p.env.StateDir() {
 		// Ids sort by age, so a clone's past stays with the machine that it was copied from.

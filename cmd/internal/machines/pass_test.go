@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -153,7 +154,7 @@ func TestMachinesWithOneHostNameAreToldApart(t *testing.T) {
 	one, other := newBox(t, "", dir), newBox(t, "", dir)
 	own, theirs := one.work(1, time.Hour), other.work(2, time.Hour)
 	syncAll(one, other)
-	name, id := one.cfg.MachineName(one.Env()), other.self().ID
+	name, id := host.MachineName(one.Env(), one.cfg.Sync.Machine), other.self().ID
 	one.wantRequests(counts{name: own, name + " (" + id[len(id)-4:] + ")": theirs})
 	if machines := one.sync().Machines; len(machines) != 2 {
 		t.Errorf("the machines are %v", machines)

@@ -27,7 +27,7 @@ func runCommand(env host.Env, cfg config.Config, e event, timeout time.Duration)
 	if err != nil {
 		return err
 	}
-	e.Version, e.At, e.Machine = 1, env.Now().UTC().Truncate(time.Second), cfg.MachineName(env)
+	e.Version, e.At, e.Machine = 1, env.Now().UTC().Truncate(time.Second), host.MachineName(env, cfg.Sync.Machine)
 	var input bytes.Buffer
 	if err = json.NewEncoder(text.JSONWriter(&input)).Encode(e); err == nil {
 		_, err = shell.Job{Args: args, Input: input.Bytes(), Timeout: timeout}.Run(env)

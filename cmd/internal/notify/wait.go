@@ -8,6 +8,7 @@ import (
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -76,7 +77,7 @@ func (w wait) advice(snap usage.Snapshot) string {
 	case w.last.InJob:
 		advice += " To go on now, run `glidepath allow`."
 	default:
-		advice += " To go on now, type " + usage.GoCommand + " in that session."
+		advice += " To go on now, type " + wording.GoCommand + " in that session."
 	}
 	if (policy.State{Snapshot: snap}).HasCredits() {
 		advice += " " + policy.CostsMoney

@@ -14,6 +14,7 @@ import (
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/poll"
@@ -58,7 +59,7 @@ func Poll(env host.Env, cfg config.Config, store *usage.Store) (string, error) {
 
 func describePoll(schedule usage.Poll, tried bool, now time.Time) (string, error) {
 	next := fmt.Sprintf("at %s (in %s)", text.Clock(schedule.NextAt, now), text.Span(schedule.NextAt.Sub(now)))
-	what, advice := schedule.Trouble()
+	what, advice := wording.PollTrouble(schedule)
 	switch {
 	case schedule.State == usage.PollOff:
 		return schedule.Detail, nil

@@ -10,6 +10,7 @@ import (
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -31,7 +32,7 @@ func (i Item) GoOn() string {
 	case i.State == gatestore.JobWaiting && i.Firm:
 		return ""
 	case i.State == gatestore.JobWaiting && i.IsSession:
-		return usage.GoCommand
+		return wording.GoCommand
 	case i.State == gatestore.JobWaiting:
 		return "glidepath allow"
 	case i.State == gatestore.JobStopped, i.State == gatestore.JobFailed:

@@ -11,6 +11,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -63,7 +64,7 @@ func free(g *gate.Gate, snap usage.Snapshot, args string) (string, error) {
 	if !ok {
 		return fmt.Sprintf("The duration is %q. Give one like 45m or 2h, up to 7d, or off.", text.Clean(args)), nil
 	}
-	output := "This session goes on until " + text.Clock(snap.Now.Add(length), snap.Now) + ", and may use the last points. " + usage.GoCommand + " off ends that."
+	output := "This session goes on until " + text.Clock(snap.Now.Add(length), snap.Now) + ", and may use the last points. " + wording.GoCommand + " off ends that."
 	s := g.State(snap)
 	if s.Job != nil {
 		output += " The flags of `glidepath run` still hold."

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
@@ -243,7 +243,7 @@ func (s *State) Notice(d Decision) string {
 
 // HowToGoOn names the way past the gate, and says so if that can cost money.
 func (s State) HowToGoOn() string {
-	how := "To go on now: " + usage.GoCommand + "."
+	how := "To go on now: " + wording.GoCommand + "."
 	if s.Session.Script || s.Session.HookOnly {
 		how = "To go on now: `glidepath allow`."
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -37,9 +38,9 @@ func full(s policy.State) string {
 	}
 	var tail []string
 	if snap.Today != nil {
-		tail = append(tail, "- "+snap.Today.Sentence())
+		tail = append(tail, "- "+wording.Today(*snap.Today))
 	}
-	if expiring := snap.ExpiringSentence(); expiring != "" {
+	if expiring := wording.Expiring(snap); expiring != "" {
 		tail = append(tail, "- "+expiring)
 	}
 	tail = append(tail, "- Context: "+snap.Context.String())
@@ -88,7 +89,7 @@ func update(s policy.State, agent bool) string {
 	if snap.Today != nil {
 		others = append(others, "; today "+snap.Today.String()+" points")
 	}
-	if expiring := snap.ExpiringSentence(); expiring != "" {
+	if expiring := wording.Expiring(snap); expiring != "" {
 		others = append(others, ". "+expiring)
 	}
 	for _, more := range others {

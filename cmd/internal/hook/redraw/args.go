@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/segment"
 	"github.com/glidepath/glidepath/internal/shell"
-	"github.com/glidepath/glidepath/usage/config"
 )
 
 type options struct {
@@ -46,7 +46,7 @@ func (o *options) addSegments(names string) error {
 	var unknown []string
 	typed := strings.FieldsFunc(names, func(r rune) bool { return r == ',' || r == ' ' })
 	for _, word := range typed {
-		if name, known := config.Segment(word); known {
+		if name, known := segment.Find(word); known {
 			o.segments = append(o.segments, name)
 		} else {
 			unknown = append(unknown, word)
@@ -55,5 +55,5 @@ func (o *options) addSegments(names string) error {
 	if len(typed) > 0 && len(unknown) == 0 {
 		return nil
 	}
-	return fmt.Errorf("no segment %q; --segments takes %s", strings.Join(unknown, ","), strings.Join(config.SegmentNames(), ", "))
+	return fmt.Errorf("no segment %q; --segments takes %s", strings.Join(unknown, ","), strings.Join(segment.Names(), ", "))
 }

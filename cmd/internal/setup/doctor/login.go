@@ -7,6 +7,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/poll"
 )
@@ -36,7 +37,7 @@ func (c *checker) checkLogin(dir string, recent []recentSession) error {
 	case err != nil:
 		c.fail("login", c.scrub(err.Error()), "run /login in Claude Code"+orNot)
 	case login.Expired(now):
-		what, advice := usage.Poll{State: usage.PollExpired}.Trouble()
+		what, advice := wording.PollTrouble(usage.Poll{State: usage.PollExpired})
 		c.fail("login", about+", expired "+c.ago(login.ExpiresAt), advice)
 		return errors.New(what)
 	case !login.ReadsUsage():
@@ -61,7 +62,7 @@ func (c *checker) checkPoll(obstacle error) {
 	} else {
 		times += ", next at " + text.Clock(schedule.NextAt, now)
 	}
-	switch what, advice := schedule.Trouble(); {
+	switch what, advice := wording.PollTrouble(schedule); {
 	case errors.Is(obstacle, poll.ErrOff):
 		c.note("poll", obstacle.Error())
 	case errors.Is(obstacle, errNotNeeded):

@@ -10,6 +10,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/view/why"
+	"github.com/glidepath/glidepath/internal/calendar"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
@@ -17,7 +18,6 @@ import (
 	"github.com/glidepath/glidepath/transcript"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/pace"
 )
 
 // ledgerUpdates starts a refresh when the ledger has fallen behind the readings.
@@ -70,7 +70,7 @@ func (c *spendCache) load(env host.Env, stored *ledger.Ledger, account usage.Acc
 			asked.starts[i] = l.Start().UnixMilli()
 		}
 	}
-	asked.morning = max(pace.DayStart(snap.Now, 0).UnixMilli(), asked.starts[1])
+	asked.morning = max(calendar.DayStart(snap.Now, 0).UnixMilli(), asked.starts[1])
 	if asked == c.asked && c.last.Err == nil {
 		return c.last
 	}

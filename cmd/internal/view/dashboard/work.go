@@ -8,11 +8,11 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate/job"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/calendar"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
-	"github.com/glidepath/glidepath/usage/pace"
 )
 
 // work lists an account's open sessions, its jobs, and the sessions that were
@@ -91,7 +91,7 @@ func (s *source) jobs(live tui.Live, store *usage.Store) (rows []tui.Work) {
 		gatestore.JobStopped: tui.Stopped, gatestore.JobFinished: tui.Finished, gatestore.JobFailed: tui.Failed,
 	}
 	for _, j := range gatestore.Jobs(s.env) {
-		endedToday := j.State != gatestore.JobStopped && !j.EndedAt.Before(pace.DayStart(now, 0))
+		endedToday := j.State != gatestore.JobStopped && !j.EndedAt.Before(calendar.DayStart(now, 0))
 		if len(rows) == most || !j.IsLive() && !j.Unfinished && !endedToday {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/machines"
 	"github.com/glidepath/glidepath/cmd/internal/profile"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -31,7 +32,7 @@ func Text(s policy.State, spawn policy.Step, recent []policy.Record, look theme.
 		fmt.Fprintln(&b, sentence)
 	}
 	if today := s.Snapshot.Today; today != nil {
-		fmt.Fprintln(&b, today.Sentence()+".")
+		fmt.Fprintln(&b, wording.Today(*today)+".")
 	}
 	if waiting := s.Snapshot.Waiting; waiting.Agents > 0 {
 		fmt.Fprintln(&b, waiting.Sentence(s.Snapshot.Now)+". "+s.HowToGoOn())

@@ -11,6 +11,7 @@ import (
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -75,7 +76,7 @@ func WriteAll(w io.Writer, format string, accounts []Account, look theme.Look) e
 
 // whoWaits says who waits, and how to let them go.
 func whoWaits(snap usage.Snapshot) string {
-	s := snap.Waiting.Sentence(snap.Now) + "; " + usage.GoCommand + " lets a session go on"
+	s := snap.Waiting.Sentence(snap.Now) + "; " + wording.GoCommand + " lets a session go on"
 	if snap.Credits != nil && snap.Credits.CanPay {
 		s += ", which costs money past the limit"
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -79,7 +80,7 @@ func page(a Account, look theme.Look) string {
 	if today := snap.Today; today != nil {
 		fact("today", look.Bold(todayInk(*today), today.String())+" points of the week"+balance(*today))
 	}
-	if sentence := snap.ExpiringSentence(); sentence != "" {
+	if sentence := wording.Expiring(snap); sentence != "" {
 		fact("unused", look.Paint(theme.Green, sentence)+"; `glidepath run --spare` can use it")
 	}
 	if snap.Waiting.Agents > 0 {
@@ -138,7 +139,7 @@ func notes(l usage.Limit) []string {
 }
 
 func polling(snap usage.Snapshot) string {
-	if what, advice := snap.Poll.Trouble(); what != "" {
+	if what, advice := wording.PollTrouble(snap.Poll); what != "" {
 		return what + ": " + advice
 	}
 	switch snap.Poll.State {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -46,9 +47,9 @@ func details(a Account) (rows []string) {
 		rows = append(rows, l.String())
 	}
 	if snap.Today != nil {
-		rows = append(rows, snap.Today.Sentence())
+		rows = append(rows, wording.Today(*snap.Today))
 	}
-	if sentence := snap.ExpiringSentence(); sentence != "" {
+	if sentence := wording.Expiring(snap); sentence != "" {
 		rows = append(rows, sentence)
 	}
 	if snap.Waiting.Agents > 0 {
@@ -60,7 +61,7 @@ func details(a Account) (rows []string) {
 	if snap.Credits != nil {
 		rows = append(rows, "credits "+snap.Credits.String())
 	}
-	if what, advice := snap.Poll.Trouble(); what != "" {
+	if what, advice := wording.PollTrouble(snap.Poll); what != "" {
 		rows = append(rows, what+": "+advice)
 	}
 	return rows

@@ -1,4 +1,6 @@
-package pace
+// Package forecast estimates how fast a limit will be used. It is pure
+// arithmetic, and use is in percent. usage.Limit.Forecast puts the parts together.
+package forecast
 
 import (
 	"math"
