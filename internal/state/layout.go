@@ -48,7 +48,7 @@ func (r Root) Chime() string { return r.path("chime.wav") }
 func (r Root) Ledger() File { return File{Path: r.path("ledger.db"), Version: 3} }
 
 // LedgerCounts says how many requests the ledger holds of each day, so that a loss can be told.
-func (r Root) LedgerCounts() File { return original.At(r.path("ledger.json")) }
+func (r Root) LedgerCounts() File { return checksummed.At(r.path("ledger.json")) }
 
 // LedgerCopy is the recent copy of the Ledger.
 func (r Root) LedgerCopy() File {

@@ -16,7 +16,7 @@ type Format struct {
 	Pattern string
 	// Migrations[0] turns version 1 into 2, Migrations[1] turns 2 into 3, and so on.
 	Migrations []Migration
-	// Checksums gives each row of a log a checksum.
+	// Checksums gives a file, or each row of a log, a checksum.
 	Checksums bool
 	// Gather builds version 1 of a missing file from the files in which an earlier
 	// release kept the same data. It returns nil if there are none.

@@ -123,6 +123,9 @@ func WriteAfter(file File, value any, first func()) error {
 	if err := mayChange(file); err != nil {
 		return err
 	}
+	if file.format.Checksums {
+		data = withSum(data)
+	}
 	return replace(file.Path, data, first)
 }
 

@@ -89,6 +89,8 @@ func (l *Ledger) checkWhole(d *db, version int64, held counts) {
 	}
 	if fault != "" {
 		d.fail(fmt.Errorf("%s: %w", fault, sqlite3.CORRUPT))
+	} else if revision == held.Revision {
+		d.expected = held.Days
 	}
 }
 

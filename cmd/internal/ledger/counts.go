@@ -2,9 +2,12 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/ncruces/go-sqlite3"
 
 	"github.com/glidepath/glidepath/internal/state"
 )
@@ -57,6 +60,18 @@ func (w *written) add(page, machine int64, had int, entries []*entry) {
 	w.earliest, w.unrevised = min(cmp.Or(w.earliest, endOfTime), max(page*pageSpan, 1)), true
 	if len(entries) > 0 {
 		w.latest = max(w.latest, entries[len(entries)-1].at)
+	}
+}
+
+// checkCounts fails if fewer requests were found than there should be, on a day that
+// is wholly within a range of pages. That shows a block that is sound but out of date,
+// as after a write that the disk lost, or a file that was put back beside a newer log.
+func (d *db) checkCounts(first, last int64, found map[dayKey]int64) {
+	for _, day := range d.expected {
+		key := dayKey{day.Day, day.Others}
+		if day.Day*pagesPerDay >= first && (day.Day+1)*pagesPerDay-1 <= last && found[key] < day.Requests+d.written.gained[key] {
+			d.fail(fmt.Errorf("day %d lacks requests: %w", day.Day, sqlite3.CORRUPT))
+		}
 	}
 }
 

@@ -305,6 +305,37 @@ func TestALedgerThatWasPutBackToAnEarlierStateIsCompleted(t *testing.T) {
 	}
 }
 
+func TestABlockThatIsSoundButOutOfDateIsFound(t *testing.T) {
+	w := newWreck(t, true)
+	stale := w.sound
+	path := w.transcript("late", reply("l1", "late", -20*dayMinutes, 1))
+	w.must(w.ledger().Update())
+	w.must(w.ledger().Copy())
+	w.must(os.Remove(path))
+	w.save()
+	at := bytes.Index(w.sound, binary.LittleEndian.AppendUint64(nil, uint64(keyOf("l1")))) / block * block
+	w.reset(slices.Concat(w.sound[:at], stale[at:at+block], w.sound[at+block:]))
+	if total, missing := w.totalAndMissing(); total.Requests != int64(len(w.truth))+1 || missing != (Missing{}) || len(w.warnings) != 1 {
+		t.Errorf("got %d requests, %+v and warnings %q; want %d", total.Requests, missing, w.warnings, len(w.truth)+1)
+	}
+}
+
+func TestDamagedCountsRaiseNoAlarm(t *testing.T) {
+	w := newWreck(t, true)
+	path := state.In(w.Env()).LedgerCounts().Path
+	sound := w.saved[path]
+	if w.saved[path] = bytes.Replace(sound, []byte(`"n":25`), []byte(`"n":27`), 1); bytes.Equal(w.saved[path], sound) {
+		t.Fatalf("no count was changed in %s", sound)
+	}
+	w.reset(w.sound)
+	if total, missing := w.totalAndMissing(); total.Requests != int64(len(w.truth)) || missing != (Missing{}) || w.warnings != nil {
+		t.Errorf("got %d requests, %+v and warnings %q", total.Requests, missing, w.warnings)
+	}
+	if counted := w.ledger().loadCounts(); len(counted.Days) != wreckSessions+1 {
+		t.Errorf("the requests were not counted again: %+v", counted)
+	}
+}
+
 func TestALedgerAndACopyThatAreBothDamagedCompleteEachOther(t *testing.T) {
 	w := newWreck(t, true)
 	// Both have the same rows in the same blocks, but for the last.

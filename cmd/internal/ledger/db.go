@@ -24,6 +24,8 @@ type db struct {
 	cache   cache
 	buffer  []byte // for packing a page
 	written written
+	// expected has the requests of each day before this connection wrote, if those are known.
+	expected []dayCount
 }
 
 // use opens a database that exists, for the time of work.

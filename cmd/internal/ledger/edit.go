@@ -5,13 +5,17 @@ import (
 	"slices"
 )
 
+const editChunk = 256 // entries
+
 // An editor changes this machine's pages in memory, until they are stored.
 type editor struct {
 	*db
 	index index
 	open  map[int64]*openPage
 	byID  map[int64]*entry // the entries of the pages that find has looked in
-	spare []entry          // room for new entries
+	// New entries are put into chunks, which are used again after a store.
+	chunks []*[editChunk]entry
+	added  int
 }
 
 type openPage struct {
@@ -50,11 +54,11 @@ func (ed *editor) find(id int64) *entry {
 
 // add stores a request that find did not find.
 func (ed *editor) add(e entry) {
-	if len(ed.spare) == 0 {
-		ed.spare = make([]entry, 256)
+	if ed.added == len(ed.chunks)*editChunk {
+		ed.chunks = append(ed.chunks, new([editChunk]entry))
 	}
-	stored := &ed.spare[0]
-	*stored, ed.spare = e, ed.spare[1:]
+	stored := &ed.chunks[ed.added/editChunk][ed.added%editChunk]
+	*stored, ed.added = e, ed.added+1
 	page := ed.page(e.page())
 	page.entries, page.dirty = append(page.entries, stored), true
 	ed.index.add(e.id, e.page())
@@ -82,6 +86,7 @@ func (ed *editor) store(mark int64) {
 	ed.index.store()
 	clear(ed.open)
 	clear(ed.byID)
+	ed.added = 0
 }
 
 // nextMark returns a mark above all before it. It follows the clock, so that it

@@ -102,6 +102,9 @@ func (l *Ledger) attempt(work func(*db) error) error {
 	err = use(l.path(), func(d *db) error {
 		restored := l.prepare(d, held)
 		counted := d.err == nil && d.cursor(revisionCursor) == held.Revision
+		if !counted {
+			d.expected = nil
+		}
 		d.written = written{}
 		if restored {
 			l.update(d, true)

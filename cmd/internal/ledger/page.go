@@ -99,9 +99,12 @@ func (d *db) unpack(entries []entry, page int64, data []byte, fields int) []entr
 func (d *db) pages(first, last int64, each func(page, machine int64, entries []entry)) {
 	const lastPage = 1<<(63-machineBits) - 1
 	var entries []entry
+	found := map[dayKey]int64{}
+	defer d.checkCounts(first, last, found)
 	d.each("SELECT id, entries FROM pages WHERE id BETWEEN ? AND ? ORDER BY id", func(row *sqlite3.Stmt) {
 		page, machine := row.ColumnInt64(0)>>machineBits, row.ColumnInt64(0)&(1<<machineBits-1)
 		entries = d.unpack(entries[:0], page, row.ColumnRawBlob(1), allFields)
+		found[dayOf(page, machine)] += int64(len(entries))
 		each(page, machine, entries)
 	}, max(first, 0)<<machineBits, min(last, lastPage)<<machineBits|(1<<machineBits-1))
 }
