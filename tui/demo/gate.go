@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -76,12 +77,8 @@ func decide(snap usage.Snapshot, reserved float64, s spawn) tui.Decision {
 	short, _ := snap.Limit(usage.FiveHour)
 	points := float64(s.agents) * cost(s.model)
 	zone := max(short.Plus(reserved+points).Zone, pace.Green)
-	did, who := "Started ", text.Count(s.agents, strings.TrimPrefix(s.kind+" agent", "general-purpose "))
-	if zone == pace.Orange {
-		did = "Asked before starting "
-	} else if zone == pace.Red {
-		did = "Did not start "
-	}
+	did := cmp.Or(map[pace.Zone]string{pace.Orange: "Asked before starting ", pace.Red: "Did not start "}[zone], "Started ")
+	who := text.Count(s.agents, strings.TrimPrefix(s.kind+" agent", "general-purpose "))
 	reason := did + who + ". The 5-hour limit is at " + text.Percent(short.Used)
 	if after := short.Used + reserved + points; text.Whole(after) > text.Whole(short.Used) {
 		reason += " and would reach about " + text.Percent(after)
