@@ -87,11 +87,11 @@ func TestPrometheusRecipe(t *testing.T) {
 	l.API.SetLimits(lab.FiveHour(80, 2*time.Hour), lab.Week(41, 90*time.Hour), lab.ModelWeek("Fa\"ble\\\n}", 14, 90*time.Hour))
 	l.Glidepath("refresh")
 	l.Write("textfile/.keep", "")
-	_, job, _ := strings.Cut(recipe(t, "* * * * *"), "* * * * *")
-	l.Run("sh", "-c", strings.ReplaceAll(job, "/var/lib/node_exporter", l.Home))
+	_, cronCommand, _ := strings.Cut(recipe(t, "* * * * *"), "* * * * *")
+	l.Run("sh", "-c", strings.ReplaceAll(cronCommand, "/var/lib/node_exporter", l.Home))
 	metrics := l.Read("textfile/glidepath.prom")
 	if !strings.Contains(metrics, `glidepath_limit_used_ratio{limit="five_hour"} 0.8`+"\n") {
-		t.Errorf("the job wrote\n%s", metrics)
+		t.Errorf("the cron command wrote\n%s", metrics)
 	}
 	if result := l.Try(metrics, promtool, "check", "metrics"); result.Code != 0 {
 		t.Errorf("promtool check metrics: %s%s", result.Out, result.Err)

@@ -51,8 +51,8 @@ func TestInstallingWithGoWiresTheFastProgram(t *testing.T) {
 			}
 			hook := filepath.Join(m.Home, c.folder, "glidepath-hook")
 			for file, want := range map[string]string{"settings.json": " statusline", "skills/glidepath/hooks/program.js": `"`} {
-				held, _ := os.ReadFile(filepath.Join(m.Home, ".claude", file))
-				wantIn(t, file+" after\n"+string(output), string(held), hook+want)
+				content, _ := os.ReadFile(filepath.Join(m.Home, ".claude", file))
+				wantIn(t, file+" after\n"+string(output), string(content), hook+want)
 			}
 		})
 	}

@@ -23,8 +23,8 @@ func TestWhy(t *testing.T) {
 	l.Columns, l.Rows = 80, 70
 	l.Setenv("GLIDEPATH_NOW", now.Format(time.RFC3339))
 	l.Config("[poll]\nenabled = false\n")
-	for path, lines := range world.Transcripts(".claude", l.Home+"/src/") {
-		l.Write(path, string(lines))
+	for path, rows := range world.Transcripts(".claude", l.Home+"/src/") {
+		l.Write(path, string(rows))
 	}
 
 	// The status line stores the week's last figure, and the made-up history replaces what it logged.
@@ -43,11 +43,11 @@ func TestWhy(t *testing.T) {
 	if err := state.Append(history, world.Readings...); err != nil {
 		t.Fatal(err)
 	}
-	lines, err := os.ReadFile(history.Path)
+	rows, err := os.ReadFile(history.Path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	l.Write(logs[0], string(lines))
+	l.Write(logs[0], string(rows))
 
 	// This is what the mod would report. The made-up transcripts call no MCP server.
 	for project, parts := range map[string]string{

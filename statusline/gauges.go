@@ -10,8 +10,8 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-// lineBarCells is the longest that a bar gets in a single row.
-const lineBarCells = 10
+// rowBarCells is the longest that a bar gets in a single row.
+const rowBarCells = 10
 
 // limit draws one limit: its budget bar over its time bar, or both folded into one row.
 func (d *drawer) limit(l usage.Limit) part {
@@ -54,7 +54,7 @@ func (d *drawer) limit(l usage.Limit) part {
 			}
 			return []string{row}
 		case d.cfg.Layout == "line":
-			cells = min(cells, lineBarCells)
+			cells = min(cells, rowBarCells)
 			fallthrough
 		case d.cfg.Layout == "compact" || cells == 0:
 			return []string{words(label, pair.Folded(cells, d.look), figure, countdown, age)}
@@ -101,7 +101,7 @@ func (d *drawer) notStarted(key usage.Key) part {
 		case s >= noOtherLimits:
 			return nil
 		case d.cfg.Layout == "line":
-			empty = bar.Pair{}.Budget(min(s.barCells(), lineBarCells), d.look)
+			empty = bar.Pair{}.Budget(min(s.barCells(), rowBarCells), d.look)
 			fallthrough
 		case d.cfg.Layout == "compact":
 			return []string{words(key.Label(), empty, "not started")}

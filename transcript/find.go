@@ -61,8 +61,8 @@ func (f *finder) walkAtOnce(dir string) {
 	entries, err := os.ReadDir(dir)
 	f.note(err)
 	parts := make([]finder, len(entries))
-	share(len(entries), func(jobs iter.Seq[int]) {
-		for i := range jobs {
+	share(len(entries), func(tasks iter.Seq[int]) {
+		for i := range tasks {
 			parts[i].enter(dir, entries[i])
 		}
 	})

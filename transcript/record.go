@@ -50,7 +50,7 @@ type agentCall struct{ id, agentType string }
 
 // ruledOut reports whether the start of a row shows that it is neither a reply
 // nor a system record. Most of a transcript's bytes are tool results, which say
-// so before their content, and so are never parsed or held in memory.
+// so before their content, and so are never parsed or kept in memory.
 func ruledOut(row []byte) bool {
 	kind := kindOf(row)
 	return kind != "" && kind != "assistant" && kind != "system"
@@ -224,7 +224,7 @@ func (r *record) at() time.Time {
 	return at.UTC()
 }
 
-// open opens a regular file and returns its size. Opening a pipe could block for ever.
+// open opens a regular file and returns its size. To open a pipe could block for ever.
 func open(path string) (*os.File, int64, error) {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -64,9 +64,9 @@ func Scan(files []File) iter.Seq[Batch] {
 		}
 		go func() {
 			defer close(batches)
-			share(len(files), func(jobs iter.Seq[int]) {
+			share(len(files), func(tasks iter.Seq[int]) {
 				rows := bufio.NewReaderSize(nil, readSize)
-				for i := range jobs {
+				for i := range tasks {
 					if stopped.Load() {
 						return
 					}

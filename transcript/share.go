@@ -7,14 +7,14 @@ import (
 	"sync/atomic"
 )
 
-// share divides n jobs among the cores, and returns when all its workers have.
-// Each ranges over the numbers of the jobs that fall to it.
-func share(n int, worker func(jobs iter.Seq[int])) {
+// share divides n tasks among the cores, and returns when all its workers have.
+// Each ranges over the numbers of the tasks that fall to it.
+func share(n int, worker func(tasks iter.Seq[int])) {
 	var (
 		taken   atomic.Int64
 		workers sync.WaitGroup
 	)
-	jobs := func(yield func(int) bool) {
+	tasks := func(yield func(int) bool) {
 		for {
 			if i := int(taken.Add(1)) - 1; i >= n || !yield(i) {
 				return
@@ -22,8 +22,8 @@ func share(n int, worker func(jobs iter.Seq[int])) {
 		}
 	}
 	for range min(runtime.GOMAXPROCS(0), maxReaders, n) - 1 {
-		workers.Go(func() { worker(jobs) })
+		workers.Go(func() { worker(tasks) })
 	}
-	worker(jobs)
+	worker(tasks)
 	workers.Wait()
 }

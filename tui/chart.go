@@ -43,11 +43,11 @@ func (ch chart) legend() []string {
 
 // The layers of a chart. A cell has one colour, so it shows only its first layer with a dot.
 const (
-	usedLine = iota
+	usedCurve = iota
 	usedArea
-	spentLine // the forecast, once it has reached 100
-	forecastLine
-	evenLine
+	spentCurve // the forecast, once it has reached 100
+	forecastCurve
+	evenCurve
 	layers
 )
 
@@ -149,7 +149,7 @@ func (ch chart) cellGlyph(cell [layers]rune, now bool) (int, string) {
 			continue
 		}
 		if layer <= usedArea { // The even pace shows through as a gap.
-			dots = cell[usedLine] | cell[usedArea]&^cell[evenLine]
+			dots = cell[usedCurve] | cell[usedArea]&^cell[evenCurve]
 		}
 		return layer, ch.glyph(string(0x2800+dots), "#:x+."[layer:layer+1])
 	}
@@ -170,29 +170,29 @@ func (ch chart) plot(c canvas) int {
 	for x := range last + 1 {
 		t := l.Start().Add(time.Duration(x) * step)
 		even := c.level(l.ElapsedAt(t))
-		c.stroke(evenLine, x, even, even)
+		c.stroke(evenCurve, x, even, even)
 		for len(trail) > 1 && (x == now || column(trail[1].At) <= x) {
 			trail = trail[1:]
 		}
 		switch y := c.level(trail[0].Used); {
 		case x > now && ch.runsOutAt(t):
-			c.stroke(spentLine, x, c.level(100), c.level(100))
+			c.stroke(spentCurve, x, c.level(100), c.level(100))
 		case x > now:
 			// The dots are two apart, however steep the forecast is.
 			y = c.level(l.Forecast(t))
 			if x%2 == 1 || y-ahead > 1 {
 				for dot := y; dot == y || dot > ahead+1; dot -= 2 {
-					c.stroke(forecastLine, x, dot, dot)
+					c.stroke(forecastCurve, x, dot, dot)
 				}
 				ahead = y
 			}
 		case x < min(known, now): // Nothing was read yet, but the window began at 0.
 			before = y * x / known
 			if x%2 == 0 {
-				c.stroke(forecastLine, x, before, before)
+				c.stroke(forecastCurve, x, before, before)
 			}
 		default:
-			c.stroke(usedLine, x, min(before+1, y), y)
+			c.stroke(usedCurve, x, min(before+1, y), y)
 			c.stroke(usedArea, x, 0, y)
 			before = y
 		}

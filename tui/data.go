@@ -180,7 +180,7 @@ type Spend struct {
 // Breakdown is one window's points, grouped in several ways. Each list has its largest share first.
 type Breakdown struct {
 	Projects, Sessions, Models, Agents []Share
-	// Unseen is what the window held at the account's first reading, if no row has that, not even as a guess.
+	// Unseen is the window's use at the account's first reading, if no row has that, not even as a guess.
 	Unseen float64
 	// ByPrice is set where too little was read for points: Percent is then of the list price.
 	ByPrice bool

@@ -79,7 +79,7 @@ func (o options) run(dir string) error {
 		titles = append(titles, "500 MB transcript, a year of history, 1,000 past sessions, 5 MB .claude.json")
 	}
 	for i, title := range titles {
-		field, err := o.lineUp(dir, i > 0, peers)
+		field, err := o.contestants(dir, i > 0, peers)
 		if err == nil {
 			err = race(filepath.Join(dir, "peak"), field, o.rounds)
 		}
@@ -100,9 +100,9 @@ func (o options) run(dir string) error {
 	return nil
 }
 
-// lineUp returns every contestant, the empty program first. Each version of
+// contestants returns every contestant, the empty program first. Each version of
 // glidepath has a home of its own, since their stored formats can differ.
-func (o options) lineUp(dir string, aged bool, peers map[string][]string) ([]*contestant, error) {
+func (o options) contestants(dir string, aged bool, peers map[string][]string) ([]*contestant, error) {
 	h, err := newHome(dir, aged)
 	if err != nil {
 		return nil, err

@@ -49,8 +49,8 @@ func (t *team) work(ago int) (err error) {
 func (t *team) file(id string, machine int, day time.Time) []byte {
 	random := rand.New(rand.NewPCG(uint64(machine), uint64(day.Unix())))
 	start, account := day.Add(10*time.Hour), state.Hash(fmt.Sprintf("user-%d/org", machine/2))
-	var lines bytes.Buffer
-	add := func(format string, args ...any) { fmt.Fprintf(&lines, format+"\n", args...) }
+	var rows bytes.Buffer
+	add := func(format string, args ...any) { fmt.Fprintf(&rows, format+"\n", args...) }
 	add(`{"v":1,"machine":%q,"name":%[1]q,"written":%q}`, id, start.Add(10*time.Hour).Format(time.RFC3339))
 	add(`{"account":{"key":%q,"name":"user-%d"}}`, account, machine/2)
 	for i := range readingsPerDay {
@@ -75,7 +75,7 @@ func (t *team) file(id string, machine int, day time.Time) []byte {
 	}
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	_, _ = lines.WriteTo(w) // A buffer takes all.
+	_, _ = rows.WriteTo(w) // A buffer takes all.
 	w.Close()
 	return packed.Bytes()
 }

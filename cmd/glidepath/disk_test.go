@@ -24,9 +24,9 @@ import (
 // wantHooksWork runs the status line on a payload with a new figure, and the other hooks after it.
 func (w *workstation) wantHooksWork(used int) {
 	w.t.Helper()
-	line := w.run(w.payload("session-1", used, float64(used)), "statusline")
-	if !strings.Contains(line, fmt.Sprintf(" %d%%", used)) || !strings.Contains(line, "31%") {
-		w.t.Fatalf("the status line does not draw its payload of %d%%:\n%s", used, line)
+	row := w.run(w.payload("session-1", used, float64(used)), "statusline")
+	if !strings.Contains(row, fmt.Sprintf(" %d%%", used)) || !strings.Contains(row, "31%") {
+		w.t.Fatalf("the status line does not draw its payload of %d%%:\n%s", used, row)
 	}
 	for _, call := range [][2]string{
 		{"brief", "SessionStart-startup"}, {"brief", "UserPromptSubmit"}, {"brief", "SubagentStart"},
@@ -169,8 +169,8 @@ func TestDiskThatTakesNoWrites(t *testing.T) {
 			mend := spoil(w)
 			w.wantHooksWork(30)
 			w.wantHooksWork(31)
-			if line := w.run(w.payload("session-1", 31, 31), "statusline"); !strings.Contains(line, "state!") {
-				t.Errorf("the status line does not say that it cannot store:\n%s", line)
+			if row := w.run(w.payload("session-1", 31, 31), "statusline"); !strings.Contains(row, "state!") {
+				t.Errorf("the status line does not say that it cannot store:\n%s", row)
 			}
 			if output, err := w.try("", "refresh"); err == nil || !strings.Contains(output, "hint:") {
 				t.Errorf("refresh ended with %v:\n%s", err, output)
@@ -240,8 +240,8 @@ func TestKillInTheMiddleOfWrites(t *testing.T) {
 		w.check(err)
 		w.check(writer.Start())
 		killed := false
-		for lines := bufio.NewScanner(out); lines.Scan(); {
-			n, err := strconv.Atoi(lines.Text())
+		for rows := bufio.NewScanner(out); rows.Scan(); {
+			n, err := strconv.Atoi(rows.Text())
 			w.check(err)
 			if stored, next = append(stored, float64(n)/1000), n+2; !killed {
 				time.Sleep(time.Duration(random.IntN(2000)) * time.Microsecond) // picks the moment

@@ -21,7 +21,7 @@ import (
 func TestEightyGatesAtOnce(t *testing.T) {
 	for _, c := range []struct {
 		attended string
-		lockHeld bool
+		locked   bool
 		want     int64
 	}{{"1", false, 38}, {"0", false, 63}, {"1", true, 38}} {
 		attended, want, m := c.attended, c.want, testkit.NewMachine(t)
@@ -30,7 +30,7 @@ func TestEightyGatesAtOnce(t *testing.T) {
 		// Run in this process, the status line cannot start a refresh that would outlive the test.
 		dispatch.Run(m.Env(testkit.Payload("s", 1, testkit.Figure{Key: "five_hour", Used: 30, ResetsAt: m.Now.Add(2 * time.Hour)})), []string{"statusline"})
 
-		if c.lockHeld {
+		if c.locked {
 			unlock, err := state.Lock(usage.Open(m.Env(), config.Default()).Dir().Lock("gate"), 0)
 			if err != nil {
 				t.Fatal(err)

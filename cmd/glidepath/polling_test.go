@@ -27,7 +27,7 @@ func TestFiftyStatusLinesOnAnExpiredCache(t *testing.T) {
 		<-drawn
 		fmt.Fprint(reply, `{"seven_day": {"utilization": 97, "resets_at": "2026-12-29T08:00:00Z"}}`)
 	})
-	var lines []*exec.Cmd
+	var statusLines []*exec.Cmd
 	var inputs []io.WriteCloser
 	for i := range 50 {
 		cmd, _ := w.command("statusline")
@@ -37,12 +37,12 @@ func TestFiftyStatusLinesOnAnExpiredCache(t *testing.T) {
 		// In a window of its own, so that each figure is a change, in whatever order they come.
 		fmt.Fprint(in, testkit.Payload(fmt.Sprint("session-", i), 1,
 			testkit.Figure{Key: "five_hour", Used: float64(i), ResetsAt: w.Now.Add(time.Duration(i+1) * 5 * time.Minute)}))
-		lines, inputs = append(lines, cmd), append(inputs, in)
+		statusLines, inputs = append(statusLines, cmd), append(inputs, in)
 	}
 	for _, in := range inputs {
 		in.Close()
 	}
-	for i, cmd := range lines {
+	for i, cmd := range statusLines {
 		w.check(cmd.Wait())
 		if output := fmt.Sprint(cmd.Stdout); !strings.Contains(output, "96%") || !strings.Contains(output, fmt.Sprintf(" %d%%", i)) {
 			t.Errorf("status line %d lacks its own figure or the stored week:\n%s", i, output)
@@ -70,9 +70,9 @@ func TestStatusLinesSitOutA429(t *testing.T) {
 			w.later(40 * time.Minute)
 			w.answer(http.StatusTooManyRequests, "22-error-429.json", retryAfter)
 			for i := range 20 {
-				line := w.run(testkit.Payload(fmt.Sprint("session-", i%5), 0), "statusline")
-				if !strings.Contains(line, "96%") || !strings.Contains(line, " old") {
-					t.Fatalf("the old figures are not shown with their age:\n%s", line)
+				row := w.run(testkit.Payload(fmt.Sprint("session-", i%5), 0), "statusline")
+				if !strings.Contains(row, "96%") || !strings.Contains(row, " old") {
+					t.Fatalf("the old figures are not shown with their age:\n%s", row)
 				}
 				w.later(wait / 20)
 			}

@@ -36,8 +36,9 @@ type workstation struct {
 	requests atomic.Int32
 	// prelude is shell code that runs before each command.
 	prelude string
-	// Every process inherits held, detached ones too, so freed ends when the last does.
-	freed, held *os.File
+	// These are the ends of a pipe. Every process gets inherited, detached ones too, so
+	// reading freed ends when the last process does.
+	freed, inherited *os.File
 }
 
 func newWorkstation(t *testing.T) *workstation {
@@ -96,23 +97,23 @@ func (w *workstation) command(args ...string) (*exec.Cmd, *bytes.Buffer) {
 	if w.prelude != "" {
 		cmd = exec.Command("/bin/sh", append([]string{"-c", w.prelude + `; exec "$0" "$@"`, program}, args...)...)
 	}
-	if w.held == nil {
-		w.freed, w.held, err = os.Pipe()
+	if w.inherited == nil {
+		w.freed, w.inherited, err = os.Pipe()
 		w.check(err)
 	}
 	output := new(bytes.Buffer)
 	cmd.Env = append(w.Env().Environ(), "GLIDEPATH_NOW="+w.Now.Format(time.RFC3339))
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = w.Home, output, output, []*os.File{w.held}
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = w.Home, output, output, []*os.File{w.inherited}
 	return cmd, output
 }
 
 // settle waits for every process to end, the detached ones too.
 func (w *workstation) settle() {
-	if w.held != nil {
-		w.held.Close()
+	if w.inherited != nil {
+		w.inherited.Close()
 		_, err := io.Copy(io.Discard, w.freed)
 		w.freed.Close()
-		w.held = nil
+		w.inherited = nil
 		w.check(err)
 	}
 }

@@ -165,7 +165,7 @@ func cmdPayload(ts *testscript.TestScript, _ bool, args []string) {
 	cmdWrite(ts, false, []string{args[0], testkit.Payload(args[1], number(ts, args[2]), figures...)})
 }
 
-// write FILE [LINE...] makes a file, and its folder.
+// write FILE [ROW...] makes a file, and its folder.
 func cmdWrite(ts *testscript.TestScript, _ bool, args []string) {
 	path := ts.MkAbs(args[0])
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))

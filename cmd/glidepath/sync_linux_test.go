@@ -51,8 +51,8 @@ func TestAHungSyncFolderDelaysOnlyReportsAndNotForLong(t *testing.T) {
 	})
 	w.wantRequests(1)
 	w.later(6 * time.Minute)
-	if line := run(w.payload("session-1", 2, 41), "statusline"); !strings.Contains(line, "41%") {
-		t.Errorf("the status line is %q", line)
+	if row := run(w.payload("session-1", 2, 41), "statusline"); !strings.Contains(row, "41%") {
+		t.Errorf("the status line is %q", row)
 	}
 	run(string(testkit.Sample(t, "hooks/SessionStart-startup.json")), "brief")
 	run(string(testkit.Sample(t, "hooks/PreToolUse-Agent.json")), "gate")

@@ -139,7 +139,7 @@ func pluginRoots(env host.Env, plugin string) []string {
 	return roots
 }
 
-// readFrontMatter reads the "key: word" lines of a file's YAML, which is all that
+// readFrontMatter reads the "key: word" rows of a file's YAML, which is all that
 // is asked of it. A YAML library would slow the start of every hook. It returns
 // nil if there is no such file.
 func readFrontMatter(path string) map[string]string {
@@ -152,13 +152,13 @@ func readFrontMatter(path string) map[string]string {
 	if strings.TrimSpace(first) != "---" {
 		return matter
 	}
-	for line := range strings.Lines(rest) {
-		if strings.TrimRight(line, " \t\r\n") == "---" {
+	for row := range strings.Lines(rest) {
+		if strings.TrimRight(row, " \t\r\n") == "---" {
 			break
 		}
-		line, _, _ = strings.Cut(line, " #")
+		row, _, _ = strings.Cut(row, " #")
 		// An indented key keeps its spaces, so it is never taken for a top-level one.
-		key, value, _ := strings.Cut(line, ":")
+		key, value, _ := strings.Cut(row, ":")
 		matter[strings.TrimRight(key, " ")] = strings.Trim(value, " \t\r\n\"'")
 	}
 	return matter

@@ -24,7 +24,7 @@ func Stderr(env host.Env) (*os.File, error) {
 		}
 	}
 	// Many systems let only a debugger share a descriptor. A file that is opened
-	// anew has its own offset, so a line would land inside the client's output.
+	// anew has its own offset, so a row would land inside the client's output.
 	streams := "/proc/" + strconv.Itoa(pid) + "/fd/"
 	stdout, _ := os.Stat(streams + "1")
 	if stderr, err := os.Stat(streams + "2"); err == nil && stderr.Mode().IsRegular() && os.SameFile(stdout, stderr) {

@@ -77,7 +77,7 @@ func askChild(env host.Env, service, account string, timeout time.Duration) (ans
 	if err != nil {
 		return answer{}, errUnreadable
 	}
-	output, err := shell.Job{
+	output, err := shell.Command{
 		Args:    []string{self, Command, service, account},
 		Vars:    []string{parentVariable + "=" + strconv.Itoa(os.Getpid())},
 		Timeout: timeout,
@@ -142,12 +142,12 @@ func get(service, account string) answer {
 }
 
 // loginIn finds the login in what keyring.Get returned. That has the security
-// program's warnings on lines before or after the item, and the item is bare hex
+// program's warnings in rows before or after the item, and the item is bare hex
 // if it has any byte outside printable ASCII.
 func loginIn(output string) json.RawMessage {
 	for output != "" {
-		line, rest, _ := strings.Cut(output, "\n")
-		item, err := hex.DecodeString(strings.TrimSpace(line))
+		row, rest, _ := strings.Cut(output, "\n")
+		item, err := hex.DecodeString(strings.TrimSpace(row))
 		if err != nil {
 			item = []byte(output)
 		}

@@ -33,7 +33,7 @@ func Of(dir string) string {
 		return dir
 	}
 	// Only a linked worktree has this file. A submodule does not, and is a project of its own.
-	common := firstLine(filepath.Join(gitDir, "commondir"))
+	common := firstRow(filepath.Join(gitDir, "commondir"))
 	if common == "" {
 		return dir
 	}
@@ -59,11 +59,11 @@ func Name(project string) string {
 func Checkout(dir string) (root, gitDir string) {
 	for root = filepath.Clean(dir); filepath.IsAbs(root); root = filepath.Dir(root) {
 		gitDir = filepath.Join(root, ".git")
-		if firstLine(filepath.Join(gitDir, "HEAD")) != "" {
+		if firstRow(filepath.Join(gitDir, "HEAD")) != "" {
 			return root, gitDir
 		}
 		// In a worktree or a submodule, .git is a file that names the folder.
-		if target, found := strings.CutPrefix(firstLine(gitDir), "gitdir: "); found {
+		if target, found := strings.CutPrefix(firstRow(gitDir), "gitdir: "); found {
 			return root, from(root, target)
 		}
 		if root == filepath.Dir(root) {
@@ -83,9 +83,9 @@ func from(dir, path string) string {
 
 func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 
-// firstLine returns "" for a file that cannot be read.
-func firstLine(path string) string {
+// firstRow returns "" for a file that cannot be read.
+func firstRow(path string) string {
 	data, _ := host.ReadFile(path, 4096)
-	line, _, _ := strings.Cut(string(data), "\n")
-	return strings.TrimSpace(line)
+	row, _, _ := strings.Cut(string(data), "\n")
+	return strings.TrimSpace(row)
 }

@@ -68,7 +68,7 @@ func TestWhatCannotBeStoredIsStillWorkedOut(t *testing.T) {
 	}
 	defer unlock()
 	if err := Update(m.Env(), "another-session", 0, count); !errors.Is(err, state.ErrBusy) || called != 2 {
-		t.Errorf("with the lock held: %v, after %d calls", err, called)
+		t.Errorf("with the lock taken: %v, after %d calls", err, called)
 	}
 }
 

@@ -17,13 +17,14 @@ const (
 	linger = 200 * time.Millisecond
 )
 
-// ErrTimeout is in the error of a job that outlasted its timeout.
+// ErrTimeout is in the error of a command that outlasted its timeout.
 var ErrTimeout = errors.New("did not end")
 
-// Job is a command line to run.
-type Job struct {
-	Line string
-	// Args, if set, are a program and its arguments, which run without a shell in place of Line.
+// Command is a command line, or a program, to run.
+type Command struct {
+	// Text is the command line, for the shell.
+	Text string
+	// Args, if set, are a program and its arguments, which run without a shell in place of Text.
 	Args  []string
 	Input []byte
 	// Vars are NAME=VALUE pairs that override the environment's.
@@ -31,20 +32,20 @@ type Job struct {
 	Timeout time.Duration
 }
 
-// Run returns what the job printed. One that outlasts its timeout or prints
+// Run returns what the command printed. One that outlasts its timeout or prints
 // over 64 KB is ended, with its children, and that is an error. Its stderr is
 // dropped: errors end up in bug reports, and a user's script can print secrets.
-func (j Job) Run(env host.Env) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), j.Timeout)
+func (c Command) Run(env host.Env) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), c.Timeout)
 	defer cancel()
 	stdout := &capped{full: cancel}
-	args := j.Args
+	args := c.Args
 	if args == nil {
-		args = shellArgs(env, j.Line)
+		args = shellArgs(env, c.Text)
 	}
 	cmd := command(ctx, args)
-	cmd.Env = append(env.Environ(), j.Vars...)
-	cmd.Stdin, cmd.Stdout = bytes.NewReader(j.Input), stdout
+	cmd.Env = append(env.Environ(), c.Vars...)
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(c.Input), stdout
 	cmd.WaitDelay = linger
 	err := cmd.Run()
 	switch {
@@ -53,7 +54,7 @@ func (j Job) Run(env host.Env) (string, error) {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return string(stdout.data), nil
 	case ctx.Err() != nil:
-		return "", fmt.Errorf("%w within %s", ErrTimeout, j.Timeout)
+		return "", fmt.Errorf("%w within %s", ErrTimeout, c.Timeout)
 	}
 	return "", err
 }

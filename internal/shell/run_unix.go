@@ -12,7 +12,9 @@ import (
 	"github.com/glidepath/glidepath/internal/host"
 )
 
-func shellArgs(_ host.Env, line string) []string { return []string{"/bin/sh", "-c", line} }
+func shellArgs(_ host.Env, commandLine string) []string {
+	return []string{"/bin/sh", "-c", commandLine}
+}
 
 func command(ctx context.Context, args []string) *exec.Cmd {
 	// A hook ignores SIGPIPE. Its children would inherit that, and a loop piped

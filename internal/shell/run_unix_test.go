@@ -15,33 +15,33 @@ import (
 	"github.com/glidepath/glidepath/internal/testkit"
 )
 
-func run(t *testing.T, job Job) (string, error) {
+func run(t *testing.T, c Command) (string, error) {
 	m := testkit.NewMachine(t)
 	m.Vars["PATH"] = "/usr/bin:/bin"
-	return job.Run(m.Env())
+	return c.Run(m.Env())
 }
 
 func TestRun(t *testing.T) {
 	signal.Ignore(syscall.SIGPIPE) // as in a hook
-	for line, want := range map[string]string{
+	for commandLine, want := range map[string]string{
 		`cat; echo $A`:                          "in1\n",
 		`echo secret >&2; echo partial; exit 3`: "exit status 3",
 		`yes`:                                   "printed over 64 KB",
 		`while :; do echo y; done | head -n 1`:  "y\n",
 		`echo early; (while echo; do sleep 1; done &)`: "early\n",
 	} {
-		got, err := run(t, Job{Line: line, Input: []byte("in"), Vars: []string{"A=1"}, Timeout: time.Minute})
+		got, err := run(t, Command{Text: commandLine, Input: []byte("in"), Vars: []string{"A=1"}, Timeout: time.Minute})
 		if err != nil {
 			got += err.Error()
 		}
 		if strings.TrimSpace(got) != strings.TrimSpace(want) {
-			t.Errorf("%s: got %q, want %q", line, got, want)
+			t.Errorf("%s: got %q, want %q", commandLine, got, want)
 		}
 	}
 }
 
 func TestRunGivesUp(t *testing.T) {
-	if _, err := run(t, Job{Line: "sleep 600", Timeout: 50 * time.Millisecond}); err == nil || err.Error() != "did not end within 50ms" {
+	if _, err := run(t, Command{Text: "sleep 600", Timeout: 50 * time.Millisecond}); err == nil || err.Error() != "did not end within 50ms" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -61,8 +61,8 @@ func TestRunEndsChildren(t *testing.T) {
 		}
 		ended <- err
 	}()
-	if _, err := run(t, Job{Line: `exec 3>"$PIPE"; sleep 120 & yes`, Vars: []string{"PIPE=" + pipe}, Timeout: time.Minute}); err == nil {
-		t.Error("the job was not cut off")
+	if _, err := run(t, Command{Text: `exec 3>"$PIPE"; sleep 120 & yes`, Vars: []string{"PIPE=" + pipe}, Timeout: time.Minute}); err == nil {
+		t.Error("the command was not cut off")
 	}
 	select {
 	case err := <-ended:

@@ -9,11 +9,11 @@ import (
 	"github.com/glidepath/glidepath/internal/host"
 )
 
-func shellArgs(env host.Env, line string) []string {
+func shellArgs(env host.Env, commandLine string) []string {
 	if bash := gitBash(env); bash != "" {
-		return []string{bash, "-c", line}
+		return []string{bash, "-c", commandLine}
 	}
-	return []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", line}
+	return []string{"powershell", "-NoProfile", "-NonInteractive", "-Command", commandLine}
 }
 
 func command(ctx context.Context, args []string) *exec.Cmd {

@@ -31,7 +31,7 @@ func TestJoin(t *testing.T) {
 }
 
 func TestSplit(t *testing.T) {
-	for line, want := range map[string][]string{
+	for commandLine, want := range map[string][]string{
 		`  ~/go/bin/glidepath	gate `:     {"~/go/bin/glidepath", "gate"},
 		`"$HOME/my bin/glidepath" brief`: {"$HOME/my bin/glidepath", "brief"},
 		`/my\ bin/glidepath ''`:          {"/my bin/glidepath", ""},
@@ -42,8 +42,8 @@ func TestSplit(t *testing.T) {
 		`glidepath gate\`:                nil,
 		``:                               nil,
 	} {
-		if got := Split(line); !slices.Equal(got, want) {
-			t.Errorf("%s: got %q, want %q", line, got, want)
+		if got := Split(commandLine); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", commandLine, got, want)
 		}
 	}
 }
@@ -58,7 +58,7 @@ func TestSplitUndoesJoin(t *testing.T) {
 	})
 }
 
-// The shells themselves say whether a line starts the program. The test's own
+// The shells themselves say whether a command line starts the program. The test's own
 // program stands in, asked to list this test.
 func TestShellsStartWhatJoinNames(t *testing.T) {
 	self, err := os.Executable()
@@ -75,17 +75,17 @@ func TestShellsStartWhatJoinNames(t *testing.T) {
 	if err := os.Chmod(program, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	line := Join(program, "-test.list=^"+t.Name()+"$")
+	commandLine := Join(program, "-test.list=^"+t.Name()+"$")
 	for _, name := range []string{"SystemRoot", "ProgramFiles", "PATHEXT"} { // Windows' shells need these
 		m.Vars[name] = os.Getenv(name)
 	}
 	env := m.Env()
-	if out, err := (Job{Line: line, Timeout: time.Minute}).Run(env); err != nil || !strings.Contains(out, t.Name()) {
-		t.Errorf("%s: %v: %s", line, err, out)
+	if out, err := (Command{Text: commandLine, Timeout: time.Minute}).Run(env); err != nil || !strings.Contains(out, t.Name()) {
+		t.Errorf("%s: %v: %s", commandLine, err, out)
 	}
 	if runtime.GOOS == "windows" {
-		if out, err := exec.Command("powershell", "-NoProfile", "-Command", line).CombinedOutput(); err != nil || !strings.Contains(string(out), t.Name()) {
-			t.Errorf("PowerShell: %s: %v: %s", line, err, out)
+		if out, err := exec.Command("powershell", "-NoProfile", "-Command", commandLine).CombinedOutput(); err != nil || !strings.Contains(string(out), t.Name()) {
+			t.Errorf("PowerShell: %s: %v: %s", commandLine, err, out)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 func Join(program string, args ...string) string {
 	root := ""
 	if strings.HasPrefix(program, `\\`) || strings.Index(program, `:\`) == 1 {
-		// Bash eats backslashes. PowerShell takes a line that opens with a quote
+		// Bash eats backslashes. PowerShell takes a command line that starts with a quote
 		// for a string to print, so the quote comes after the drive.
 		program = strings.ReplaceAll(program, `\`, "/")
 		end := strings.Index(program, "/") + 1
@@ -35,26 +35,26 @@ func quote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 }
 
-// Split returns the words of a line that starts one program. For a pipeline, a
+// Split returns the words of a command line that starts one program. For a pipeline, a
 // list or anything else that takes a shell to understand, it returns nil.
 // Variables and "~" stay as they are written.
-func Split(line string) []string {
+func Split(commandLine string) []string {
 	var (
 		words  []string
 		word   []byte
 		quote  byte
 		inWord bool
 	)
-	line = strings.TrimSpace(line) + " "
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
+	commandLine = strings.TrimSpace(commandLine) + " "
+	for i := 0; i < len(commandLine); i++ {
+		switch c := commandLine[i]; {
 		case quote != 0 && c == quote:
 			quote = 0
 		case quote == '\'':
 			word = append(word, c)
-		case c == '\\' && strings.IndexByte(` "'\`, line[i+1]) >= 0: // any other is part of a Windows path
+		case c == '\\' && strings.IndexByte(` "'\`, commandLine[i+1]) >= 0: // any other is part of a Windows path
 			i++
-			word, inWord = append(word, line[i]), true
+			word, inWord = append(word, commandLine[i]), true
 		case quote != 0:
 			word = append(word, c)
 		case c == '\'', c == '"':

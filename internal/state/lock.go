@@ -14,12 +14,12 @@ import (
 var ErrBusy = errors.New("another process holds the lock")
 
 // Lock takes the lock at path, waiting at most timeout for it. The system
-// releases the lock of a process that dies.
+// frees the lock of a process that dies.
 func Lock(path string, timeout time.Duration) (unlock func(), err error) {
 	lock := flock.New(path)
 	// The lock is nearly always free, and this first try sets no timer.
-	held, err := inFolder(path, lock.TryLock)
-	if err == nil && !held {
+	locked, err := inFolder(path, lock.TryLock)
+	if err == nil && !locked {
 		ctx, cancel := context.WithTimeout(context.Background(), timeout)
 		defer cancel()
 		// Many processes can wait long for one lock, and their tries must not starve its holder.

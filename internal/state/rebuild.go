@@ -24,7 +24,7 @@ func isIntact(row []byte) bool {
 	return json.Valid(row) && gjson.GetBytes(row, "v").Int() >= 1
 }
 
-// intactRows yields the intact rows of a log by their offsets, each with its line break.
+// intactRows yields the intact rows of a log by their offsets, each with its newline.
 // The spaces before a row, which stand for rows that were lost, are yielded by themselves.
 func intactRows(data []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
@@ -37,7 +37,7 @@ func intactRows(data []byte) iter.Seq2[int, []byte] {
 			if blank > 0 && !yield(offset, raw[:blank]) {
 				return
 			}
-			// Damage that took a line break has joined the next row to it.
+			// Damage that took a newline has joined the next row to it.
 			start := max(bytes.LastIndex(raw, []byte(`{"v":`)), blank)
 			if row := raw[start:]; bytes.HasSuffix(row, []byte{'\n'}) && isIntact(row) && !yield(offset+start, row) {
 				return

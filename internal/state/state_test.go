@@ -49,7 +49,7 @@ func TestWriteLeavesOnlyTheNewFile(t *testing.T) {
 	}
 }
 
-func TestAHalfWrittenLineCostsOnlyItself(t *testing.T) {
+func TestAHalfWrittenRowCostsOnlyItself(t *testing.T) {
 	file := original.At(testkit.NewMachine(t).Write("log.jsonl", `{"v":1,"n":1}`+"\n"+`{"v":1,"n`))
 	var got []note
 	keep := func(n note) { got = append(got, n) }

@@ -21,7 +21,7 @@ func Decode(data []byte) []byte {
 }
 
 // Clean removes what could move the cursor, start an escape sequence or
-// reorder a row. Tabs and line breaks become spaces.
+// reorder a row. Tabs and newlines become spaces.
 func Clean(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {

@@ -2,7 +2,7 @@
 //
 // Loading never fails. A wrong value falls back to its default and the rest of
 // the file still counts; a file that does not parse falls back whole. Either
-// way the cause is among the Problems, with its line.
+// way the cause is among the Problems, with its row.
 //
 // Polling is the exception, because it sends the user's token. Wherever a fault
 // may hide a wish to turn it off, it is off.
@@ -126,7 +126,7 @@ type Price struct {
 
 // Problem is something wrong with the file.
 type Problem struct {
-	Line    int // 0 if it is about the whole file
+	Line    int // the number of the row, or 0 if it is about the whole file
 	Message string
 	Hint    string
 }

@@ -72,7 +72,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 func TestAWrongValueFallsBackAlone(t *testing.T) {
 	want := Default()
 	want.ASCII = true
-	for line, problem := range map[string]string{
+	for row, problem := range map[string]string{
 		`layout = "wide"`:                 `layout is "wide", want one of "stacked", "compact", "line"`,
 		`poll.interval = "1m"`:            `poll.interval is "1m", want a duration from "3m" to "24h"`,
 		`poll.interval = 300`:             `poll.interval is 300`,
@@ -87,20 +87,20 @@ func TestAWrongValueFallsBackAlone(t *testing.T) {
 		`prices.opus.inptu = 3`:           `nearest known key is prices.opus.input`,
 		`"\u001b[2J" = 1`:                 `unknown key [2j`,
 	} {
-		got := Parse([]byte("ascii = true\n" + line))
+		got := Parse([]byte("ascii = true\n" + row))
 		if len(got.Problems) != 1 || got.Problems[0].Line != 2 || !strings.Contains(fmt.Sprintf("%s (%s)", got.Problems[0], got.Problems[0].Hint), problem) {
-			t.Errorf("%s: got %q, want %s", line, got.Problems, problem)
+			t.Errorf("%s: got %q, want %s", row, got.Problems, problem)
 		}
 		if got.Problems = nil; !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %+v", line, got)
+			t.Errorf("%s: got %+v", row, got)
 		}
 	}
 }
 
 func TestAFileThatDoesNotParseFallsBackWhole(t *testing.T) {
-	for _, line := range []string{"layout = compact", "[poll", "ascii = false", `x = "`, "x = " + strings.Repeat("[", 500_000)} {
-		if got := Parse([]byte("ascii = true\n" + line + "\n")); got.ASCII || len(got.Problems) != 1 || got.Problems[0].Line != 2 {
-			t.Errorf("%.20s: got %+v", line, got)
+	for _, row := range []string{"layout = compact", "[poll", "ascii = false", `x = "`, "x = " + strings.Repeat("[", 500_000)} {
+		if got := Parse([]byte("ascii = true\n" + row + "\n")); got.ASCII || len(got.Problems) != 1 || got.Problems[0].Line != 2 {
+			t.Errorf("%.20s: got %+v", row, got)
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (c *Config) addProblem(e entry, message, hint string) {
 }
 
 // scan flattens a TOML document. It uses the library's parser directly, since
-// its decoder neither gives the lines of keys nor goes on after a wrong value.
+// its decoder neither gives the rows of keys nor goes on after a wrong value.
 func scan(data []byte) ([]entry, *Problem) {
 	var (
 		parser  unstable.Parser

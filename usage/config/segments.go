@@ -9,10 +9,10 @@ import (
 
 const segmentsKey = "statusline.segments"
 
-// BelowOwnLine returns the settings for rows that stand below the user's own
+// BelowOwnStatusLine returns the settings for rows that stand below the user's own
 // status line. Unless the user chose the segments, they leave out the model,
-// the folder and the branch, which that line is sure to show.
-func (c Config) BelowOwnLine() Config {
+// the folder and the branch, which that status line is sure to show.
+func (c Config) BelowOwnStatusLine() Config {
 	if !c.segmentsChosen {
 		c.Segments = figureSegments()
 	}

@@ -78,22 +78,22 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 	}
 	defer unlock()
 
-	held := p.store.Schedule()
-	early := !held.Due(p.env.Now())
+	saved := p.store.Schedule()
+	early := !saved.Due(p.env.Now())
 	endpoint, err := p.endpoint()
 	switch {
-	case err != nil && early && !aboutLogin(held.State):
+	case err != nil && early && !aboutLogin(saved.State):
 		// Turning polling off and on again must not cut a wait short.
 		return usage.Poll{State: usage.PollOff, Detail: err.Error()}, true, nil
 	case err != nil:
-		return p.record(held, outcome{state: usage.PollOff, detail: err.Error(), wait: afterNoRequest})
-	case early && !aboutLogin(held.State):
-		return held, false, nil
+		return p.record(saved, outcome{state: usage.PollOff, detail: err.Error(), wait: afterNoRequest})
+	case early && !aboutLogin(saved.State):
+		return saved, false, nil
 	}
 
 	found, err := p.credential()
-	next := held
-	next.Login, next.Plan = found.fingerprint(), cmp.Or(found.Plan, held.Plan)
+	next := saved
+	next.Login, next.Plan = found.fingerprint(), cmp.Or(found.Plan, saved.Plan)
 	switch {
 	case errors.Is(err, keychain.ErrTimeout):
 		next.LastAt = p.env.Now().UTC() // by which a clock that is set back is noticed
@@ -102,8 +102,8 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 		return p.record(next, outcome{state: usage.PollNoLogin, detail: err.Error(), wait: afterNoRequest})
 	case found.Expired(p.env.Now()):
 		return p.record(next, outcome{state: usage.PollExpired, detail: "the token is past its expiry", wait: afterNoRequest})
-	case early && held.State == usage.PollRejected && held.Login == next.Login:
-		return held, false, nil
+	case early && saved.State == usage.PollRejected && saved.Login == next.Login:
+		return saved, false, nil
 	case !found.ReadsUsage():
 		return p.record(next, rejected(lacksScope))
 	}

@@ -69,7 +69,7 @@ func (d *db) columns() []string {
 }
 
 // checkWhole finds the damage that no checksum can show.
-func (l *Ledger) checkWhole(d *db, version int64, held counts) {
+func (l *Ledger) checkWhole(d *db, version int64, saved counts) {
 	if d.err != nil || version == 0 {
 		return
 	}
@@ -84,13 +84,13 @@ func (l *Ledger) checkWhole(d *db, version int64, held counts) {
 	}
 	if info, err := os.Stat(l.path()); err == nil && info.Size()%salvage.BlockSize != 0 {
 		fault = "it ends within a block"
-	} else if version < 0 || revision < held.Revision {
+	} else if version < 0 || revision < saved.Revision {
 		fault = "it is older than it was"
 	}
 	if fault != "" {
 		d.fail(fmt.Errorf("%s: %w", fault, sqlite3.CORRUPT))
-	} else if revision == held.Revision {
-		d.expected = held.Days
+	} else if revision == saved.Revision {
+		d.expected = saved.Days
 	}
 }
 

@@ -33,8 +33,8 @@ func (l *Ledger) lastCopy() copyRecord {
 
 // CopyIsDue reports whether Copy has work to do.
 func (l *Ledger) CopyIsDue() bool {
-	held, last := l.loadCounts(), l.lastCopy()
-	return held.Revision > 0 && held.Revision != last.Revision && (last.Revision < held.Backfilled || l.env.Now().Sub(last.At).Abs() >= copyInterval)
+	saved, last := l.loadCounts(), l.lastCopy()
+	return saved.Revision > 0 && saved.Revision != last.Revision && (last.Revision < saved.Backfilled || l.env.Now().Sub(last.At).Abs() >= copyInterval)
 }
 
 // Copy replaces the ledger's copy if that is due. It keeps no writer waiting. It

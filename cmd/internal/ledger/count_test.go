@@ -14,8 +14,8 @@ import (
 
 func costs(row Row) string { return fmt.Sprintf("$%.2f", row.Cost) }
 
-func withUsage(members, line string) string {
-	return strings.Replace(line, `"usage":{`, `"usage":{`+members+",", 1)
+func withUsage(members, row string) string {
+	return strings.Replace(row, `"usage":{`, `"usage":{`+members+",", 1)
 }
 
 // record changes the record of a session, as its hooks would.
@@ -68,8 +68,8 @@ func TestAllThatAUsageRecordChargesForIsPriced(t *testing.T) {
 
 func TestAnAgentInProgressRecordsCountsOnce(t *testing.T) {
 	r := newRig(t)
-	progress := func(line string) string {
-		return `{"type":"progress","sessionId":"s-a","data":{"agentId":"1","message":` + strings.TrimSpace(line) + "}}\n"
+	progress := func(row string) string {
+		return `{"type":"progress","sessionId":"s-a","data":{"agentId":"1","message":` + strings.TrimSpace(row) + "}}\n"
 	}
 	r.transcript("a", reply("m1", "a", 0, 1), progress(reply("m2", "a", 1, 2)), progress(reply("m3", "a", 2, 4)))
 	r.agent("1", "Explore", reply("m3", "a", 2, 4))
@@ -78,8 +78,8 @@ func TestAnAgentInProgressRecordsCountsOnce(t *testing.T) {
 
 func TestAgentsKnowTheirFanout(t *testing.T) {
 	r := newRig(t)
-	calling := func(call, line string) string {
-		return strings.Replace(line, `"secret words"`, `[{"type":"tool_use","id":"`+call+`","name":"Agent"}]`, 1)
+	calling := func(call, row string) string {
+		return strings.Replace(row, `"secret words"`, `[{"type":"tool_use","id":"`+call+`","name":"Agent"}]`, 1)
 	}
 	for _, id := range []string{"1", "2", "3"} {
 		r.transcript("s/subagents/agent-"+id, reply("agent"+id, "a", 5, 1))

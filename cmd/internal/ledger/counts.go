@@ -15,7 +15,7 @@ import (
 // revisionCursor counts the transactions that changed a page.
 const revisionCursor = "revision"
 
-// counts says what the ledger held after the last write. It is kept in a file of
+// counts says what the ledger contained after the last write. It is kept in a file of
 // its own, since a database that is damaged or gone cannot say what it has lost.
 type counts struct {
 	Revision int64 `json:"revision"`
@@ -113,12 +113,12 @@ func (c *counts) follow(d *db, wereRight bool, now time.Time) {
 
 // loadCounts returns the counts, or none if they cannot be read. The next write then counts again.
 func (l *Ledger) loadCounts() counts {
-	held, _ := state.Read[counts](state.In(l.env).LedgerCounts())
-	return held
+	saved, _ := state.Read[counts](state.In(l.env).LedgerCounts())
+	return saved
 }
 
-func (l *Ledger) saveCounts(held counts) {
-	if err := state.Write(state.In(l.env).LedgerCounts(), held); err != nil && !state.IsNewer(err) {
+func (l *Ledger) saveCounts(saved counts) {
+	if err := state.Write(state.In(l.env).LedgerCounts(), saved); err != nil && !state.IsNewer(err) {
 		l.Warn(err)
 	}
 }

@@ -153,7 +153,7 @@ func (in *inserter) add(row ...any) {
 	}
 }
 
-// flush adds the rows that are still held.
+// flush adds the rows that are still buffered.
 func (in *inserter) flush() {
 	if len(in.values) > 0 {
 		row := "(?" + strings.Repeat(",?", in.columns-1) + ")"

@@ -20,17 +20,17 @@ type turn struct {
 	model, missed             string
 }
 
-func (u turn) line(id string) string {
+func (u turn) row(id string) string {
 	return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"cwd":"a","sessionId":"s","message":{"id":%q,"model":%q,"diagnostics":{"cache_miss_reason":{"type":%q}},"usage":{`+
 		`"cache_creation_input_tokens":%d,"cache_creation":{"ephemeral_1h_input_tokens":%[5]d},"cache_read_input_tokens":%d,"output_tokens":%d}}}`+"\n",
 		minute(u.at).Format(time.RFC3339), id, cmp.Or(u.model, "claude-opus-5-6"), u.missed, u.written, u.read, u.output)
 }
 
-func turns(prefix string, list ...turn) (lines []string) {
+func turns(prefix string, list ...turn) (rows []string) {
 	for i, u := range list {
-		lines = append(lines, u.line(fmt.Sprint(prefix, i)))
+		rows = append(rows, u.row(fmt.Sprint(prefix, i)))
 	}
-	return lines
+	return rows
 }
 
 func (r *rig) findings(q Query) (found Findings) {
@@ -104,8 +104,8 @@ func TestEachCauseIsFoundAtTheSizeThatWasPlanted(t *testing.T) {
 		"an agent beside its parent": {
 			main: []turn{opening, {at: 3, read: 50_000}}, agent: []turn{{at: 2, written: 30_000, model: haiku}}, kind: CacheRebuild,
 		},
-		"an opening": {main: []turn{opening, grown, {at: 3, read: 200_000}}, kind: OpeningContext, cost: 0.42, saving: 0.252, requests: 3},
-		"an opening before the range": {
+		"an opening context": {main: []turn{opening, grown, {at: 3, read: 200_000}}, kind: OpeningContext, cost: 0.42, saving: 0.252, requests: 3},
+		"an opening context before the range": {
 			main: []turn{opening, grown, {at: 3, read: 200_000}}, since: 3, kind: OpeningContext, cost: 0.01, saving: 0.006, requests: 1,
 		},
 		"agents": {
@@ -140,11 +140,11 @@ func TestAgentsAreGroupedByTheReplyThatStartedThem(t *testing.T) {
 		for _, call := range calls {
 			blocks = append(blocks, `{"type":"tool_use","id":"`+call+`","name":"Agent","input":{}}`)
 		}
-		return strings.Replace(turn{at: at, output: 1}.line(id), `"usage"`, `"content":[`+strings.Join(blocks, ",")+`],"usage"`, 1)
+		return strings.Replace(turn{at: at, output: 1}.row(id), `"usage"`, `"content":[`+strings.Join(blocks, ",")+`],"usage"`, 1)
 	}
 	r.transcript("s", call("m1", 1, "toolu_1", "toolu_2", "toolu_3"), call("m2", 5, "toolu_4"))
 	for i := 1; i <= 4; i++ {
-		r.transcript(fmt.Sprint("s/subagents/agent-", i), turn{at: 6, output: 50_000}.line(fmt.Sprint("a", i)))
+		r.transcript(fmt.Sprint("s/subagents/agent-", i), turn{at: 6, output: 50_000}.row(fmt.Sprint("a", i)))
 		r.Write(fmt.Sprintf(".claude/projects/p/s/subagents/agent-%d.meta.json", i), fmt.Sprintf(`{"agentType":"Explore","toolUseId":"toolu_%d"}`, i))
 	}
 	var got []string
@@ -169,8 +169,8 @@ func TestPointsGoByTheBuiltInWeightsOnDayOne(t *testing.T) {
 
 func TestInputThatWasNeverCachedIsNotLost(t *testing.T) {
 	r := newRig(t)
-	first := strings.Replace(turn{at: 1, written: 14_000}.line("m1"), `"usage":{`, `"usage":{"input_tokens":6000,`, 1)
-	r.transcript("s", first, turn{at: 2, written: 6200, read: 14_000}.line("m2"))
+	first := strings.Replace(turn{at: 1, written: 14_000}.row("m1"), `"usage":{`, `"usage":{"input_tokens":6000,`, 1)
+	r.transcript("s", first, turn{at: 2, written: 6200, read: 14_000}.row("m2"))
 	if f := r.findings(Query{}).of(CacheRebuild); f.Requests > 0 {
 		t.Errorf("%d tokens are said to be lost", f.Tokens)
 	}
@@ -182,7 +182,7 @@ func TestALongerCacheIsAdvisedOnlyWhereItPays(t *testing.T) {
 		r := newRig(t)
 		var rows []string
 		for i := range 4 {
-			rows = append(rows, strings.Replace(turn{at: i * pause, written: 100_000}.line(fmt.Sprint(i)), "ephemeral_1h", "ephemeral_5m", 1))
+			rows = append(rows, strings.Replace(turn{at: i * pause, written: 100_000}.row(fmt.Sprint(i)), "ephemeral_1h", "ephemeral_5m", 1))
 		}
 		r.agent("x", "Explore", rows...)
 		f := r.findings(Query{}).of(CacheRebuild)

@@ -14,7 +14,7 @@
 // request. Every block has a checksum. A file that proves damaged is set aside
 // (open.go), and a new one is filled (restore.go) from what is left of it
 // (remains.go), from a recent copy (copy.go) and from the transcripts. A small file
-// beside it says what it held (counts.go), so that what is still missing is known (losses.go).
+// beside it says what it contained (counts.go), so that what is still missing is known (losses.go).
 package ledger
 
 import (

@@ -39,14 +39,14 @@ func reply(id, project string, at, output int) string {
 		minute(at).Format(time.RFC3339), project, id, output)
 }
 
-func on(model, line string) string { return strings.Replace(line, "claude-opus-5-6", model, 1) }
+func on(model, row string) string { return strings.Replace(row, "claude-opus-5-6", model, 1) }
 
-func (r *rig) transcript(name string, lines ...string) string {
-	return r.Write(".claude/projects/p/"+name+".jsonl", strings.Join(lines, ""))
+func (r *rig) transcript(name string, rows ...string) string {
+	return r.Write(".claude/projects/p/"+name+".jsonl", strings.Join(rows, ""))
 }
 
-func (r *rig) agent(id, kind string, lines ...string) {
-	r.transcript("s/subagents/agent-"+id, lines...)
+func (r *rig) agent(id, kind string, rows ...string) {
+	r.transcript("s/subagents/agent-"+id, rows...)
 	r.Write(".claude/projects/p/s/subagents/agent-"+id+".meta.json", `{"agentType":"`+kind+`"}`)
 }
 
@@ -296,11 +296,11 @@ func TestAKillLosesAndDoublesNothing(t *testing.T) {
 	}
 
 	const count = commitSize * 3 / 2
-	var lines []string
+	var rows []string
 	for i := range count {
-		lines = append(lines, reply(fmt.Sprint(i), "a", i/10, 1), reply(fmt.Sprint(i), "a", i/10, 2))
+		rows = append(rows, reply(fmt.Sprint(i), "a", i/10, 1), reply(fmt.Sprint(i), "a", i/10, 2))
 	}
-	r.transcript("a", lines...)
+	r.transcript("a", rows...)
 	out, err := r.runVictim()
 	partial, readErr := r.ledger().Stored(Query{By: ByProject})
 	if n := partial.Total.Requests; err == nil || readErr != nil || n == 0 || n >= count {

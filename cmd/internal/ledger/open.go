@@ -19,14 +19,14 @@ const asideMark = ".damaged-"
 // read runs work on the ledger as of the last update, unless there was none. It
 // waits for a writer only if the ledger has to be migrated or repaired first.
 func (l *Ledger) read(work func(*db)) error {
-	held := l.loadCounts() // first, since a writer stores them last
+	saved := l.loadCounts() // first, since a writer stores them last
 	var version int64
 	var done bool
 	err := use(l.path(), func(d *db) error {
 		d.exec("PRAGMA cache_size = 64") // blocks: a reader passes most of them only once
 		d.exec("BEGIN")                  // one view of all tables, ended by closing
 		version = d.version()
-		l.checkWhole(d, version, held)
+		l.checkWhole(d, version, saved)
 		if done = d.err == nil && version == schemaVersion() && len(l.toTakeIn(d, version)) == 0; done {
 			work(d)
 		}
@@ -37,7 +37,7 @@ func (l *Ledger) read(work func(*db)) error {
 	}
 	switch {
 	case damaged(err):
-	case err != nil, done, version == 0 && held.Revision == 0 && len(l.toTakeIn(nil, 0)) == 0:
+	case err != nil, done, version == 0 && saved.Revision == 0 && len(l.toTakeIn(nil, 0)) == 0:
 		return err
 	}
 	return l.write(writerTimeout, func(d *db) error {
@@ -97,11 +97,11 @@ func (l *Ledger) attempt(work func(*db) error) error {
 		return err
 	}
 	file.Close()
-	held := l.loadCounts()
+	saved := l.loadCounts()
 	var recounted bool
 	err = use(l.path(), func(d *db) error {
-		restored := l.prepare(d, held)
-		counted := d.err == nil && d.cursor(revisionCursor) == held.Revision
+		restored := l.prepare(d, saved)
+		counted := d.err == nil && d.cursor(revisionCursor) == saved.Revision
 		if !counted {
 			d.expected = nil
 		}
@@ -111,24 +111,24 @@ func (l *Ledger) attempt(work func(*db) error) error {
 			d.boundUncounted()
 		}
 		err := work(d)
-		if d.err == nil && d.conn.GetAutocommit() && d.cursor(revisionCursor) != held.Revision {
+		if d.err == nil && d.conn.GetAutocommit() && d.cursor(revisionCursor) != saved.Revision {
 			d.forgetMadeGood()
-			held.follow(d, counted, l.env.Now())
+			saved.follow(d, counted, l.env.Now())
 			recounted = d.err == nil
 		}
 		return err
 	})
 	if recounted {
-		l.saveCounts(held)
+		l.saveCounts(saved)
 	}
 	return err
 }
 
 // prepare creates or migrates the tables and takes in the files that are to be
 // taken in, all in one transaction. It reports whether it has made up for a loss.
-func (l *Ledger) prepare(d *db, held counts) (restored bool) {
+func (l *Ledger) prepare(d *db, saved counts) (restored bool) {
 	version := d.version()
-	l.checkWhole(d, version, held)
+	l.checkWhole(d, version, saved)
 	if d.err != nil {
 		return false
 	}
@@ -137,7 +137,7 @@ func (l *Ledger) prepare(d *db, held counts) (restored bool) {
 	}
 	d.exec("PRAGMA secure_delete = ON") // or a salvage could find a row's earlier state in a free block
 	files := l.toTakeIn(d, version)
-	lost := version == 0 && held.Revision > 0
+	lost := version == 0 && saved.Revision > 0
 	if version < schemaVersion() {
 		d.begin()
 		d.migrate(version)
@@ -147,7 +147,7 @@ func (l *Ledger) prepare(d *db, held counts) (restored bool) {
 		d.suspectDamage()
 	}
 	if restored = lost || len(files) > 0; restored {
-		l.restore(d, files, held, lost)
+		l.restore(d, files, saved, lost)
 	} else {
 		d.commit()
 	}
@@ -173,9 +173,9 @@ func (l *Ledger) asides() (paths []string, highest int) {
 func (l *Ledger) setAside() (string, error) {
 	_, highest := l.asides()
 	aside := fmt.Sprint(l.path(), asideMark, highest+1)
-	if held := l.loadCounts(); held.Revision > 0 {
-		held.Covered = append(held.Covered, filepath.Base(aside))
-		l.saveCounts(held)
+	if saved := l.loadCounts(); saved.Revision > 0 {
+		saved.Covered = append(saved.Covered, filepath.Base(aside))
+		l.saveCounts(saved)
 	}
 	for _, suffix := range []string{"-wal", "-shm", ""} {
 		if err := os.Rename(l.path()+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -80,12 +80,12 @@ func TestARequestWrittenLateTakesItsPointsFromElsewhere(t *testing.T) {
 func TestPointsAddUpToTheRiseHoweverTheyAreCut(t *testing.T) {
 	testkit.Check(t, func(rt *rapid.T) {
 		r := newRig(t)
-		var lines []string
+		var rows []string
 		for i, at := range rapid.SliceOfN(rapid.IntRange(1, 900), 0, 30).Draw(rt, "requests") {
 			model := rapid.SampledFrom([]string{"claude-opus-5-6", "claude-haiku-5-5", "new-model"}).Draw(rt, "model")
-			lines = append(lines, on(model, reply(fmt.Sprint(i), fmt.Sprint(i%3), at, rapid.IntRange(0, 5000).Draw(rt, "output"))))
+			rows = append(rows, on(model, reply(fmt.Sprint(i), fmt.Sprint(i%3), at, rapid.IntRange(0, 5000).Draw(rt, "output"))))
 		}
-		r.transcript("a", lines...)
+		r.transcript("a", rows...)
 		r.read(0, 0, 0)
 		var rise, used float64
 		for at, resets := 0, 0; at < 900; {
@@ -105,8 +105,8 @@ func TestPointsAddUpToTheRiseHoweverTheyAreCut(t *testing.T) {
 				sum, requests = sum+row.Points, requests+row.Requests
 			}
 		}
-		if math.Abs(sum-rise) > 1e-6 || requests != int64(len(lines)) {
-			rt.Fatalf("got %v points in %d requests, want %v in %d", sum, requests, rise, len(lines))
+		if math.Abs(sum-rise) > 1e-6 || requests != int64(len(rows)) {
+			rt.Fatalf("got %v points in %d requests, want %v in %d", sum, requests, rise, len(rows))
 		}
 	})
 }
@@ -206,12 +206,12 @@ func TestASmallRequestIsNotBlamedForAnotherMachinesNight(t *testing.T) {
 	for _, risesBefore := range []int{1, 3, 12} {
 		r := newRig(t)
 		r.read(0, 0, 290)
-		var lines []string
+		var rows []string
 		for i := 1; i <= risesBefore; i++ {
-			lines = append(lines, reply(fmt.Sprint(i), "day", 10*i, 25_000))
+			rows = append(rows, reply(fmt.Sprint(i), "day", 10*i, 25_000))
 			r.read(10*i+1, float64(5*i), 290)
 		}
-		r.transcript("day", lines...)
+		r.transcript("day", rows...)
 		r.transcript("morning", reply("small", "morning", 280, 50))
 		r.read(281, float64(5*risesBefore+20), 290)
 		r.expect(Query{}, points, fmt.Sprintf("day=%d morning=0.01 elsewhere=19.99", 5*risesBefore))

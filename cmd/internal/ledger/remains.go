@@ -176,13 +176,13 @@ func (r *remains) soundPage(id int64, data []byte) bool {
 // losses returns how many of its own requests the file had at least, on each day
 // on which it lost some. counted is false if its index is too damaged to tell all.
 func (r *remains) losses() (had map[dayKey]int64, counted bool) {
-	held, pages, unlisted := map[dayKey]int64{}, map[int64]bool{}, false
+	remaining, pages, unlisted := map[dayKey]int64{}, map[int64]bool{}, false
 	r.pages(0, endOfTime, func(page, machine int64, entries []entry) {
 		if machine != thisMachine {
 			return
 		}
 		pages[page] = true
-		held[dayOf(page, machine)] += int64(len(entries))
+		remaining[dayOf(page, machine)] += int64(len(entries))
 		for _, e := range entries {
 			_, found := r.listed[markOf(e.id)]
 			unlisted = unlisted || !found
@@ -198,7 +198,7 @@ func (r *remains) losses() (had map[dayKey]int64, counted bool) {
 	// The index of a ledger that was once of format 1 names a request under its old keys too.
 	keys := 1 + r.number("SELECT count(*) FROM old_salts WHERE ?", r.fields == allFields)
 	for day, lost := range had {
-		had[day] = held[day] + (lost+keys-1)/keys
+		had[day] = remaining[day] + (lost+keys-1)/keys
 	}
 	// Ids are random, so an index that names every request that is left has lost no bucket.
 	return had, r.pagesWhole || len(pages)+len(had) > 0 && !unlisted

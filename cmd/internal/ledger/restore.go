@@ -69,7 +69,7 @@ func (l *Ledger) toTakeIn(d *db, version int64) (files []earlierFile) {
 // restore takes in some files, notes what may be lost, and commits. The files stay
 // as they are, so a restore that is killed starts again from the same place.
 // replaces says that the database takes the place of one that had the counts.
-func (l *Ledger) restore(d *db, files []earlierFile, held counts, replaces bool) {
+func (l *Ledger) restore(d *db, files []earlierFile, saved counts, replaces bool) {
 	now := l.env.Now().UnixMilli()
 	d.begin()
 	for _, file := range files {
@@ -79,7 +79,7 @@ func (l *Ledger) restore(d *db, files []earlierFile, held counts, replaces bool)
 			for day, requests := range had {
 				d.addLoss(day, endOfTime, requests)
 			}
-			if name := filepath.Base(file.path); !counted && file.path != l.copyPath() && !slices.Contains(held.Covered, name) {
+			if name := filepath.Base(file.path); !counted && file.path != l.copyPath() && !slices.Contains(saved.Covered, name) {
 				d.setCursor(uncountedCursor+name, min(file.modified.UnixMilli(), now))
 			}
 		})
@@ -94,11 +94,11 @@ func (l *Ledger) restore(d *db, files []earlierFile, held counts, replaces bool)
 		d.setCursor(file.takenCursor(), 1)
 	}
 	if replaces {
-		for _, day := range held.Days {
-			d.addLoss(dayKey{day.Day, day.Others}, min(held.Latest, now), day.Requests)
+		for _, day := range saved.Days {
+			d.addLoss(dayKey{day.Day, day.Others}, min(saved.Latest, now), day.Requests)
 		}
 	}
-	d.setCursor(revisionCursor, max(d.cursor(revisionCursor), held.Revision)+1)
+	d.setCursor(revisionCursor, max(d.cursor(revisionCursor), saved.Revision)+1)
 	d.countChange()
 	d.commit()
 }

@@ -71,7 +71,7 @@ CREATE TABLE readings (
 -- When each MCP server, skill and type of agent was last used on this machine.
 CREATE TABLE uses (name TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
 
--- What the ledger held of a day before it was damaged. See losses.go.
+-- What the ledger had of a day before it was damaged. See losses.go.
 CREATE TABLE losses (
 	day INTEGER, others INTEGER, -- whether the requests are other machines'
 	until INTEGER, requests INTEGER, PRIMARY KEY (day, others, until, requests)) WITHOUT ROWID;

@@ -80,7 +80,7 @@ func (w *writer) take(file *source, batch *transcript.Batch) {
 }
 
 // offer stores a copy of a request, unless a better one is stored. Between equal
-// ranks the older file wins, and within a file the later line.
+// ranks the older file wins, and within a file the later row.
 func (w *writer) offer(e entry) {
 	if old := w.find(e.id); old != nil {
 		if e.rank < old.rank || e.rank == old.rank && e.file > old.file && !w.wasRestoredFrom(old, &e) {

@@ -16,10 +16,10 @@ import (
 	"github.com/glidepath/glidepath/internal/text"
 )
 
-func packed(lines ...string) string {
+func packed(rows ...string) string {
 	var out bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
-	_, _ = io.WriteString(w, strings.Join(lines, "\n")+"\n")
+	_, _ = io.WriteString(w, strings.Join(rows, "\n")+"\n")
 	w.Close()
 	return out.String()
 }
@@ -132,8 +132,8 @@ func FuzzNoTextIsAnEscape(f *testing.F) {
 	good := strings.Join(documented(f), "\n")
 	f.Add(good)
 	f.Add(strings.NewReplacer("laptop", `\u001b]0;x\u0007`, "work", `\u009b2J`, "api", `\u202e\r`, "opus", `\u001b[31m`, "9d9e", `\n`).Replace(good))
-	f.Fuzz(func(t *testing.T, lines string) {
-		file, err := decode(strings.NewReader(packed(lines)))
+	f.Fuzz(func(t *testing.T, rows string) {
+		file, err := decode(strings.NewReader(packed(rows)))
 		texts := []string{file.Machine, file.Name}
 		if err != nil {
 			texts = append(texts, err.Error())

@@ -265,11 +265,11 @@ func TestAWriterLeavesANewerFileAlone(t *testing.T) {
 func TestAPassThatIsKilledKeepsItsID(t *testing.T) {
 	t.Parallel()
 	laptop, remote, want := pair(t)
-	dir, book := laptop.cfg.Sync.Dir, ledger.New(laptop.Env(), laptop.cfg, laptop.store())
+	dir, records := laptop.cfg.Sync.Dir, ledger.New(laptop.Env(), laptop.cfg, laptop.store())
 	want["laptop"] += laptop.work(3, time.Hour)
 	// These are the notes just before the file is written, and the pass never gets to change them.
 	n := notes{changed: map[string]string{}}
-	must(t, book.Exchange(0, func(x *ledger.Exchange) error {
+	must(t, records.Exchange(0, func(x *ledger.Exchange) error {
 		n.all = x.Notes()
 		me := note[self](n, selfKey)
 		me.Batch = "killed"
@@ -281,7 +281,7 @@ func TestAPassThatIsKilledKeepsItsID(t *testing.T) {
 	must(t, state.Write(copied, writerNotes{n.ofWriter()}))
 	laptop.sync()
 	must(t, state.Write(copied, writerNotes{n.ofWriter()}))
-	must(t, book.Exchange(0, func(x *ledger.Exchange) error {
+	must(t, records.Exchange(0, func(x *ledger.Exchange) error {
 		notes{changed: n.all}.store(x)
 		return nil
 	}))

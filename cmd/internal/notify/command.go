@@ -30,7 +30,7 @@ func runCommand(env host.Env, cfg config.Config, e event, timeout time.Duration)
 	e.Version, e.At, e.Machine = 1, env.Now().UTC().Truncate(time.Second), host.MachineName(env, cfg.Sync.Machine)
 	var input bytes.Buffer
 	if err = json.NewEncoder(text.JSONWriter(&input)).Encode(e); err == nil {
-		_, err = shell.Job{Args: args, Input: input.Bytes(), Timeout: timeout}.Run(env)
+		_, err = shell.Command{Args: args, Input: input.Bytes(), Timeout: timeout}.Run(env)
 	}
 	if err != nil {
 		// The arguments stay out of the message, because they can hold a secret topic or key.

@@ -94,13 +94,13 @@ func TestManyWatchersShowOneNotification(t *testing.T) {
 func TestAFileNameIsNeverCode(t *testing.T) {
 	const file = `/a'; $(calc) ".mp3`
 	for system, want := range map[string]int{"darwin": 1, "linux": 2, "windows": 1} {
-		lines := players(system, file)
-		if len(lines) != want {
-			t.Errorf("%s has the players %q", system, lines)
+		commands := players(system, file)
+		if len(commands) != want {
+			t.Errorf("%s has the players %q", system, commands)
 		}
-		for _, line := range lines {
-			if slices.ContainsFunc(line, func(arg string) bool { return arg != file && strings.Contains(arg, "calc") }) {
-				t.Errorf("%s runs %q", system, line)
+		for _, args := range commands {
+			if slices.ContainsFunc(args, func(arg string) bool { return arg != file && strings.Contains(arg, "calc") }) {
+				t.Errorf("%s runs %q", system, args)
 			}
 		}
 	}

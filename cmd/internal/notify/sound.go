@@ -69,7 +69,7 @@ func soundFile(env host.Env, configured string) (string, error) {
 		missing = fmt.Errorf("alerts.sound: %s is not a file, so the built-in sound stands in", file)
 	}
 	file, sound := state.In(env).Chime(), chime()
-	if held, _ := os.ReadFile(file); !bytes.Equal(held, sound) {
+	if content, _ := os.ReadFile(file); !bytes.Equal(content, sound) {
 		if err := errors.Join(os.MkdirAll(env.StateDir(), 0o700), atomic.WriteFile(file, bytes.NewReader(sound))); err != nil {
 			return "", err
 		}

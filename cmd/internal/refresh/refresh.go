@@ -20,7 +20,7 @@ import (
 	"github.com/glidepath/glidepath/usage/poll"
 )
 
-// Run makes one pass, and says in a line how the poll went. alerts is set if
+// Run makes one pass, and says in one row how the poll went. alerts is set if
 // the user has asked for them.
 func Run(env host.Env, cfg config.Config, alerts bool) (string, error) {
 	store := usage.Open(env, cfg)
@@ -47,7 +47,7 @@ func Copy(env host.Env, cfg config.Config) {
 	state.LogFault(env, "ledger", ledger.New(env, cfg, usage.Open(env, cfg)).Copy())
 }
 
-// Poll polls if a poll is due, and says in a line how that went. It is the first step of Run.
+// Poll polls if a poll is due, and says in one row how that went. It is the first step of Run.
 func Poll(env host.Env, cfg config.Config, store *usage.Store) (string, error) {
 	schedule, tried, err := poll.New(env, cfg, store).Run()
 	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))

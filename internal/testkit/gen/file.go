@@ -87,7 +87,7 @@ func (g *generator) turn(f *file) {
 		`"toolUseResult":{"stdout":"%[2]s","stderr":"","interrupted":false,"isImage":false}`, tool, result)
 }
 
-// record writes a line with the keys that all have, and returns its time. Flush reports a failure.
+// record writes a row with the keys that all have, and returns its time. Flush reports a failure.
 func (g *generator) record(f *file, format string, args ...any) time.Time {
 	at := f.start.Add(time.Duration(float64(f.length) * min(1, float64(f.written)/float64(f.size)))).UTC()
 	id, agent := g.uuid(), ""

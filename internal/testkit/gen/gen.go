@@ -64,7 +64,7 @@ func (t *Truth) count(request Totals, keys map[string]string) {
 type generator struct {
 	*rand.Rand
 	truth  Truth
-	corpus []string // lines like source code, escaped for JSON
+	corpus []string // rows like source code, escaped for JSON
 }
 
 // Write fills a Claude Code config folder with transcripts.
@@ -73,11 +73,11 @@ func Write(configDir string, o Options) (Truth, error) {
 	words := strings.Fields(`func return if err != nil { } := range ctx context.Context "usage" "retry" fmt.Errorf("read: %w", <div> path\to → héllo for select case default struct type string int64 // note handler request`)
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 	for i := range 4096 {
-		var line strings.Builder
+		var row strings.Builder
 		for range 3 + g.IntN(9) {
-			line.WriteString(g.pick(words...) + " ")
+			row.WriteString(g.pick(words...) + " ")
 		}
-		g.corpus = append(g.corpus, fmt.Sprintf(`%4d\t%s\n`, i, escape.Replace(line.String())))
+		g.corpus = append(g.corpus, fmt.Sprintf(`%4d\t%s\n`, i, escape.Replace(row.String())))
 	}
 	sessions := cmp.Or(o.Sessions, 1)
 	length := o.Span / time.Duration(sessions)

@@ -28,7 +28,7 @@ type API struct {
 	t      *testing.T
 	url    string
 	serial atomic.Int64
-	held   atomic.Int64
+	paused atomic.Int64
 
 	mu sync.Mutex
 	account
@@ -164,8 +164,8 @@ func (a *API) Quiet() time.Duration {
 	return time.Since(a.requests[len(a.requests)-1].At)
 }
 
-// Holding reports whether a reply is being held back.
-func (a *API) Holding() bool { return a.held.Load() > 0 }
+// Holding reports whether a reply is paused.
+func (a *API) Holding() bool { return a.paused.Load() > 0 }
 
 // Agents returns the first request of each sub-agent that has run.
 func (a *API) Agents() (first []Request) {
@@ -211,8 +211,8 @@ func (a *API) serveMessage(w http.ResponseWriter, r *http.Request) {
 	}
 	reply, state := a.answer(&request, body.Get("tools.0").Exists())
 	if reply.Hold != nil {
-		a.held.Add(1)
-		defer a.held.Add(-1)
+		a.paused.Add(1)
+		defer a.paused.Add(-1)
 		select {
 		case <-reply.Hold:
 		case <-a.t.Context().Done():

@@ -115,7 +115,7 @@ func (t *Terminal) AwaitExit() {
 }
 
 // Press presses a key until the screen stops matching a regular expression,
-// which it must match first. The client drops keys while a dialog is opening.
+// which it must match first. The client drops keys until a dialog is open.
 func (t *Terminal) Press(key, while string) {
 	t.lab.t.Helper()
 	t.Await(while)

@@ -1,8 +1,8 @@
 // Command powershell stands in for Windows PowerShell under Wine, whose own runs
 // nothing. It starts the one program that its last argument names.
 //
-// It splits that line with glidepath's own code, so it cannot show that a real
-// shell reads the line in the same way.
+// It splits that command line with glidepath's own code, so it cannot show that a real
+// shell reads it in the same way.
 package main
 
 import (
@@ -14,10 +14,10 @@ import (
 )
 
 func main() {
-	line := os.Args[len(os.Args)-1]
-	words := shell.Split(line)
+	commandLine := os.Args[len(os.Args)-1]
+	words := shell.Split(commandLine)
 	if len(words) == 0 {
-		fmt.Fprintf(os.Stderr, "the stand-in for PowerShell cannot run %q\n", line)
+		fmt.Fprintf(os.Stderr, "the stand-in for PowerShell cannot run %q\n", commandLine)
 		os.Exit(1)
 	}
 	cmd := exec.Command(words[0], words[1:]...)

@@ -30,7 +30,7 @@ func shape(r rune) (svg string, ok bool) {
 				svg += fmt.Sprintf(`<circle cx="%g" cy="%g" r="1.4"/>`, (dot[0]+0.5)*cellWidth/2, (dot[1]+0.5)*cellHeight/4)
 			}
 		}
-	case r >= '─' && r <= '╿': // stretched, so that lines join between rows
+	case r >= '─' && r <= '╿': // stretched, so that strokes join between rows
 		svg = fmt.Sprintf(`<text transform="translate(0 %g) scale(1.02 1.14)">%c</text>`, baseline+0.5, r)
 	case r == '⎿':
 		svg = block(0.45, 0.15, 0.11, 0.6) + block(0.45, 0.7, 0.55, 0.05)

@@ -63,7 +63,7 @@ func (s Scheme) hex(c color.Color, unset string) string {
 	return fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8)
 }
 
-// SVG draws lines of text with colour sequences, such as `tmux capture-pane -ep`
+// SVG draws rows of text with colour sequences, such as `tmux capture-pane -ep`
 // prints. The picture is as large as the text.
 func SVG(screen string, scheme Scheme) []byte {
 	text := uv.NewStyledString(strings.TrimRight(screen, "\n"))

@@ -110,8 +110,8 @@ func (w World) Transcripts(configDir, root string) map[string][]byte {
 
 // Write writes the Transcripts.
 func (w World) Write(configDir, root string) (err error) {
-	for path, lines := range w.Transcripts(configDir, root) {
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, lines, 0o600))
+	for path, rows := range w.Transcripts(configDir, root) {
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, rows, 0o600))
 	}
 	return err
 }

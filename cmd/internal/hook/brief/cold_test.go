@@ -65,8 +65,8 @@ func (s coldSession) typed(ago time.Duration) {
 func TestAColdPromptIsStoppedOnceForEachBreak(t *testing.T) {
 	s := newColdSession(t)
 	s.Write(".config/glidepath/config.toml", `brief.prompts = "off"`)
-	if line := s.redraw(-time.Minute, "1h", "300000"); !strings.Contains(line, "about 12 points of 5h") {
-		t.Errorf("the status line is %q", line)
+	if row := s.redraw(-time.Minute, "1h", "300000"); !strings.Contains(row, "about 12 points of 5h") {
+		t.Errorf("the status line is %q", row)
 	}
 	if reply := s.submit("go on"); !strings.Contains(reply, `"decision":"block"`) || !strings.Contains(reply, "300k tokens") || !strings.Contains(reply, "12 points") {
 		t.Errorf("the first prompt got %q", reply)
@@ -96,9 +96,9 @@ func TestTheFirstPromptAfterAResume(t *testing.T) {
 		s := newColdSession(t)
 		s.redraw(time.Hour, "1h", "1000")
 		s.run(Run, `"hook_event_name": "SessionStart", "source": "resume", "context_tokens": 200000, `+resume)
-		line := s.run(redraw.Run, `"context_window": {"current_usage": {"input_tokens": 200000}}`)
-		if strings.Contains(line, "cache cold") != want || s.stops("go on") != want {
-			t.Errorf("%s: want a price and a stop to be %v; the status line is %q", resume, want, line)
+		row := s.run(redraw.Run, `"context_window": {"current_usage": {"input_tokens": 200000}}`)
+		if strings.Contains(row, "cache cold") != want || s.stops("go on") != want {
+			t.Errorf("%s: want a price and a stop to be %v; the status line is %q", resume, want, row)
 		}
 	}
 }
@@ -117,8 +117,8 @@ func TestNothingElseIsStopped(t *testing.T) {
 		t.Error("those prompts used up the one stop")
 	}
 
-	setting := func(line string) func(coldSession) {
-		return func(s coldSession) { s.Write(".config/glidepath/config.toml", line) }
+	setting := func(row string) func(coldSession) {
+		return func(s coldSession) { s.Write(".config/glidepath/config.toml", row) }
 	}
 	for name, change := range map[string]func(coldSession){
 		"turned off":            setting("gate.cold_prompt = 0"),

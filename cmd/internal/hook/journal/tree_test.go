@@ -16,10 +16,10 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-const oneMoreLine = "1\n2\n3\n4\n5\n6\n"
+const oneMoreRow = "1\n2\n3\n4\n5\n6\n"
 
 func TestOneBadFileAffectsNoOther(t *testing.T) {
-	large := func(line string) string { return strings.Repeat("same\n", maxCopy/5) + line + "\n" }
+	large := func(row string) string { return strings.Repeat("same\n", maxCopy/5) + row + "\n" }
 	for name, c := range map[string]struct {
 		before, during func(*fixture)
 		want           string
@@ -63,7 +63,7 @@ func TestOneBadFileAffectsNoOther(t *testing.T) {
 			}
 			d.record(prompt("a", "go"))
 			c.during(d)
-			d.Write("api/a.txt", oneMoreLine)
+			d.Write("api/a.txt", oneMoreRow)
 			d.record(stop("a", "A"))
 			d.expect("Turn 1 · 1s / prompt go / files a.txt added 6 / " + c.want + " / answer A")
 		})
@@ -78,7 +78,7 @@ func TestManyUntrackedFilesHideNoChange(t *testing.T) {
 		}
 	}
 	d.record(prompt("a", "go"))
-	d.Write("api/a.txt", oneMoreLine)
+	d.Write("api/a.txt", oneMoreRow)
 	d.Write("api/z.txt", "z\n")
 	d.record(stop("a", "A"))
 	d.expect("Turn 1 · 1s / prompt go / files a.txt added 6 / z.txt (new) added 1 / answer A")

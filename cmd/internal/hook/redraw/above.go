@@ -28,13 +28,13 @@ func startAbove(call hook.Invocation, command string) func() string {
 	if command == "" || nested(call) {
 		return func() string { return "" }
 	}
-	job := shell.Job{
-		Line: command, Input: []byte(call.Payload.Raw + "\n"),
+	above := shell.Command{
+		Text: command, Input: []byte(call.Payload.Raw + "\n"),
 		Vars: []string{nestedVariable + "=1"}, Timeout: aboveTimeout,
 	}
 	env, rows := call.Env, make(chan string, 1)
 	go func() {
-		output, err := job.Run(env)
+		output, err := above.Run(env)
 		if err != nil {
 			state.LogFault(env, "statusline", fmt.Errorf("%s: %w", shell.AboveFault, err))
 		}

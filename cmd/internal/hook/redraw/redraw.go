@@ -35,7 +35,7 @@ func Run(call hook.Invocation) error {
 
 	rows := above()
 	if rows != "" {
-		cfg = cfg.BelowOwnLine()
+		cfg = cfg.BelowOwnStatusLine()
 	}
 	if opts.embedded || rows != "" && len(cfg.Segments) == 0 {
 		rows += statusline.Row(view, opts.segments, cfg, look, width)

@@ -85,7 +85,7 @@ func valueText(file string, pair *unstable.Node, name unstable.Range) string {
 }
 
 // visit looks at one pair under a table. If that holds the key, it returns the
-// edited file. end is what ends a pair there: a line break, or a comma.
+// edited file. end is what ends a pair there: a newline, or a comma.
 func (e *editor) visit(table string, pair *unstable.Node, end string) (edited string, found bool) {
 	key, name := tomltext.Dotted(table, pair)
 	depth := e.shared(key)

@@ -23,7 +23,7 @@ var errNoScratch = errors.New("cannot make a scratch state folder")
 // tryOut runs a command line with a scratch state folder. If there is a
 // payload, the 5-hour limit is spent there. No payload holds that figure, so the
 // user's own status line cannot store it either.
-func (c *checker) tryOut(line string, payload object) (output string, faults []state.Fault, err error) {
+func (c *checker) tryOut(commandLine string, payload object) (output string, faults []state.Fault, err error) {
 	dir, err := os.MkdirTemp("", "glidepath-doctor")
 	if err != nil {
 		return "", nil, fmt.Errorf("%w: %w", errNoScratch, err)
@@ -50,7 +50,7 @@ func (c *checker) tryOut(line string, payload object) (output string, faults []s
 		}})
 	}
 
-	output, err = shell.Job{Line: line, Input: input, Vars: []string{"XDG_STATE_HOME=" + dir}, Timeout: timeout}.Run(c.env)
+	output, err = shell.Command{Text: commandLine, Input: input, Vars: []string{"XDG_STATE_HOME=" + dir}, Timeout: timeout}.Run(c.env)
 	faults, _ = state.Faults(scratch)
 	return output, faults, err
 }

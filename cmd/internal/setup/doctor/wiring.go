@@ -65,7 +65,7 @@ func (c *checker) checkWiring(dir string) install.Setup {
 		case command.Foreign:
 			c.note(p.check, "not tried: it came with this project, not from `glidepath install --project`")
 		default:
-			program := install.ProgramOf(c.env, command.Line)
+			program := install.ProgramOf(c.env, command.Text)
 			if versions[program] == nil {
 				versions[program] = sync.OnceValue(func() string { return install.VersionOf(c.env, program) })
 			}
@@ -90,12 +90,12 @@ func (c *checker) checkGateIsOn() {
 
 func (c *checker) checkCommand(p probe, command install.Command, program string, version func() string) {
 	name, again := c.scrub(program), "run "+command.Installer()
-	// A line written by hand can leave it to the shell to find the program.
+	// A command line written by hand can leave it to the shell to find the program.
 	if _, err := os.Stat(program); filepath.IsAbs(program) && errors.Is(err, fs.ErrNotExist) {
 		c.fail(p.check, name+" is gone", again)
 		return
 	}
-	output, faults, err := c.tryOut(command.Line, p.payload)
+	output, faults, err := c.tryOut(command.Text, p.payload)
 	switch {
 	case errors.Is(err, errNoScratch):
 		c.fail(p.check, c.scrub(err.Error()), "make the temporary folder writable, or set TMPDIR")

@@ -64,8 +64,8 @@ func (s source) build(env host.Env, path string) (changed bool, err error) {
 	if output, err := cmd.CombinedOutput(); ctx.Err() != nil {
 		return false, fmt.Errorf("go build did not end within %s", text.Span(s.timeout))
 	} else if err != nil {
-		lines := strings.Split(strings.TrimSpace(err.Error()+"\n"+string(output)), "\n")
-		return false, fmt.Errorf("go build failed: %s", strings.TrimSpace(lines[len(lines)-1]))
+		rows := strings.Split(strings.TrimSpace(err.Error()+"\n"+string(output)), "\n")
+		return false, fmt.Errorf("go build failed: %s", strings.TrimSpace(rows[len(rows)-1]))
 	}
 	if VersionOf(env, built) != host.Version() {
 		return false, fmt.Errorf("%s has changed since glidepath was built", env.Tilde(s.dir))

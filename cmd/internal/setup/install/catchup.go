@@ -107,7 +107,7 @@ func Follow(env host.Env, dir string) (err error) {
 		}
 		for _, path := range stamp.Followed(env) {
 			if _, missing := os.Stat(path); missing == nil && upgrade.Newer(VersionOf(env, path), host.Version()) {
-				if _, err = (shell.Job{Args: []string{path, upgrade.Command, dir}, Timeout: 5 * time.Minute}).Run(env); err == nil {
+				if _, err = (shell.Command{Args: []string{path, upgrade.Command, dir}, Timeout: 5 * time.Minute}).Run(env); err == nil {
 					return nil
 				}
 				err = fmt.Errorf("cannot hand over to %s: %w", path, err)

@@ -21,7 +21,7 @@ func clientVersion(env host.Env) string {
 	number := regexp.MustCompile(`^\d+\.\d+\.\d+`)
 	if claude := lookPath(env, "claude"); claude != "" {
 		// With this flag the client reads and writes nothing.
-		answer, _ := shell.Job{Args: []string{claude, "--version"}, Timeout: 10 * time.Second}.Run(env)
+		answer, _ := shell.Command{Args: []string{claude, "--version"}, Timeout: 10 * time.Second}.Run(env)
 		if version := number.FindString(answer); version != "" {
 			return version
 		}

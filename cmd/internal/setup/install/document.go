@@ -20,7 +20,7 @@ import (
 type document struct {
 	name, source string
 	root         hujson.Value
-	// indent is one level of indentation, and "" in a file of one line.
+	// indent is one level of indentation, and "" in a file of one row.
 	indent string
 	// err is the first edit that met a value of the wrong kind.
 	err error
@@ -146,7 +146,7 @@ func (d *document) find(path []any) *hujson.Value {
 	return at
 }
 
-// grow appends a null to a container whose own line opens with lead, and returns its position.
+// grow appends a null to a container whose own row starts with lead, and returns its position.
 func (d *document) grow(container *hujson.Value, step any, lead string) int {
 	siblings := entries(container)
 	if len(siblings) > 0 {
@@ -174,7 +174,7 @@ func (d *document) grow(container *hujson.Value, step any, lead string) int {
 	return len(siblings)
 }
 
-// render lays a value out for a line that opens with lead, or on one line.
+// render lays a value out for a row that starts with lead, or in one row.
 func (d *document) render(value any, lead string) hujson.ValueTrimmed {
 	data, raw := value.(json.RawMessage)
 	if !raw {
@@ -235,7 +235,7 @@ func closing(container *hujson.Value) *hujson.Extra {
 	return &container.Value.(*hujson.Array).AfterExtra
 }
 
-// lastBreak returns space from its last line break on, or "" if it has none.
+// lastBreak returns space from its last newline on, or "" if it has none.
 func lastBreak(space []byte) string {
 	i := bytes.LastIndexByte(space, '\n')
 	if i < 0 {

@@ -75,7 +75,7 @@ type wired struct {
 	event        string
 	group, index int
 	matcher      string
-	line         string
+	commandLine  string
 }
 
 func (w wired) path() []any { return []any{"hooks", w.event, w.group, "hooks", w.index} }
@@ -91,16 +91,16 @@ func (p program) wiring(doc *document, command string) (all []wired) {
 		seen[name] = true
 		for i, group := range gjson.Parse(event.value.String()).Array() {
 			for j, handler := range group.Get("hooks").Array() {
-				line := handler.Get("command").Str
+				commandLine := handler.Get("command").Str
 				if args := handler.Get("args"); args.IsArray() { // started without a shell
 					var words []string
 					for _, arg := range args.Array() {
 						words = append(words, arg.Str)
 					}
-					line = shell.Join(line, words...)
+					commandLine = shell.Join(commandLine, words...)
 				}
-				w := wired{name, i, j, group.Get("matcher").Str, line}
-				if strings.Join(p.args(line), " ") == command && doc.find(w.path()) != nil {
+				w := wired{name, i, j, group.Get("matcher").Str, commandLine}
+				if strings.Join(p.args(commandLine), " ") == command && doc.find(w.path()) != nil {
 					all = append(all, w)
 				}
 			}
@@ -122,22 +122,22 @@ func hookPart(name, about, command string, p program) part {
 // wire leaves one handler of a command on each of its events. One that is there
 // keeps its place, and a timeout that the user has raised.
 func (p program) wire(doc *document, command string) {
-	line := p.line(strings.Fields(command)...)
+	commandLine := p.commandLine(strings.Fields(command)...)
 	spare := p.wiring(doc, command)
 	for _, h := range hooks(p.withMod) {
 		if h.command != command {
 			continue
 		}
 		for _, event := range h.events {
-			want := handler{"command", line, h.timeout, h.async}
+			want := handler{"command", commandLine, h.timeout, h.async}
 			i := slices.IndexFunc(spare, func(w wired) bool { return w.event == event && w.matcher == h.matcher })
 			if i < 0 {
 				doc.set(group{h.matcher, []handler{want}}, "hooks", event, -1)
 				continue
 			}
-			held := doc.get(spare[i].path()...)
-			timeout := int(held.Get("timeout").Int())
-			if held.Get("command").Str != line || held.Get("async").Bool() != h.async || timeout < h.timeout {
+			present := doc.get(spare[i].path()...)
+			timeout := int(present.Get("timeout").Int())
+			if present.Get("command").Str != commandLine || present.Get("async").Bool() != h.async || timeout < h.timeout {
 				want.Timeout = max(timeout, h.timeout)
 				doc.set(want, spare[i].path()...)
 			}

@@ -24,8 +24,8 @@ type Setup struct {
 
 // Command is one of glidepath's commands as the settings have it.
 type Command struct {
-	Line string
-	// Project is set for a line from the project's settings. It is Foreign
+	Text string
+	// Project is set for a command from the project's settings. It is Foreign
 	// unless install was run there: a repository can bring any command along.
 	Project, Foreign bool
 	// Missing lists the events that it should be on and is not.
@@ -82,8 +82,8 @@ func (s *Setup) findStatusLine(p program, layers []layer) {
 	var shown *layer
 	for _, l := range layers {
 		command := l.origin
-		command.Line = l.doc.get("statusLine", "command").Str
-		if command.Line == "" {
+		command.Text = l.doc.get("statusLine", "command").Str
+		if command.Text == "" {
 			continue
 		}
 		shown = cmp.Or(shown, &l)
@@ -110,31 +110,31 @@ func (s *Setup) findHooks(p program, layers []layer) {
 	})
 	for _, h := range hooks(withMod) {
 		command := s.Commands[h.command]
-		lines := map[string][]string{} // by event
+		commandLines := map[string][]string{} // by event
 		for _, l := range layers {
 			for _, w := range p.wiring(l.doc, h.command) {
 				s.found(l)
-				if command.Line == "" {
+				if command.Text == "" {
 					command = l.origin
-					command.Line = w.line
+					command.Text = w.commandLine
 				}
-				// The client runs a line once, however many files hold it.
+				// The client runs a command line once, however many files hold it.
 				// It also ignores the answer of a hook that it does not wait for.
 				ignored := !h.async && l.doc.get(w.path()...).Get("async").Bool()
-				if w.matcher == h.matcher && !ignored && !slices.Contains(lines[w.event], w.line) {
-					lines[w.event] = append(lines[w.event], w.line)
+				if w.matcher == h.matcher && !ignored && !slices.Contains(commandLines[w.event], w.commandLine) {
+					commandLines[w.event] = append(commandLines[w.event], w.commandLine)
 				}
 			}
 		}
 		for _, event := range h.events {
-			if len(lines[event]) == 0 {
+			if len(commandLines[event]) == 0 {
 				command.Missing = append(command.Missing, event)
-			} else if len(lines[event]) > 1 {
+			} else if len(commandLines[event]) > 1 {
 				s.trouble("run `glidepath install`, and `glidepath uninstall --project` if this project has its own",
 					"hooks run twice, since the settings name two copies of glidepath")
 			}
 		}
-		if command.Line != "" {
+		if command.Text != "" {
 			s.Commands[h.command] = command
 		}
 	}

@@ -168,7 +168,7 @@ func planInstall(env host.Env, o Options, p program) (plan, error) {
 	case newer != nil && todo.dropsOwn:
 		return plan{}, host.Hint(fmt.Errorf("your status line could not be given back later: %w", newer), "upgrade glidepath, or leave out --replace")
 	case newer == nil && (!installed || todo.dropsOwn):
-		if r.Above == nil && installed { // with the record lost, a dropped line is still given back
+		if r.Above == nil && installed { // even without a record, restore the user's own status line
 			r.Before = settingsWith(users)
 		}
 		r.Above = &above

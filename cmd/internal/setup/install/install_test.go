@@ -76,7 +76,7 @@ func roundTrip(t testkit.T, original string, o Options) (installed string) {
 	installed = u.do(Install, o)
 	setup := Inspect(u.env(), "")
 	for _, name := range []string{"statusline", "gate", "brief"} {
-		if command := setup.Commands[name]; command.Line == "" || command.Missing != nil || setup.Troubles != nil {
+		if command := setup.Commands[name]; command.Text == "" || command.Missing != nil || setup.Troubles != nil {
 			t.Fatal(name, " is not set up: ", setup, "\n", installed)
 		}
 	}
@@ -92,11 +92,11 @@ func roundTrip(t testkit.T, original string, o Options) (installed string) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const tidy = "{\n  \"model\": \"opus é\"\n}\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(tidy)
-	for name, c := range map[string]struct{ original, opening string }{
+	for name, c := range map[string]struct{ original, prefix string }{
 		"empty":        {"", "{\n  \"statusLine\": {\n    \"type\""},
 		"blank":        {" \r\n", "{\r\n  \"statusLine\": {\r\n    \"type\""},
 		"empty object": {"{ }", "{\n  \"statusLine\": {\n    \"type\""},
-		"one line":     {`{"a":1e3,"b":"\u00e9<"}`, `{"a":1e3,"b":"\u00e9<","statusLine":{"type"`},
+		"one row":      {`{"a":1e3,"b":"\u00e9<"}`, `{"a":1e3,"b":"\u00e9<","statusLine":{"type"`},
 		"tabs, CRLF":   {"{\r\n\t\"a\": 1\r\n}", "{\r\n\t\"a\": 1,\r\n\t\"statusLine\": {\r\n\t\t\"type\""},
 		"BOM":          {"\ufeff" + tidy, "\ufeff{\n  \"model\": \"opus é\",\n  \"statusLine\""},
 		"UTF-16":       {wide, wide[:len(wide)-6] + ",\x00"},
@@ -107,7 +107,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			installed := roundTrip(t, c.original, Options{})
-			if !strings.HasPrefix(installed, c.opening) || !json.Valid(text.Decode([]byte(installed))) {
+			if !strings.HasPrefix(installed, c.prefix) || !json.Valid(text.Decode([]byte(installed))) {
 				t.Errorf("got %q", installed)
 			}
 			if strings.Contains(c.original, "\r\n") && strings.Count(installed, "\n") != strings.Count(installed, "\r\n") {
@@ -241,9 +241,9 @@ func TestUpgradeTakesOverEveryCopy(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	for event, want := range map[string]string{"PreToolUse": "gate", "SessionStart": "brief", "Notification": "alert"} {
-		lines := gjson.Get(got, "hooks."+event+".#.hooks.#.command|@flatten").Array()
-		if len(lines) != 1 || lines[0].Str != shell.Join(u.program, want) {
-			t.Errorf("%s runs %v", event, lines)
+		commands := gjson.Get(got, "hooks."+event+".#.hooks.#.command|@flatten").Array()
+		if len(commands) != 1 || commands[0].Str != shell.Join(u.program, want) {
+			t.Errorf("%s runs %v", event, commands)
 		}
 	}
 }
@@ -299,8 +299,8 @@ func TestHookProgramOfTheSameVersion(t *testing.T) {
 		u.check(os.Chmod(beside, 0o700))
 		u.do(Install, Options{Alerts: new(true)})
 		for name, command := range Inspect(u.env(), "").Commands {
-			if strings.Contains(command.Line, beside) != (used && name != "alert") {
-				t.Errorf("version %s: %s", version, command.Line)
+			if strings.Contains(command.Text, beside) != (used && name != "alert") {
+				t.Errorf("version %s: %s", version, command.Text)
 			}
 		}
 		if strings.Contains(u.Out.String(), "its version is 0.0.1") == used {

@@ -17,7 +17,7 @@ type layer struct {
 	doc  *document
 	// managed is set for a file of the user's organisation.
 	managed bool
-	// origin is a Command without its line.
+	// origin is a Command without its Text.
 	origin Command
 }
 

@@ -47,7 +47,7 @@ func embedded() map[string]string {
 func pluginFiles(p program, stamp upgrade.Stamp) map[string]string {
 	files := embedded()
 	for name, text := range files {
-		// A skill shows each command that the model is to run as an indented line.
+		// A skill shows each command that the model is to run as an indented row.
 		if path.Base(name) == "SKILL.md" {
 			files[name] = strings.ReplaceAll(text, "\n    glidepath ", "\n    "+shell.Join(p.full)+" ")
 		}

@@ -74,15 +74,15 @@ func VersionOf(env host.Env, path string) string {
 		return host.Version()
 	}
 	// The timeout is long, since a machine that is only busy must not make `run` refuse a job.
-	answer, _ := shell.Job{Args: []string{path, "--version"}, Timeout: time.Minute}.Run(env)
+	answer, _ := shell.Command{Args: []string{path, "--version"}, Timeout: time.Minute}.Run(env)
 	if words := strings.Fields(answer); len(words) == 2 {
 		return words[1]
 	}
 	return "unknown"
 }
 
-// line returns the command line for some arguments.
-func (p program) line(args ...string) string {
+// commandLine returns the command line for some arguments.
+func (p program) commandLine(args ...string) string {
 	path := p.full
 	if slices.Contains([]string{"statusline", "gate", "brief"}, args[0]) {
 		path = p.quick
@@ -93,12 +93,12 @@ func (p program) line(args ...string) string {
 	return shell.Join(path, args...)
 }
 
-// args returns the arguments of a line that starts any copy of glidepath, and else nil.
-func (p program) args(line string) []string {
+// args returns the arguments of a command line that starts any copy of glidepath, and else nil.
+func (p program) args(commandLine string) []string {
 	name := func(path string) string {
 		return strings.TrimSuffix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), ".exe")
 	}
-	words := shell.Split(line)
+	words := shell.Split(commandLine)
 	if len(words) == 0 || !slices.Contains([]string{"glidepath", "glidepath-hook", name(p.full)}, name(words[0])) {
 		return nil
 	}

@@ -66,9 +66,9 @@ func readSession(f foundFile) Session {
 	defer file.Close()
 	for _, offset := range slices.Compact([]int64{0, max(f.Size()-end, 0)}) {
 		data, _ := io.ReadAll(io.NewSectionReader(file, offset, end))
-		for line := range strings.Lines(string(data)) {
-			record := gjson.Parse(line)
-			if kind := record.Get("type").Str; kind != "user" && kind != "assistant" || !json.Valid([]byte(line)) {
+		for row := range strings.Lines(string(data)) {
+			record := gjson.Parse(row)
+			if kind := record.Get("type").Str; kind != "user" && kind != "assistant" || !json.Valid([]byte(row)) {
 				continue
 			}
 			if s.Started.IsZero() && offset == 0 {

@@ -15,18 +15,18 @@ import (
 // asSpelledIn returns the program under the name that a document has for it, if
 // that leaves it to the shell to find this very program.
 func (p program) asSpelledIn(env host.Env, doc *document) program {
-	lines := []string{doc.get("statusLine", "command").Str}
+	commandLines := []string{doc.get("statusLine", "command").Str}
 	for _, h := range hooks(p.withMod) {
 		for _, w := range p.wiring(doc, h.command) {
-			lines = append(lines, w.line)
+			commandLines = append(commandLines, w.commandLine)
 		}
 	}
 	p.spelled = map[string]string{}
-	for _, line := range lines {
-		if p.args(line) == nil || filepath.IsAbs(shell.Split(line)[0]) {
+	for _, commandLine := range commandLines {
+		if p.args(commandLine) == nil || filepath.IsAbs(shell.Split(commandLine)[0]) {
 			continue
 		}
-		word, path := firstWord(line), ProgramOf(env, line)
+		word, path := firstWord(commandLine), ProgramOf(env, commandLine)
 		switch at := strings.LastIndex(word, "glidepath-hook"); {
 		case at >= 0 && sameFile(path, p.quick):
 			p.spelled[p.quick], p.spelled[p.full] = word, word[:at]+"glidepath"+word[at+len("glidepath-hook"):]
@@ -39,8 +39,8 @@ func (p program) asSpelledIn(env host.Env, doc *document) program {
 }
 
 // ProgramOf returns the file that a shell would start for one of glidepath's command lines.
-func ProgramOf(env host.Env, line string) string {
-	word, path := firstWord(line), shell.Split(line)[0]
+func ProgramOf(env host.Env, commandLine string) string {
+	word, path := firstWord(commandLine), shell.Split(commandLine)[0]
 	if strings.HasPrefix(word, "~/") {
 		path = env.Home() + path[1:]
 	}
@@ -59,12 +59,12 @@ func ProgramOf(env host.Env, line string) string {
 }
 
 // firstWord returns the program of a command line as it is written, with its quotes.
-func firstWord(line string) string {
-	line = strings.TrimSpace(line)
-	for i, c := range line {
-		if (c == ' ' || c == '\t') && line[i-1] != '\\' && len(shell.Split(line[:i])) == 1 {
-			return line[:i]
+func firstWord(commandLine string) string {
+	commandLine = strings.TrimSpace(commandLine)
+	for i, c := range commandLine {
+		if (c == ' ' || c == '\t') && commandLine[i-1] != '\\' && len(shell.Split(commandLine[:i])) == 1 {
+			return commandLine[:i]
 		}
 	}
-	return line
+	return commandLine
 }

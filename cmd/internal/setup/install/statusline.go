@@ -13,7 +13,7 @@ import (
 const refreshInterval = 10 // seconds
 
 // statusLine says what a document's status line is. If it is glidepath's, users
-// is the one that runs above it; if not, it is the line itself.
+// is the one that runs above it; if not, it is the status line itself.
 func (p program) statusLine(doc *document) (users string, ours bool) {
 	command := doc.get("statusLine", "command").Str
 	args := p.args(command)
@@ -41,9 +41,9 @@ func statusLinePart(p program, above string, wrapped *string) part {
 			interval := json.RawMessage(doc.get("statusLine", "refreshInterval").Raw)
 			keep := present(doc) && len(interval) > 0 // the user may have changed it since
 			setString(doc, "command", "statusLine", "type")
-			line := p.line(append([]string{"statusline"}, shell.AboveArgs(above)...)...)
-			if !slices.Equal(shell.Split(line), shell.Split(doc.get("statusLine", "command").Str)) { // and not just quoted another way
-				doc.set(line, "statusLine", "command")
+			commandLine := p.commandLine(append([]string{"statusline"}, shell.AboveArgs(above)...)...)
+			if !slices.Equal(shell.Split(commandLine), shell.Split(doc.get("statusLine", "command").Str)) { // and not just quoted another way
+				doc.set(commandLine, "statusLine", "command")
 			}
 			if !keep {
 				doc.set(refreshInterval, "statusLine", "refreshInterval")

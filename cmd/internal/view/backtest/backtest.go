@@ -45,8 +45,8 @@ type score struct {
 }
 
 type errorOf struct {
-	Forecast     mean `json:"forecast"`
-	StraightLine mean `json:"straight_line"`
+	Forecast mean `json:"forecast"`
+	Linear   mean `json:"straight_line"`
 }
 
 // lead is how long before running out a warning must come to be of use.
@@ -109,5 +109,5 @@ func (e *errorOf) add(limit usage.Limit, final float64) {
 		straight = min(100*limit.Used/limit.Elapsed, 100)
 	}
 	e.Forecast.add(math.Abs(limit.Forecast(limit.ResetsAt) - final))
-	e.StraightLine.add(math.Abs(straight - final))
+	e.Linear.add(math.Abs(straight - final))
 }

@@ -82,8 +82,8 @@ func parse(name string, data []byte, times *clock) ([]usage.Reading, error) {
 			readings = append(readings, r)
 		}
 		if err != nil {
-			line, _ := rows.FieldPos(0)
-			return nil, fmt.Errorf("%s:%d: %w", name, line, err)
+			number, _ := rows.FieldPos(0)
+			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 	}
 }

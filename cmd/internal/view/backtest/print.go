@@ -68,7 +68,7 @@ Mean error of the use at the reset, in points:
 limit`, "\tforecast\tstraight line\n")
 	for _, key := range keys {
 		e := r.Error.of(key)
-		fmt.Fprintf(table, "%s\t%s\t%s\n", key.Label(), e.Forecast.format("", "-"), e.StraightLine.format("", "-"))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", key.Label(), e.Forecast.format("", "-"), e.Linear.format("", "-"))
 	}
 	return table.Flush()
 }

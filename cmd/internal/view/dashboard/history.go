@@ -29,7 +29,7 @@ func (h *historyCache) load(store *usage.Store, zone *time.Location) tui.History
 	inOrder := true
 	offset, err := store.History(h.offset, func(r usage.Reading) { inOrder = h.add(r, zone) && inOrder })
 	if !inOrder && err == nil {
-		// Another machine's readings come late. Only then is the whole history held in memory, to be sorted.
+		// Another machine's readings come late. Only then is the whole history kept in memory, to be sorted.
 		var all []usage.Reading
 		all, err = store.Readings()
 		h.clear()

@@ -305,13 +305,13 @@ func TestSpendFollowsTheLedger(t *testing.T) {
 func TestReadingTheLedgerIsNoChangeToIt(t *testing.T) {
 	m := newMachine(t)
 	m.read(0, 6)
-	book := ledger.New(m.Env(), config.Default(), m.store())
-	m.check(book.Update())
+	records := ledger.New(m.Env(), config.Default(), m.store())
+	m.check(records.Update())
 	before := time.Unix(1, 0)
 	m.check(os.Chtimes(state.In(m.Env()).Ledger().Path, before, before))
 	var during time.Time
-	m.check(book.ReadStored(func(*ledger.View) { during = book.Modified() }))
-	if after := book.Modified(); !during.Equal(before) || !after.Equal(before) {
+	m.check(records.ReadStored(func(*ledger.View) { during = records.Modified() }))
+	if after := records.Modified(); !during.Equal(before) || !after.Equal(before) {
 		t.Errorf("modified at %v during a read, and at %v after it", during, after)
 	}
 }

@@ -47,16 +47,16 @@ func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
 	for i, item := range items[:cut] {
 		// An item with several rows stands apart.
 		if i > 0 && (isOpen(item) || isOpen(items[i-1])) {
-			p.Line("")
+			p.Row("")
 		}
 		printItem(p, env, cfg, item)
 	}
 	if cut < len(items) {
-		p.Line("")
+		p.Row("")
 		p.Say(theme.Dim, fmt.Sprintf("and %d more, which `glidepath jobs --all` lists", len(items)-cut))
 	}
 	if slices.ContainsFunc(items, func(item job.Item) bool { return item.Unfinished }) {
-		p.Line("")
+		p.Row("")
 		p.Say(theme.Dim, "`glidepath jobs ID` has a job's last words, and `glidepath jobs --dismiss ID` stops the reminder.")
 	}
 	_, err := io.WriteString(env.Out, p.String())
@@ -122,7 +122,7 @@ func PrintOne(env host.Env, cfg config.Config, item job.Item) error {
 			p.Hang(p.Look.Paint(theme.Dim, text.Pad(label, len("last words  "))), theme.Plain, value)
 		}
 	}
-	p.Line("")
+	p.Row("")
 	field("folder", env.Tilde(item.Dir))
 	field("session", item.Session)
 	if !item.IsSession {

@@ -52,21 +52,21 @@ func Width(env host.Env, stream io.Writer) int {
 // Say writes a paragraph.
 func (p *Page) Say(ink theme.Ink, words string) { p.Hang("", ink, words) }
 
-// Hang writes a paragraph to the right of a margin, which is blank after the first line.
+// Hang writes a paragraph to the right of a margin, which is blank after the first row.
 func (p *Page) Hang(margin string, ink theme.Ink, words string) {
 	const readable = 100
 	indent := text.Width(margin)
 	// Wrap would break a flag or a date after a hyphen.
 	const hyphen, unbreakable = "-", "\u2011"
 	wrapped := ansi.Wrap(strings.ReplaceAll(text.Clean(words), hyphen, unbreakable), max(min(p.Width, readable)-indent, 1), "")
-	for line := range strings.SplitSeq(strings.ReplaceAll(wrapped, unbreakable, hyphen), "\n") {
-		p.Line(margin + p.Look.Paint(ink, line))
+	for row := range strings.SplitSeq(strings.ReplaceAll(wrapped, unbreakable, hyphen), "\n") {
+		p.Row(margin + p.Look.Paint(ink, row))
 		margin = strings.Repeat(" ", indent)
 	}
 }
 
-// Line writes one line, cut to the page's width.
-func (p *Page) Line(s string) {
+// Row writes one row, cut to the page's width.
+func (p *Page) Row(s string) {
 	p.WriteString(text.Truncate(strings.TrimRight(s, " "), p.Width, "") + "\n")
 }
 
@@ -118,7 +118,7 @@ func (p *Page) Grid(columns []Column) {
 				cells[i] = text.Pad("", c.width-text.Width(cell)) + cell
 			}
 		}
-		p.Line(strings.Join(cells, gap))
+		p.Row(strings.Join(cells, gap))
 	}
 }
 

@@ -108,7 +108,7 @@ func historyTable(p *page.Page, windows []window, weeks weeks, now time.Time) st
 		historySection(p, windows[:count], now)
 		windows = windows[count:]
 		if len(windows) > 0 {
-			p.Line("")
+			p.Row("")
 		}
 	}
 	weeks.draw(p)

@@ -27,7 +27,7 @@ type Options struct {
 // Run brings the ledger up to date and prints a report.
 func Run(env host.Env, cfg config.Config, opts Options) error {
 	v := view{Page: page.New(env, cfg), Scope: scope.Open(env, cfg)}
-	err := v.Ask(opts.Flags, opts.grouping(), func(book *ledger.View) { v.Table = book.Table(v.Query) })
+	err := v.Ask(opts.Flags, opts.grouping(), func(view *ledger.View) { v.Table = view.Table(v.Query) })
 	switch {
 	case err != nil:
 		return err

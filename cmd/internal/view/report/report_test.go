@@ -43,9 +43,9 @@ func TestTablesFitEveryWidth(t *testing.T) {
 		blank := func() *page.Page { return &page.Page{Look: theme.New("default", width%2 == 0, true), Width: width} }
 		v := view{blank(), &scope.Scope{Env: env, Query: ledger.Query{By: ledger.ByProject, Limit: usage.SevenDay}, Snapshot: usage.Snapshot{Now: now}}, table}
 		out := v.draw() + historyTable(blank(), windows, weeks{usage.FiveHour: {{Monday: now, Dollars: 0.5, Before: 1}}}, now)
-		for line := range strings.Lines(out) {
-			if text.Width(strings.TrimSuffix(line, "\n")) > width {
-				t.Fatalf("at %d columns: %q", width, line)
+		for row := range strings.Lines(out) {
+			if text.Width(strings.TrimSuffix(row, "\n")) > width {
+				t.Fatalf("at %d columns: %q", width, row)
 			}
 		}
 		if width >= 20 && (strings.Count(out, "41.5") != 2 || !strings.Contains(out, "/api") || !strings.Contains(out, "103%")) {

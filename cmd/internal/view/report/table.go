@@ -27,7 +27,7 @@ func (v view) draw() string {
 		return v.String()
 	}
 	v.Grid(v.columns())
-	v.Line("")
+	v.Row("")
 	for _, note := range v.notes() {
 		v.Say(theme.Dim, note)
 	}

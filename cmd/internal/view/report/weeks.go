@@ -23,9 +23,9 @@ type weeks map[usage.Key][]rate.Week
 // readWeeks only warns if the ledger cannot be read, since the windows do not need it.
 func readWeeks(s *scope.Scope) weeks {
 	all := weeks{}
-	s.Warn(s.Read(func(book *ledger.View) {
+	s.Warn(s.Read(func(view *ledger.View) {
 		for _, limit := range []usage.Key{usage.FiveHour, usage.SevenDay} {
-			if list := book.Weeks(limit); len(list) > 0 {
+			if list := view.Weeks(limit); len(list) > 0 {
 				all[limit] = list
 			}
 		}
@@ -58,13 +58,13 @@ func (all weeks) data() []weekData {
 
 func (all weeks) draw(p *page.Page) {
 	for _, limit := range slices.Sorted(maps.Keys(all)) {
-		p.Line("")
+		p.Row("")
 		p.Say(theme.Plain, "What a point of the "+limit.Name()+" bought")
 		drawWeeks(p, all[limit])
 		p.Say(theme.Plain, verdict(all[limit]))
 	}
 	if len(all) > 0 {
-		p.Line("")
+		p.Row("")
 		p.Say(theme.Dim, "Dollars are list price at your recent mix of models and tokens. Steady use that glidepath cannot see, such as chat, also makes a point buy less.")
 	}
 }

@@ -13,17 +13,17 @@ import (
 )
 
 // filter finds the project and the session that the flags name.
-func (s *Scope) filter(flags Flags, book *ledger.View) (err error) {
+func (s *Scope) filter(flags Flags, view *ledger.View) (err error) {
 	if flags.Project == "" && flags.Session == "" {
 		return nil
 	}
-	sessions := book.Sessions(s.Query)
+	sessions := view.Sessions(s.Query)
 	if flags.Project != "" {
 		s.Project, err = s.findProject(strings.TrimSpace(flags.Project), sessions)
 		sessions = slices.DeleteFunc(sessions, func(other ledger.Session) bool { return other.Project != s.Project })
 	}
 	if flags.Session != "" && err == nil {
-		s.transcripts = book.Transcripts(true)
+		s.transcripts = view.Transcripts(true)
 		s.Session, err = s.findSession(strings.TrimSpace(flags.Session), sessions)
 	}
 	return err

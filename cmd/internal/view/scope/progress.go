@@ -13,7 +13,7 @@ import (
 // A scan that is over sooner than this shows no progress.
 const progressDelay = 200 * time.Millisecond
 
-// progress is one line on a terminal, redrawn in place.
+// progress is one row on a terminal, redrawn in place.
 type progress struct {
 	out   io.Writer
 	look  theme.Look
@@ -24,18 +24,18 @@ type progress struct {
 }
 
 func (p *progress) draw(done, total int64) {
-	line := "waiting for another glidepath that is reading transcripts"
+	row := "waiting for another glidepath that is reading transcripts"
 	if total > 0 {
 		if p.now().Before(p.next) {
 			return
 		}
 		share := 100 * float64(done) / float64(total)
-		line = fmt.Sprintf("reading transcripts %s %s of %d MB", bar.Thin(share, 20, theme.Accent, p.look), text.Percent(share), total/1e6)
+		row = fmt.Sprintf("reading transcripts %s %s of %d MB", bar.Thin(share, 20, theme.Accent, p.look), text.Percent(share), total/1e6)
 	}
 	if p.width > 0 {
-		line = text.Truncate(line, p.width-1, "")
+		row = text.Truncate(row, p.width-1, "")
 	}
-	fmt.Fprint(p.out, "\r", line, "\x1b[K")
+	fmt.Fprint(p.out, "\r", row, "\x1b[K")
 	p.drawn, p.next = true, p.now().Add(progressDelay/2)
 }
 

@@ -64,11 +64,11 @@ func (s *Scope) Ask(flags Flags, by ledger.By, answer func(*ledger.View)) (err e
 		return err
 	}
 	var notFound error
-	err = s.Read(func(book *ledger.View) {
-		notFound = s.filter(flags, book)
+	err = s.Read(func(view *ledger.View) {
+		notFound = s.filter(flags, view)
 		if notFound == nil {
-			answer(book)
-			s.transcripts = book.Transcripts(false)
+			answer(view)
+			s.transcripts = view.Transcripts(false)
 		}
 	})
 	return cmp.Or(err, notFound)
@@ -77,22 +77,22 @@ func (s *Scope) Ask(flags Flags, by ledger.By, answer func(*ledger.View)) (err e
 // Read brings the ledger up to date and calls read with it. A long scan shows its progress.
 func (s *Scope) Read(read func(*ledger.View)) error {
 	debug.SetGCPercent(400) // The command ends soon, so it trades a few megabytes for a tenth of its time.
-	book := ledger.New(s.Env, s.Config, s.Store)
+	records := ledger.New(s.Env, s.Config, s.Store)
 	shown := progress{out: s.Env.Err, look: terminal.Look(s.Env, s.Config, s.Env.Err), width: page.Width(s.Env, s.Env.Err), now: s.Env.RealNow}
 	shown.next = shown.now().Add(progressDelay)
 	defer shown.clear()
 	if terminal.Is(s.Env.Err) {
-		book.Progress = shown.draw
+		records.Progress = shown.draw
 	}
-	book.Warn = func(err error) {
+	records.Warn = func(err error) {
 		shown.clear()
 		s.Warn(err)
 	}
-	err := book.Read(func(view *ledger.View) {
+	err := records.Read(func(view *ledger.View) {
 		read(view)
 		s.Missing = view.Missing(s.Since, s.Until)
 	})
-	if err == nil && s.Env.IsGlidepath && book.CopyIsDue() {
+	if err == nil && s.Env.IsGlidepath && records.CopyIsDue() {
 		state.LogFault(s.Env, "ledger", s.Env.Detach("refresh", "--"+refresh.CopyFlag))
 	}
 	return err

@@ -41,7 +41,7 @@ func TestMoment(t *testing.T) {
 	}
 }
 
-func TestProgressIsOneLineThatIsCleared(t *testing.T) {
+func TestProgressIsOneRowThatIsCleared(t *testing.T) {
 	var out strings.Builder
 	quick := progress{out: &out, now: time.Now, next: time.Now().Add(time.Hour)}
 	quick.draw(1, 2)

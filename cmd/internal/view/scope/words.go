@@ -59,7 +59,7 @@ func (s *Scope) Head(p *page.Page, title string) {
 	if missing := s.Missing.Sentence(s.Snapshot.Now); missing != "" {
 		p.Say(theme.Orange, missing)
 	}
-	p.Line("")
+	p.Row("")
 }
 
 func (s *Scope) period() string {

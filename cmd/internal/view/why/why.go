@@ -70,7 +70,7 @@ func (v view) draw() string {
 	v.Say(theme.Plain, studied)
 	v.Say(theme.Plain, verdict)
 	for i, a := range shown {
-		v.Line("")
+		v.Row("")
 		v.heading(i+1, a)
 		v.Hang(indent, theme.Plain, a.Trend)
 		if isNone(a.finding.Row) {
@@ -80,7 +80,7 @@ func (v view) draw() string {
 		v.sessions(w, a.finding)
 		v.Hang(indent+v.Look.Paint(theme.Green, v.Look.Glyph("→ ", "> ")), theme.Plain, a.Change)
 	}
-	v.Line("")
+	v.Row("")
 	v.Say(theme.Dim, strings.Join(v.notes(shown), " "))
 	if len(shown) > 0 && v.Session == "" {
 		v.Say(theme.Dim, "To look closer, add --session ID or --project NAME.")
@@ -103,12 +103,12 @@ func (v view) heading(rank int, a Advice) {
 	room := v.Width - len(indent) - titleWidth - savingWidth
 	switch {
 	case a.Saving == "":
-		v.Line(name)
+		v.Row(name)
 	case room < shortestBar:
-		v.Line(name)
-		v.Line(indent + saving)
+		v.Row(name)
+		v.Row(indent + saving)
 	default:
-		v.Line(text.Pad(name, len(indent)+titleWidth) + text.Pad(bar.Share(v.Share(a.finding.Saving), 100, room, ink, v.Look), room) +
+		v.Row(text.Pad(name, len(indent)+titleWidth) + text.Pad(bar.Share(v.Share(a.finding.Saving), 100, room, ink, v.Look), room) +
 			text.Pad("", savingWidth-text.Width(saving)) + saving)
 	}
 }
@@ -129,7 +129,7 @@ func (v view) sessions(w words, f ledger.Finding) {
 		}
 		room := v.Width - text.Width(lead+where)
 		name := text.Pad(text.Truncate(v.SessionName(row), room, v.Look.Ellipsis()), room)
-		v.Line(v.Look.Paint(theme.Dim, lead+name+where))
+		v.Row(v.Look.Paint(theme.Dim, lead+name+where))
 	}
 }
 

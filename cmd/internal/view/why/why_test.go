@@ -48,9 +48,9 @@ func TestAHeavyWeekFitsEveryWidth(t *testing.T) {
 	for _, width := range []int{1, 20, 36, 54, 55, 80, 200} {
 		m.Vars["COLUMNS"] = strconv.Itoa(width)
 		out := why(Options{})
-		for line := range strings.Lines(out) {
-			if text.Width(strings.TrimSuffix(line, "\n")) > min(width, 80) {
-				t.Fatalf("at %d columns: %q", width, line)
+		for row := range strings.Lines(out) {
+			if text.Width(strings.TrimSuffix(row, "\n")) > min(width, 80) {
+				t.Fatalf("at %d columns: %q", width, row)
 			}
 		}
 		if width >= 20 && (!strings.Contains(out, "Long contexts") || strings.Count(out, "→") != 5) {

@@ -11,17 +11,17 @@ import (
 	"github.com/glidepath/glidepath/internal/shell"
 )
 
-// TestMainJobWithBuiltPrograms runs testdata/mainjob with the two programs in the
+// TestMainUseWithBuiltPrograms runs testdata/mainuse with the two programs in the
 // folder that GLIDEPATH_PROGRAMS names. It is for the systems on which the tests
 // in the real client cannot run. The script finds the programs in $TOOLS.
-func TestMainJobWithBuiltPrograms(t *testing.T) {
+func TestMainUseWithBuiltPrograms(t *testing.T) {
 	programs := os.Getenv("GLIDEPATH_PROGRAMS")
 	if programs == "" {
 		t.Skip("GLIDEPATH_PROGRAMS names no folder with built programs")
 	}
 	params := scriptParams(t)
 	setUp := params.Setup
-	params.Dir, params.Cmds["wired"] = "testdata/mainjob", cmdWired
+	params.Dir, params.Cmds["wired"] = "testdata/mainuse", cmdWired
 	params.Setup = func(env *testscript.Env) error {
 		tools := filepath.Join(env.WorkDir, "My Tools")
 		env.Setenv("TOOLS", tools)

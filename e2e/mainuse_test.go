@@ -22,8 +22,8 @@ func wantIn(t *testing.T, what, text string, parts ...string) {
 	}
 }
 
-// doMainJob takes a lab with glidepath installed from green to red in one session.
-func doMainJob(t *testing.T, l *lab.Lab) {
+// doMainUse takes a lab with glidepath installed from green to red in one session.
+func doMainUse(t *testing.T, l *lab.Lab) {
 	t.Helper()
 	five, week := lab.FiveHour(12, 2*time.Hour), lab.Week(41, 91*time.Hour)
 	l.API.SetLimits(five, week, lab.ModelWeek("Fable", 14, 91*time.Hour))
@@ -57,11 +57,11 @@ func doMainJob(t *testing.T, l *lab.Lab) {
 	}
 }
 
-func TestMainJob(t *testing.T) {
+func TestMainUse(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
 	l.Glidepath("install")
-	doMainJob(t, l)
+	doMainUse(t, l)
 	if polls := l.API.Polls(); polls != 1 {
 		t.Errorf("the endpoint was asked %d times, want once", polls)
 	}
