@@ -1,4 +1,4 @@
-// Package tomltext has what the config's reader and its editor both need of TOML.
+// Package tomltext reads and changes TOML as text, so that comments and layout stay.
 package tomltext
 
 import (
@@ -10,9 +10,6 @@ import (
 
 	"github.com/glidepath/glidepath/internal/text"
 )
-
-// IgnoredHint is the hint of the one problem that a file has if nothing of it can be read.
-const IgnoredHint = "until this is mended, the whole file is ignored and polling is off"
 
 // Literal writes a string, a number or a bool. For these, JSON is TOML as well.
 func Literal(value any) string {

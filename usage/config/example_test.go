@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -15,6 +16,17 @@ func ExampleParse() {
 	// Output:
 	// compact false 160
 	// [config.toml:2: ascii is 7, want true or false]
+}
+
+func ExampleSet() {
+	file, err := config.Set("[gate]\nmode = \"ask\" # for now\n", "gate.mode", "enforce")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(file)
+	// Output:
+	// [gate]
+	// mode = "enforce" # for now
 }
 
 func ExampleConfig_OrDefault() {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/internal/tomltext"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -54,7 +53,7 @@ func isBrokenLink(path string) bool {
 // unusable returns the settings for a file of which nothing can be read.
 func unusable(row int, message string) Config {
 	c := Default()
-	c.Problems = []Problem{{row, message, tomltext.IgnoredHint}}
+	c.Problems = []Problem{{row, message, ignoredHint}}
 	c.Poll.Enabled, c.pollFault = false, c.Problems[0].String()
 	return c
 }
@@ -82,3 +81,6 @@ func (c Config) Style(color bool) theme.Look {
 	}
 	return look
 }
+
+// ignoredHint is the hint of the one problem that a file has if nothing of it can be read.
+const ignoredHint = "until this is mended, the whole file is ignored and polling is off"

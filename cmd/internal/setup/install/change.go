@@ -3,7 +3,6 @@ package install
 import (
 	"fmt"
 
-	"github.com/glidepath/glidepath/cmd/internal/setup/configfile"
 	"github.com/glidepath/glidepath/cmd/internal/setup/userfile"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage/config"
@@ -49,7 +48,7 @@ func setPolling(env host.Env, on *bool) (change, error) {
 		return change{}, err
 	}
 	c := change{file: f}
-	c.text, err = configfile.Edit(f.Text, "poll.enabled", fmt.Sprint(*on))
+	c.text, err = config.Set(f.Text, "poll.enabled", fmt.Sprint(*on))
 	if err != nil {
 		return c, host.Hint(err, mendHint)
 	}

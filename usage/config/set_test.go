@@ -1,4 +1,4 @@
-package configfile
+package config
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/glidepath/glidepath/usage/config"
+	"github.com/glidepath/glidepath/internal/tomltext"
 )
 
 func TestSetPolling(t *testing.T) {
@@ -23,15 +23,15 @@ func TestSetPolling(t *testing.T) {
 		"poll = { interval = '9m' }\n":               "poll = { enabled = false, interval = '9m' }\n",
 		"poll = { enabled = true, interval = '9m' }": "poll = { enabled = false, interval = '9m' }",
 	} {
-		got, err := Edit(file, "poll.enabled", "false")
+		got, err := Set(file, "poll.enabled", "false")
 		if err != nil || got != want {
 			t.Errorf("%q: got %q, %v; want %q", file, got, err, want)
 		}
-		if c := config.Parse([]byte(got)); c.Poll.Enabled || c.Problems != nil || toml.Unmarshal([]byte(got), new(any)) != nil {
+		if c := Parse([]byte(got)); c.Poll.Enabled || c.Problems != nil || toml.Unmarshal([]byte(got), new(any)) != nil {
 			t.Errorf("%q does not read back: %v", got, c.Problems)
 		}
 	}
-	if _, err := Edit("ascii = true\n[poll\n", "poll.enabled", "false"); err == nil || !strings.HasPrefix(err.Error(), "config.toml:2: ") {
+	if _, err := Set("ascii = true\n[poll\n", "poll.enabled", "false"); err == nil || !strings.HasPrefix(err.Error(), "config.toml:2: ") {
 		t.Errorf("a broken file gave %v", err)
 	}
 }
@@ -54,7 +54,7 @@ func TestSetChangesOneKeyAndNoOtherByte(t *testing.T) {
 		{"[accounts]\n", `accounts.".claude-work"`, "work", "[accounts]\n\".claude-work\" = \"work\"\n"},
 		{"layuot = 1\n", "ascii", "true", "layuot = 1\nascii = true\n"},
 	} {
-		got, err := Edit(c[0], c[1], c[2])
+		got, err := Set(c[0], c[1], c[2])
 		if err != nil || got != c[3] || toml.Unmarshal([]byte(got), new(any)) != nil {
 			t.Errorf("%s = %s in %q: got %q, %v; want %q", c[1], c[2], c[0], got, err, c[3])
 		}
@@ -70,15 +70,15 @@ func TestSetRefusesWhatWouldBeAProblem(t *testing.T) {
 		{"zones.red", "90", "want falling cushions"},
 		{"statusline.segments", "zone,wether", `no segment "wether"`},
 	} {
-		if got, err := Edit("", c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if got, err := Set("", c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s = %s: got %q, %v; want %s", c[0], c[1], got, err, c[2])
 		}
 	}
 }
 
 func TestSetTakesEveryKeyInEveryShapeOfFile(t *testing.T) {
-	chosen := config.Parse([]byte("layout = 'compact'\nweek.days = ['sun']\nalerts.command = ['a', 'b c']\nhold.max = '2h'\nzones.fixed_weekly = [70, 80, 99]")).TOML()
-	for _, file := range []string{"", "[hold]", "hold = { keep = 3 }\nweek.days = ['mon']", config.Default().TOML()} {
+	chosen := Parse([]byte("layout = 'compact'\nweek.days = ['sun']\nalerts.command = ['a', 'b c']\nhold.max = '2h'\nzones.fixed_weekly = [70, 80, 99]")).TOML()
+	for _, file := range []string{"", "[hold]", "hold = { keep = 3 }\nweek.days = ['mon']", Default().TOML()} {
 		table, keys := "", 0
 		for row := range strings.Lines(chosen) {
 			name, value, isPair := strings.Cut(strings.TrimSpace(row), " = ")
@@ -89,8 +89,8 @@ func TestSetTakesEveryKeyInEveryShapeOfFile(t *testing.T) {
 				continue
 			}
 			keys++
-			edited, err := Edit(file, table+name, value)
-			if got := find(config.Parse([]byte(edited)).TOML(), pathOf(table+name)); err != nil || got != value || toml.Unmarshal([]byte(edited), new(any)) != nil {
+			edited, err := Set(file, table+name, value)
+			if got := tomltext.Find(Parse([]byte(edited)).TOML(), pathOf(table+name)); err != nil || got != value || toml.Unmarshal([]byte(edited), new(any)) != nil {
 				t.Errorf("%s%s in %.20q: got %q, %v", table, name, file, got, err)
 			}
 		}

@@ -1,17 +1,15 @@
-package configfile
+package tomltext
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
-
-	"github.com/glidepath/glidepath/internal/tomltext"
 )
 
-// edit replaces the value at a path, or adds the key. TOML has three ways to
+// Edit replaces the value at a path, or adds the key. TOML has three ways to
 // write a table, and a new key must join the one that is in use.
-func edit(file string, path []string, value string) string {
+func Edit(file string, path []string, value string) string {
 	e := editor{file: file, path: path, value: value, newline: "\n", depth: -1}
 	if strings.Contains(file, "\r\n") {
 		e.newline = "\r\n"
@@ -35,7 +33,7 @@ func edit(file string, path []string, value string) string {
 			continue
 		}
 		var header unstable.Range
-		table, header = tomltext.Dotted("", node)
+		table, header = Dotted("", node)
 		if depth := e.shared(table); depth == len(path)-1 && table == e.prefix(depth) {
 			e.offer(depth, e.nextRow(header), e.pair(depth)+e.newline)
 		}
@@ -64,15 +62,15 @@ type editor struct {
 	addition  string
 }
 
-// find returns the value at a path as a file writes it, or "".
-func find(file string, path []string) string {
+// Find returns the value at a path as a file writes it, or "".
+func Find(file string, path []string) string {
 	var parser unstable.Parser
 	table := ""
 	for parser.Reset([]byte(file)); parser.NextExpression(); {
 		node := parser.Expression()
 		if node.Kind != unstable.KeyValue {
-			table, _ = tomltext.Dotted("", node)
-		} else if key, name := tomltext.Dotted(table, node); key == strings.Join(path, ".") {
+			table, _ = Dotted("", node)
+		} else if key, name := Dotted(table, node); key == strings.Join(path, ".") {
 			return valueText(file, node, name)
 		}
 	}
@@ -87,7 +85,7 @@ func valueText(file string, pair *unstable.Node, name unstable.Range) string {
 // visit looks at one pair under a table. If that holds the key, it returns the
 // edited file. end is what ends a pair there: a newline, or a comma.
 func (e *editor) visit(table string, pair *unstable.Node, end string) (edited string, found bool) {
-	key, name := tomltext.Dotted(table, pair)
+	key, name := Dotted(table, pair)
 	depth := e.shared(key)
 	switch {
 	case key == e.prefix(len(e.path)):
@@ -138,7 +136,7 @@ func spellPath(path []string) string {
 	parts := slices.Clone(path)
 	for i, part := range parts {
 		if part == "" || strings.Trim(part, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
-			parts[i] = tomltext.Literal(part)
+			parts[i] = Literal(part)
 		}
 	}
 	return strings.Join(parts, ".")
