@@ -29,7 +29,7 @@ func (s *Store) Import(readings []Reading) error {
 				withdrawn = saved.withdraw(r) || withdrawn
 				continue
 			}
-			// A fall within that machine's own readings has passed its merge, and so is real.
+			// The other machine has already checked a fall within its own readings, so believe it.
 			b := batch{Readings: []Reading{r}, Received: now}
 			if last, _ := saved.reading(r.Key); last.Machine == r.Machine {
 				b.Fell = []Key{r.Key}

@@ -114,7 +114,7 @@ func (l Limit) Forecast(t time.Time) float64 {
 }
 
 // RunsOut returns the minute at which the forecast reaches 100, if that is
-// still to come and before the reset. It is for programs; people get the Warning.
+// still to come and before the reset. Warning says it in words.
 func (l Limit) RunsOut() (time.Time, bool) {
 	if !l.Started() || l.Used >= 100 || l.Forecast(l.ResetsAt) < 100 {
 		return time.Time{}, false

@@ -34,7 +34,7 @@ type batch struct {
 	Received time.Time `json:"received"`
 }
 
-// merged is the merge of all batches that came in under one login.
+// merged is the state that results from all batches that came in under one login.
 type merged struct {
 	// Limits holds the login's own window of each limit, sorted by key.
 	Limits   []Reading `json:"limits,omitempty"`
@@ -44,7 +44,7 @@ type merged struct {
 	Trail  forecast.Trail    `json:"trail,omitempty"`
 	Finals map[Key][]float64 `json:"finals,omitempty"`
 	Week   weekTrail         `json:"week,omitzero"`
-	// Heard dates each source's newest reading, whether or not that won.
+	// Heard has the time of each source's newest reading, whether or not it replaced the stored one.
 	Heard map[Source]time.Time `json:"heard,omitempty"`
 	// Skew is set while the newest readings are dropped because the clock is behind.
 	Skew Skew `json:"skew,omitzero"`
@@ -55,7 +55,7 @@ type merged struct {
 	OtherWindows []otherWindow `json:"rivals,omitempty"`
 	// Moved has the reset times that the windows in Limits had before they moved.
 	Moved []Reading `json:"moved,omitempty"`
-	// EarlyResets has those of the last replyLag.
+	// EarlyResets lists the early resets that were seen within the last replyLag.
 	EarlyResets []earlyReset `json:"early_resets,omitempty"`
 	// TokenReplaced is when the login's token was last found to be another account's.
 	TokenReplaced time.Time `json:"token_replaced,omitzero"`

@@ -115,7 +115,7 @@ func (v *view) apply(before session.Record) {
 		return
 	}
 	if v.query.Resumed {
-		// The process that resumes it may pay in another way.
+		// The process that resumes a session may be billed differently from the one before.
 		v.session.Resumed, v.session.APIMillis = v.now.UTC(), nil
 		v.session.Subscribed, v.session.Gateway, v.session.OwnToken = false, false, false
 		if v.session.Account == v.store.Account.Key+session.SecondAccount {
@@ -217,7 +217,7 @@ func (v *view) snapshot() Snapshot {
 		snap.Context = contextOf(v.session, v.query.Status, v.lastReply)
 	}
 	model := cmp.Or(v.event.Model, v.session.Model)
-	// Older clients name no model in a hook, and `claude -p` has no status line to do it.
+	// Older clients name no model in a hook, and `claude -p` has no status line that could name it.
 	if model == "" && v.query.Event != nil && slices.ContainsFunc(snap.Limits, func(l Limit) bool { return l.Key.IsCap() }) {
 		model = v.lastReply().Model
 	}

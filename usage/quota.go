@@ -28,7 +28,7 @@ func (v *view) findBilling(before session.Record) {
 	env := v.store.env
 	auth := claudecode.ReadAuth(env, cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), v.status.Project, v.event.Dir))
 	record.OwnToken = record.OwnToken || auth.OwnToken
-	// Some plans' payloads never carry limits, so this needs a session that did.
+	// Some plans' payloads never carry limits, so their absence counts only if a session has reported some.
 	replied := v.status.Replied ||
 		grew(before.APIMillis, record.APIMillis) && v.status.Tokens != nil && *v.status.Tokens > 0 && record.Resumed.IsZero()
 	repliedWithout := replied && !v.saved.Heard[FromSession].IsZero()

@@ -17,9 +17,9 @@ const maxMoved = 16
 
 // An earlyReset is a figure that fell by more than half before its reset time.
 type earlyReset struct {
-	// Before is the last reading before it.
+	// Before is the last reading before the reset.
 	Before Reading `json:"before"`
-	// At dates the reading that showed it.
+	// At is the time of the reading that showed the reset.
 	At time.Time `json:"at"`
 }
 

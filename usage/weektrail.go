@@ -15,15 +15,15 @@ import (
 type weekTrail struct {
 	Counter rise.Counter `json:"counter,omitzero"`
 	climb
-	// Before is the climb that an early reset ended, for as long as that can prove false.
+	// Before is the climb that an early reset ended, kept while that reset may still prove false.
 	Before climb `json:"before,omitzero"`
 	// Partial is set while the history may have earlier readings than the trail.
 	Partial bool `json:"partial,omitempty"`
 }
 
-// A climb is the last day of one window.
+// A climb is how one window's figure rose during the last day.
 type climb struct {
-	// Began is the earliest that the count can have started from 0.
+	// Began is the earliest time at which the figure can have been 0.
 	Began time.Time `json:"began,omitzero"`
 	// Highs are pairs of Unix time and use, each higher than the one before it.
 	Highs [][2]float64 `json:"highs,omitempty"`

@@ -1,6 +1,7 @@
 // Package bar draws budget against time: two bars on one scale, so that the
-// longer one tells the story. Every bar is exactly as wide as asked.
+// longer one shows whether use is ahead of time.
 //
+// Every bar is exactly as wide as asked.
 // A bar ends on an eighth of a cell, or on a half where Unicode has no finer
 // glyph, and in ASCII on a whole cell. The rest of its last cell is the
 // terminal's background, which would be a hole in a shaded track. So the track
@@ -94,7 +95,7 @@ func stroke(halves, width int, ink theme.Ink, ascii string, look theme.Look) str
 }
 
 // Share draws a part of a list against the list's largest, in half cells. It is
-// padded with spaces: what is missing from it is no budget.
+// padded with spaces and has no track, since the empty part is not budget that is left.
 func Share(part, largest float64, width int, ink theme.Ink, look theme.Look) string {
 	halves := 0
 	if part > 0 {

@@ -16,7 +16,7 @@ func (c Config) WhyNoPolling() string {
 }
 
 // checkPolling turns polling off for an entry that has a problem and may have
-// been meant to do that. A poll.enabled that can be read has the last word.
+// been meant to do that. A valid poll.enabled overrides this.
 func (c *Config) checkPolling(entries []entry) {
 	if len(c.Problems) == 0 || slices.ContainsFunc(entries, func(e entry) bool { return e.key == pollKey && flag(new(bool)).set(e.value) }) {
 		return
