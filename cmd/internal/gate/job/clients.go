@@ -21,8 +21,9 @@ import (
 const (
 	// A mod that runs speaks before each request, unless it was let off that for a minute.
 	modSilence = 75 * time.Second
-	// The client writes its transcript ten times a second, so as many replies as came in this time may be missing from it.
-	transcriptLag = 200 * time.Millisecond
+	// The client writes its transcript ten times a second. So it can make as many requests as
+	// it does in this time before the next write has been read, and a signal has reached it.
+	transcriptLag = 250 * time.Millisecond
 	// A thread that has had a reply this recently is taken to have another request under way.
 	threadLife = time.Minute
 )
@@ -142,12 +143,16 @@ func (c *client) hasLostItsMod() bool {
 
 // underWay returns how many requests the client has made, or is about to, that its transcripts do not show yet.
 func (c *client) underWay(now time.Time) int {
+	if len(c.replies) == 0 {
+		return 0
+	}
 	threads, recent := map[string]bool{}, 0
+	latest := slices.MaxFunc(c.replies, func(a, b transcript.Request) int { return a.At.Compare(b.At) }).At
 	for _, r := range c.replies {
 		if now.Sub(r.At) < threadLife {
 			threads[r.AgentID] = true
 		}
-		if now.Sub(r.At) < transcriptLag {
+		if latest.Sub(r.At) < transcriptLag && now.Sub(latest) < judgeEvery {
 			recent++
 		}
 	}

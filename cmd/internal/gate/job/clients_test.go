@@ -1,6 +1,7 @@
 package job
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -23,6 +24,27 @@ func TestAModIsLostOnlyWhenAThreadGoesOnWithoutIt(t *testing.T) {
 	} {
 		if got := (&client{replies: c.replies, since: heard}).hasLostItsMod(); got != c.lost {
 			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestHowManyRequestsAreUnderWay(t *testing.T) {
+	now := testkit.Noon()
+	for _, c := range []struct {
+		threads, want int
+		apart, ago    time.Duration
+	}{
+		{1, 1, 5 * time.Second, time.Second},
+		{3, 3, 5 * time.Second, time.Second},
+		{1, 5, 50 * time.Millisecond, 140 * time.Millisecond},
+		{1, 0, 50 * time.Millisecond, time.Hour},
+	} {
+		var replies []transcript.Request
+		for i := range 10 {
+			replies = append(replies, transcript.Request{AgentID: strconv.Itoa(i % c.threads), At: now.Add(-c.ago - time.Duration(i)*c.apart)})
+		}
+		if got := (&client{replies: replies}).underWay(now); got != c.want {
+			t.Errorf("%+v: got %d", c, got)
 		}
 	}
 }

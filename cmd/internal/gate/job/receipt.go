@@ -9,6 +9,7 @@ import (
 
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage"
 )
 
 // receiptWords is how many cells of the model's last words a receipt has.
@@ -55,15 +56,23 @@ func Duration(s gatestore.JobSummary) string {
 
 // Points spells what each limit rose by: "5h 41, week 6.5". It is "" if no limit had a reading.
 func Points(s gatestore.JobSummary) string {
-	points, sign := s.Points, " "
-	if s.Estimated {
-		sign = " ~"
-	}
 	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(points)) {
-		if n := points[key]; n > 0 || !key.IsCap() {
-			parts = append(parts, key.Label()+sign+strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0"))
+	for _, key := range slices.Sorted(maps.Keys(s.Points)) {
+		if s.Points[key] > 0 || !key.IsCap() {
+			parts = append(parts, key.Label()+" "+PointsOf(s, key))
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// PointsOf spells what one limit rose by: "6.5", or "~6.5" for an estimate. It is "" if that is unknown.
+func PointsOf(s gatestore.JobSummary, key usage.Key) string {
+	points, known := s.Points[key]
+	spelled := strings.TrimSuffix(strconv.FormatFloat(points, 'f', 1, 64), ".0")
+	if !known {
+		return ""
+	} else if s.Estimated {
+		return "~" + spelled
+	}
+	return spelled
 }

@@ -76,21 +76,34 @@ func (s *supervisor) noteEnd(c *client, clients []*client) {
 	})
 }
 
-// noteClient stores a client or its new session. One that starts after a stop which it would not hear of ends the command.
+// noteClient stores a client or its new session. Once one has worked without the mod, the
+// next is judged before its first request, and at the line it ends the command, which is a loop.
 func (s *supervisor) noteClient(c *client, isNew bool) {
+	mustEnd := false
 	s.update(func(job *gatestore.JobRecord) {
-		job.AddClient(c.PID, c.session)
-		if isNew && job.WithoutMod && job.Stopped != "" {
+		if job.AddClient(c.PID, c.session); !isNew || !job.WithoutMod {
+			return
+		}
+		if g := s.guard(c); !g.Snapshot.OffSubscription {
+			g.StopAtLine(job, 0)
+		}
+		if mustEnd = job.Stopped != ""; mustEnd {
 			job.Retried = cmp.Or(job.Retried, s.env.Now().UTC())
 		}
 	})
+	if mustEnd {
+		s.ending.terminateAlone(c.Process)
+	}
+}
+
+func (s *supervisor) guard(c *client) gatestore.Guard {
+	store, event := usage.Open(s.env, s.cfg), usage.Event{SessionID: c.session, Dir: c.dir, Transcript: c.transcript}
+	return gatestore.Guard{Env: s.env, Config: s.cfg, Store: store, Snapshot: store.Snapshot(usage.Query{Event: &event})}
 }
 
 // judge counts the new replies of a client whose mod seems to be silent since a time, and ends it if the job is at its line.
 func (s *supervisor) judge(c *client, heard time.Time) {
-	event := usage.Event{SessionID: c.session, Dir: c.dir, Transcript: c.transcript}
-	g := gatestore.Guard{Env: s.env, Config: s.cfg, Store: usage.Open(s.env, s.cfg)}
-	g.Snapshot = g.Store.Snapshot(usage.Query{Event: &event})
+	g := s.guard(c)
 	replies := len(c.replies) - c.counted
 	c.counted = len(c.replies)
 	mustEnd := false

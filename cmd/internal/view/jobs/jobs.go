@@ -14,12 +14,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/job"
-	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/shell"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -27,12 +25,8 @@ import (
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-const (
-	// shown is how many items the list has, unless all are asked for or more than that are running.
-	shown = 10
-	// idWidth is the length of a job's id, and as much as is shown of a session's.
-	idWidth = 8
-)
+// shown is how many items the list has, unless all are asked for or more than that are running.
+const shown = 10
 
 // Print writes the list for people.
 func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
@@ -44,12 +38,8 @@ func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
 	if past := slices.IndexFunc(items, func(item job.Item) bool { return !item.IsLive() }); !all && past >= 0 {
 		cut = min(max(shown, past), cut)
 	}
-	for i, item := range items[:cut] {
-		// An item with several rows stands apart.
-		if i > 0 && (isOpen(item) || isOpen(items[i-1])) {
-			p.Row("")
-		}
-		printItem(p, env, cfg, item)
+	if cut > 0 {
+		printTable(p, env, cfg, items[:cut])
 	}
 	if cut < len(items) {
 		p.Row("")
@@ -63,60 +53,10 @@ func Print(env host.Env, cfg config.Config, items []job.Item, all bool) error {
 	return err
 }
 
-// isOpen reports whether an item has a reason or a way to go on.
-func isOpen(item job.Item) bool { return item.Reason != "" }
-
-func printItem(p *page.Page, env host.Env, cfg config.Config, item job.Item) {
-	now := env.Now()
-	ink := map[gatestore.JobState]theme.Ink{
-		gatestore.JobRunning: theme.Green, gatestore.JobWaiting: theme.Yellow, gatestore.JobStopped: theme.Orange, gatestore.JobFailed: theme.Red,
-	}[item.State]
-	if !item.IsLive() && !item.Unfinished && item.State != gatestore.JobFailed {
-		ink = theme.Dim
-	}
-	when := "ended " + text.Clock(item.EndedAt.Truncate(time.Minute), now)
-	if item.IsLive() {
-		when = "since " + text.Clock(item.StartedAt.Truncate(time.Minute), now)
-	}
-	facts := []string{text.Name(project.Name(item.Dir)), when, job.Duration(item.JobSummary), job.Points(item.JobSummary)}
-	switch {
-	case item.IsSession:
-		facts = []string{facts[0], when, "a session with " + text.Count(item.Agents, "agent")}
-	case item.Spare:
-		facts = append(facts, "spare")
-	}
-	if !item.IsSession && facts[3] != "" {
-		facts[3] = "points " + facts[3]
-	}
-	id := text.Pad(text.Truncate(text.Clean(item.ID), idWidth, ""), idWidth)
-	p.Hang(id+"  "+p.Look.Paint(ink, text.Pad(string(item.State), len(gatestore.JobFinished)))+"  ", theme.Plain,
-		strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "; "))
-	margin := strings.Repeat(" ", idWidth+2)
-	if isOpen(item) {
-		p.Hang(margin, theme.Plain, "It "+job.Outcome(item.JobSummary, now)+".")
-	}
-	if command := item.GoOn(); command != "" {
-		where := ""
-		switch {
-		case item.IsSession && item.IsLive():
-			where = " now, type in that session"
-		case item.IsLive():
-			where = " now"
-		case item.IsSession:
-			where = ", run in " + text.Clean(env.Tilde(item.Dir))
-		}
-		// A command is never wrapped or cut, so that it can be pasted.
-		p.WriteString(margin + "To go on" + where + ": " + p.Look.Bold(theme.Plain, text.Clean(command)) + "\n")
-		if item.IsLive() && (policy.State{Snapshot: usage.Open(env, cfg).Read(usage.Query{})}).HasCredits() {
-			p.Hang(margin, theme.Plain, policy.CostsMoney)
-		}
-	}
-}
-
 // PrintOne writes all that is known of one item, except its command.
 func PrintOne(env host.Env, cfg config.Config, item job.Item) error {
 	p := page.New(env, cfg)
-	printItem(p, env, cfg, item)
+	printTable(p, env, cfg, []job.Item{item})
 	field := func(label, value string) {
 		if value != "" {
 			p.Hang(p.Look.Paint(theme.Dim, text.Pad(label, len("last words  "))), theme.Plain, value)
@@ -130,6 +70,7 @@ func PrintOne(env host.Env, cfg config.Config, item job.Item) error {
 		if err != nil {
 			return err
 		}
+		field("points", job.Points(item.JobSummary))
 		field("budget", cmp.Or(budgetFlags(record, env.Now()), "hold.keep"))
 		for _, session := range record.Sessions {
 			if !item.IsLive() && session.ID != item.Session {

@@ -48,14 +48,14 @@ func TestTheList(t *testing.T) {
 		}},
 		{JobSummary: gatestore.JobSummary{
 			ID: "k3x7q2ab", State: gatestore.JobStopped, Reason: "it was to run until 08:00", Dir: "/dev/api", Unfinished: true,
-			EndedAt: at(-4), Worked: 252 * time.Minute, Waited: 185 * time.Minute, Points: points,
+			StartedAt: at(-12), EndedAt: at(-4), Worked: 252 * time.Minute, Waited: 185 * time.Minute, Points: points,
 		}},
 		{IsSession: true, Agents: 1, JobSummary: gatestore.JobSummary{
-			ID: "37a8563a-2222", State: gatestore.JobStopped, Reason: "it was closed while work waited", Dir: "/dev/web", EndedAt: at(-20), Unfinished: true,
+			ID: "37a8563a-2222", State: gatestore.JobStopped, Reason: "it was closed while work waited", Dir: "/dev/web", StartedAt: at(-21), EndedAt: at(-20), Unfinished: true,
 		}},
-		{JobSummary: gatestore.JobSummary{ID: "f5f5f5f5", State: gatestore.JobFailed, Reason: "its command exited with status 2", Dir: "/dev/api", EndedAt: at(-26)}},
+		{JobSummary: gatestore.JobSummary{ID: "f5f5f5f5", State: gatestore.JobFailed, Reason: "its command exited with status 2", Dir: "/dev/api", StartedAt: at(-27), EndedAt: at(-26)}},
 	}
-	finished := job.Item{JobSummary: gatestore.JobSummary{ID: "a2b3c4d5", State: gatestore.JobFinished, Dir: "/dev/api", EndedAt: at(-50), Worked: 12 * time.Minute, Points: points}}
+	finished := job.Item{JobSummary: gatestore.JobSummary{ID: "a2b3c4d5", State: gatestore.JobFinished, Dir: "/dev/api", StartedAt: at(-51), EndedAt: at(-50), Worked: 12 * time.Minute, Points: points}}
 	if err := Print(m.Env(), config.Default(), append(items, slices.Repeat([]job.Item{finished}, 7)...), false); err != nil {
 		t.Fatal(err)
 	}
