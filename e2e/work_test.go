@@ -52,7 +52,7 @@ func TestWorkViewActsOnOneOfTwoSessions(t *testing.T) {
 	second.Await(`· spare`)
 
 	selectRow(d, "Chores")
-	d.Await(`to leave\s+you\s+3%`, `Paused\s+\d\s+agent`)
+	d.Await(`to\s+leave\s+you\s+3%`, `Paused\s+\d\s+agent`)
 	d.Key("g")
 	first.Await(`free for \d+m`)
 	s.Eventually("the agents to finish", func() bool { done, _ := s.Progress(); return done == 2 })
