@@ -26,7 +26,7 @@ func Text(s policy.State, spawn policy.Step, recent []policy.Record, look theme.
 	if fit, known := s.Fit(spawn); known {
 		fmt.Fprintln(&b, fitting(s, fit, spawn))
 	} else if d.Cause == policy.CauseNoReading && len(s.Snapshot.Limits) == 0 {
-		fmt.Fprintln(&b, "How many agents fit is unknown. Run `glidepath install`, then send a prompt in Claude Code.")
+		fmt.Fprintln(&b, "How many agents fit is unknown. Send a prompt in Claude Code; `glidepath doctor` checks the set-up.")
 	}
 	for _, sentence := range s.Lines(spawn.Model) {
 		fmt.Fprintln(&b, sentence)

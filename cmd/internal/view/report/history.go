@@ -98,7 +98,7 @@ func historyJSON(windows []window, weeks weeks) any {
 // historyTable draws a section for each limit. The windows are sorted by limit.
 func historyTable(p *page.Page, windows []window, weeks weeks, now time.Time) string {
 	if len(windows) == 0 {
-		p.Say(theme.Plain, "No readings yet. They come with the status line: run `glidepath install`, then use Claude Code.")
+		p.Say(theme.Plain, "No readings yet. They come as you use Claude Code; `glidepath doctor` checks the set-up.")
 	}
 	for len(windows) > 0 {
 		count := slices.IndexFunc(windows, func(w window) bool { return w.Key != windows[0].Key })
