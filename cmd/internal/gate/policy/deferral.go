@@ -44,9 +44,10 @@ func (s State) mayDefer(l usage.Limit) bool {
 }
 
 // defersUnasked reports whether the reset is near, or other agents of the session wait for it already.
-func (s State) defersUnasked(d Deferral) bool {
-	_, othersWait := s.deferralOf(func(Reservation) bool { return true })
-	return othersWait || d.Window.ResetsAt.Sub(s.Snapshot.Now) <= soon
+// No event reports an agent that was stopped while it waited, so its deferral alone is not enough.
+func (s State) defersUnasked(step Step, d Deferral) bool {
+	_, othersDeferred := s.deferralOf(func(Reservation) bool { return true })
+	return othersDeferred && step.paused || d.Window.ResetsAt.Sub(s.Snapshot.Now) <= soon
 }
 
 // deferralOf returns the deferral of one of the session's agents that matches and has not ended.

@@ -89,6 +89,7 @@ func (o Override) InForce(now time.Time) bool {
 // Decide decides on a session's steps in order, each counting those before it,
 // and enters the decisions in the state.
 func (s *State) Decide(steps ...Step) []Decision {
+	s.adopt(steps)
 	s.endDeferrals()
 	paused := slices.ContainsFunc(steps, func(step Step) bool { return step.Verdict == Wait })
 	decisions := make([]Decision, len(steps))

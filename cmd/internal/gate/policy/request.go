@@ -54,7 +54,7 @@ func (s *State) atLines(step Step, lines []line) Decision {
 			if until.After(d.Until) {
 				d = Decision{Verdict: Wait, Until: until, Reason: s.whyWait(l), Firm: d.Firm}
 			}
-			d.Firm = d.Firm || l.kind == keepLine || l.kind == glideLine && s.Job != nil && s.Job.Spare
+			d.Firm = d.Firm || l.kind == keepLine || l.kind == glideLine && s.Job != nil && s.Job.Spare || l.kind == spentLine && s.overridden()
 		case s.Job != nil, l.kind == spentLine && (step.Failed || s.HasCredits()), step.InWorkflow && s.workOf(step) == awaited:
 			if tooLate == nil || until.IsZero() || tooLate.kind != spendLine && until.After(s.frees(*tooLate, step.Model)) {
 				tooLate = &l

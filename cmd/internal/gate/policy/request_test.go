@@ -201,7 +201,9 @@ func TestAFailedRequest(t *testing.T) {
 	w.want(t, step, Pass)
 	w.now = w.now.Add(time.Second)
 	w.want(t, step, Wait)
-	w.want(t, step, Wait)
+	if !w.want(t, step, Wait).Firm {
+		t.Error("the person is offered a way to go on that they have just tried")
+	}
 
 	// The service's clock is behind, so it still refuses after the reset.
 	w.now = testkit.Noon().Add(time.Hour)

@@ -86,6 +86,18 @@ func (s *Stored) Prune(now time.Time) (retired []Reservation) {
 	return retired
 }
 
+// adopt moves the reservations of the steps' agents and calls to the session.
+// /clear gives it another id, and its background work goes on under that.
+func (s *State) adopt(steps []Step) {
+	for i, r := range s.Reservations {
+		if r.Session != s.Session.ID && slices.ContainsFunc(steps, func(step Step) bool {
+			return r.ID != "" && r.ID == step.Agent || step.InWorkflow && r.Call != "" && r.Call == step.Call
+		}) {
+			s.Reservations[i].Session = s.Session.ID
+		}
+	}
+}
+
 // newest returns the index of the newest reservation that matches, or -1.
 func (s Stored) newest(match func(Reservation) bool) int {
 	for i, r := range slices.Backward(s.Reservations) {

@@ -85,7 +85,7 @@ func (s *State) decideCall(step Step) Decision {
 		d.Verdict, d.Cause = Pass, CauseYes
 	case d.Verdict == Ask && step.Answer == AfterText && d.Sums[0].After().Zone == pace.Orange:
 		d.Verdict, d.Cause = Pass, CauseText
-	case isDeferred && (step.Answer == AnswerWait || s.defersUnasked(deferral)):
+	case isDeferred && (step.Answer == AnswerWait || s.defersUnasked(step, deferral)):
 		wait := deferral.decision()
 		d.Verdict, d.Until, d.Reason = Wait, wait.Until, wait.Reason
 	case d.Verdict == Ask && s.Session.HookOnly:

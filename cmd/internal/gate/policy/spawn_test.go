@@ -136,10 +136,29 @@ func TestWhenASpawnWaits(t *testing.T) {
 	w, step := newWorld().read(usage.FiveHour, 80, 2*time.Hour), call("c")
 	step.Answer = AnswerWait
 	w.want(t, step, Wait)
-	w.want(t, call("d"), Wait)
 	w.Started(Reservation{Session: "s", ID: "a"})
+	agent := request("a")
+	w.want(t, agent, Wait)
+	if d := w.decide(agent, call("d"))[1]; d.Verdict != Wait {
+		t.Errorf("beside an agent that waits, the verdict is %s", d.Verdict)
+	}
+	w.want(t, call("e"), Ask) // The agent has been stopped, so there is nothing to join.
 	w.now = w.now.Add(119 * time.Minute)
-	w.want(t, request("a"), Wait)
+	w.want(t, agent, Wait)
+}
+
+func TestAWaitForTheResetOutlastsClearAndEnds(t *testing.T) {
+	for _, step := range []*Step{request("a"), workflowAgent()} {
+		w, spawn := newWorld().read(usage.FiveHour, 80, 2*time.Hour), call("w")
+		spawn.Answer = AnswerWait
+		w.want(t, spawn, Wait)
+		w.Started(Reservation{Session: "s", ID: step.Agent})
+		w.want(t, step, Wait)
+		w.Session.ID = "cleared"
+		w.want(t, step, Wait)
+		w.now = w.now.Add(2 * time.Hour)
+		w.want(t, step, Pass)
+	}
 }
 
 func TestHowAQuestionEnds(t *testing.T) {

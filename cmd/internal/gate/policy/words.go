@@ -45,7 +45,8 @@ func (s State) Summary() string {
 	case CauseOff:
 		return "gate is off"
 	case CauseOverride:
-		return "gate is open for " + text.Span(s.Override.Until.Sub(s.Snapshot.Now))
+		override, _ := s.OverrideInForce()
+		return "gate is open for " + text.Span(override.Until.Sub(s.Snapshot.Now))
 	case CauseNoReading:
 		return "gate passes all: no reading"
 	case CauseApproved:
