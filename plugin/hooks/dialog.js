@@ -19,13 +19,14 @@ const answers = new Map()
 const afterText = new Set()
 
 /**
- * Returns a function that gives a call's answer once it has one. The calls of one reply share it.
+ * Returns a function that gives a call's answer once it has one. The calls of one reply share it,
+ * but for a Workflow call, which has a question of its own.
  * @param {import("claude-code").ToolCall} e
  * @param {Turn | undefined} turn
  */
 export function answerFor(e, turn) {
   /** @type {Pick<Turn, "answer">} */
-  const shared = turn ?? {}
+  const shared = (e.tool !== "Workflow" && turn) || {}
   if (!shared.answer && afterText.delete(e.agentId)) shared.answer = { kind: "after text" }
   answers.set(e.tool_use_id, shared)
   return () => shared.answer

@@ -12,7 +12,9 @@ const longestPause = 20_000
 
 /** @type {Map<string, Wait>} */
 const waits = new Map()
-let serial = 0
+/** A wait with a lower number is of a copy of the mod from before a reload, whose calls come to this one. */
+const loadedAt = Date.now()
+let serial = loadedAt
 
 /**
  * @param {Promise<unknown>} promise one that is never rejected
@@ -67,7 +69,8 @@ export async function idle($, promise, signal) {
 export function registerIdle(on) {
   on("fs.exists", { path: /glidepath-wait-\d+$/ }, async ($, e, next) => {
     const ms = Math.min(next.budget.remainingMs - 2000, longestPause)
-    await Promise.race([waitNamed(e.path)?.done, $.clock.sleep(ms, { signal: next.signal }).catch(() => {})])
+    const slept = $.clock.sleep(ms, { signal: next.signal }).catch(() => {})
+    await (Number(marker.exec(e.path)?.[1]) < loadedAt ? slept : Promise.race([waitNamed(e.path)?.done, slept]))
     return { value: true }
   })
 }

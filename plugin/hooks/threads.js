@@ -33,7 +33,10 @@ export function factsOf(agentId) {
   if (!agent) return { untraced: true }
   if (agent.isTyped) return { typed: true }
   const call = openCalls.get(agent.call ?? "")
-  return call && !call.isDeferred ? factsOf(call.agentId) : {}
+  if (!call) return {}
+  const facts = factsOf(call.agentId)
+  // An agent that is to wait for the reset does so even in a typed turn, until a prompt is queued behind it.
+  return call.isDeferred ? { typed: facts.foreground && main.isQueued } : facts
 }
 
 /**
@@ -75,19 +78,29 @@ export async function trace(e, start) {
   }
 }
 
-/** @param {{ kind: string }} origin */
-const isTyped = (origin) => origin.kind === "composer" || origin.kind === "bridge"
+/**
+ * The person types at the terminal, in Remote Control, or in a chat that is relayed.
+ * An auto-continuation follows something that they have chosen on the screen.
+ * @param {{ kind: string }} origin
+ */
+const isTyped = (origin) => ["composer", "bridge", "channel", "slack-ping", "auto-continuation"].includes(origin.kind)
 
 /** @param {import("claude-code").On} on */
 export function registerThreads(on) {
-  on("prompt.submit", (_, e, next) => {
-    if (isTyped(e.origin)) {
-      main.isQueued = session.canAsk = true
-      prompts = [...prompts.slice(-20), e.text]
-      commandEnd = 0 // A command that is sent as a prompt does not fork.
-      if (pending.size > 0) void sync()
+  on("prompt.submit", async (_, e, next) => {
+    if (!isTyped(e.origin)) return next(e)
+    const wasQueued = main.isQueued
+    main.isQueued = session.canAsk = true
+    prompts = [...prompts.slice(-20), e.text]
+    commandEnd = 0 // A command that is sent as a prompt does not fork.
+    if (pending.size > 0) void sync()
+    const result = await next(e)
+    // A hook has blocked the prompt, so the next turn is not its turn.
+    if (result.drop !== undefined) {
+      main.isQueued &&= wasQueued
+      prompts = prompts.filter((text) => text !== e.text)
     }
-    return next(e)
+    return result
   })
 
   on("command.run", async (_, e, next) => {

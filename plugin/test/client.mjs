@@ -110,9 +110,9 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
       return thread
     },
     /** Begins an Agent call, and returns its result so far. */
-    call(id, core = async () => ({ started: true })) {
+    call(id, core = async () => ({ started: true }), tool = "Agent") {
       const call = {}
-      void raise("tool.call", { tool: "Agent", tool_use_id: id, prompt: "SECRET" }, core).then((result) => (call.result = result))
+      void raise("tool.call", { tool, tool_use_id: id, prompt: "SECRET" }, core).then((result) => (call.result = result))
       return call
     },
   }

@@ -64,3 +64,17 @@ test("only the next reply's calls are marked as following a typed text", async (
   assert.deepEqual((await fanOut(client))(), [started, started])
   assert.deepEqual((await fanOut(client))(), [undefined, undefined])
 })
+
+test("a yes to an agent is none to a workflow of the same reply", async (t) => {
+  const client = await startClient(t, { program: inOrange })
+  client.request()
+  await settle()
+  await client.sent[0].answer({ name: "Agent" }, { name: "Workflow" })
+  const agent = client.call("1")
+  await settle()
+  client.dialogs[0].resolve({ label: "Yes" })
+  await settle()
+  const workflow = client.call("2", undefined, "Workflow")
+  await settle()
+  assert.deepEqual([agent.result, workflow.result, client.dialogs.length], [started, undefined, 2])
+})

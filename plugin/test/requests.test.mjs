@@ -108,3 +108,13 @@ test("a brief goes to its own thread", async (t) => {
   const client = await startClient(t, { program: ordering(go, { briefs: { "": "main", a: "agent" } }) })
   assert.deepEqual(client.told, [[undefined, "main"], ["a", "agent"]])
 })
+
+test("a wait from before a reload does not spin", async (t) => {
+  const client = await startClient(t, { program: ordering(go) })
+  let hasReturned = false
+  void client.raise("fs.exists", { path: "/glidepath-wait-1" }).then(() => (hasReturned = true))
+  await settle()
+  assert.ok(!hasReturned)
+  await client.pass(10_000)
+  assert.ok(hasReturned)
+})

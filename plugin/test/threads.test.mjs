@@ -83,3 +83,31 @@ test("a forked skill that the person typed is theirs, and so is the turn that re
   assert.ok(!(await goes(client, "other")))
   assert.ok(client.last.steps.at(-1).untraced)
 })
+
+test("a prompt that a hook has blocked leaves the next turn unattended", async (t) => {
+  const client = await startClient(t, { program: atTheReserve })
+  await client.raise("prompt.submit", { text: "go on", origin: { kind: "composer" } }, async () => ({ drop: "the cache is cold" }))
+  await client.beginTurn("go on", "scheduled-trigger")
+  assert.ok(!(await goes(client)))
+})
+
+for (const [kind, want] of Object.entries({ channel: true, "slack-ping": true, "auto-continuation": true, peer: false, "task-notification": false })) {
+  test(`a prompt from ${kind} is ${want ? "" : "not "}the person's`, async (t) => {
+    const client = await startClient(t, { program: atTheReserve })
+    await client.beginTurn("hello", kind)
+    assert.equal(await goes(client), want)
+  })
+}
+
+test("a foreground agent that is to wait for the reset does so until a prompt is queued behind it", async (t) => {
+  const client = await startClient(t, { program: ordering({ do: "go", label: "waits" }) })
+  await client.beginTurn("use an agent")
+  await goes(client)
+  client.call("c", () => deferred().promise)
+  await client.sent[0].answer({ name: "Agent" })
+  client.program = atTheReserve
+  await client.raise("agent.spawn", { tool_use_id: "c", background: false }, async () => ({ agentId: "near" }))
+  assert.ok(!(await goes(client, "near")))
+  await client.type("are you there?")
+  assert.equal(client.sent.at(-1).agentId, "near")
+})

@@ -97,7 +97,7 @@ declare module "claude-code" {
 
   export interface On {
     (event: "session.start", hook: Hook<{ isInteractive: boolean }, object>): void
-    (event: "prompt.submit", hook: Hook<{ text: string; origin: { kind: string } }, object>): void
+    (event: "prompt.submit", hook: Hook<{ text: string; origin: { kind: string } }, { drop?: string }>): void
     (event: "turn.start", hook: Hook<{ text: string; agentId?: string }, object>): void
     (event: "classic.PermissionRequest", hook: Hook<{ tool_name: string; agent_id?: string }, { decision?: object }>): void
     (event: "session.end", hook: Hook<{ reason: string }, object>): void
