@@ -44,3 +44,17 @@ func TestAWaitForTheResetEndsAfterClear(t *testing.T) {
 	awaitDone(t, s, 1)
 }
 
+
+func TestAShellCommandThatIsTypedAtTheReserveIsAnswered(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	s.API.SetLimits(lab.FiveHour(97, twoHours))
+	session := s.Start()
+	session.Chat()
+	session.Key("!")
+	session.Await(`^!`)
+	session.Key("echo SHELL-OVER")
+	session.Await("echo SHELL-OVER")
+	session.Key("Enter")
+	s.API.Await("SHELL-OVER")
+}

@@ -115,7 +115,8 @@ export function registerThreads(on) {
 
   on("turn.start", (_, e, next) => {
     if (e.agentId === undefined) {
-      main.isBegunByPerson = main.isQueued ||= prompts.includes(e.text)
+      // A shell command that is typed after "!" raises no prompt.submit, and its output begins a turn.
+      main.isBegunByPerson = main.isQueued ||= prompts.includes(e.text) || e.text.startsWith("<bash-stdout>")
       main.typedAt = 0
       prompts = prompts.filter((text) => text !== e.text)
       if (main.isBegunByPerson) {

@@ -111,3 +111,9 @@ test("a foreground agent that is to wait for the reset does so until a prompt is
   await client.type("are you there?")
   assert.equal(client.sent.at(-1).agentId, "near")
 })
+
+test("the turn that answers a typed shell command is the person's", async (t) => {
+  const client = await startClient(t, { program: atTheReserve })
+  await client.raise("turn.start", { text: "<bash-stdout>ok</bash-stdout><bash-stderr></bash-stderr>" })
+  assert.ok(await goes(client))
+})

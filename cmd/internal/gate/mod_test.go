@@ -113,6 +113,7 @@ func TestWhatMakesASessionSpare(t *testing.T) {
 		{object{"command": toggle}, true},
 		{object{"session_id": "cleared", "previousSession": "s", "events": []string{"start"}}, true},
 		{object{"command": toggle, "cwd": r.Home + "/backlog"}, false},
+		{object{"session_id": "cleared", "previousSession": "s", "events": []string{"start"}}, true}, // by /resume
 	} {
 		if waits(c.fields) != c.want {
 			t.Errorf("message %d: waiting is not %v", i, c.want)

@@ -130,15 +130,15 @@ func stringsOf(array gjson.Result) (all []string) {
 	return all
 }
 
-// start notes that the mod runs in a session. previous is the session that /clear
-// has ended in the same client, whose settings this one takes over.
+// start notes that the mod runs in a session. previous is the client's last one. A new
+// session, as after /clear, takes over its settings, and one that is resumed keeps its own.
 func start(g *gate.Gate, previous string) error {
-	id := g.Event.SessionID
+	id, isResumed := g.Event.SessionID, false
 	err := session.Update(g.Env, id, gate.SessionTimeout, func(record *session.Record) error {
-		record.ModHeard = g.Env.Now().UTC()
+		isResumed, record.ModHeard = !record.ModHeard.IsZero(), g.Env.Now().UTC()
 		return nil
 	})
-	if kept := store.ReadSession(g.Env, previous); previous != "" {
+	if kept := store.ReadSession(g.Env, previous); previous != "" && !isResumed {
 		err = errors.Join(err, store.ChangeSession(g.Env, id, func(s *store.Session) { *s = kept }))
 	}
 	return errors.Join(err, store.Dismiss(g.Env, g.Account(), id))
