@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/internal/order"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -68,7 +69,7 @@ func (s *Store) Readings() ([]Reading, error) {
 	_, err := s.History(0, func(r Reading) { all = append(all, r) })
 	markSecondAccounts(all)
 	redate(all)
-	slices.SortStableFunc(all, func(a, b Reading) int { return a.At.Compare(b.At) })
+	order.Stable(all, func(a, b Reading) int { return a.At.Compare(b.At) })
 	const lookBack = 64 // a repeat that is further off than this does no harm
 	var unique []Reading
 	sameTime := 0 // where the readings of the present time begin in unique

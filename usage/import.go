@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/order"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -18,7 +19,8 @@ func (s *Store) Import(readings []Reading) error {
 	if len(readings) == 0 && s.read().Account.Name != "" {
 		return nil
 	}
-	readings = slices.SortedStableFunc(slices.Values(readings), func(a, b Reading) int { return a.At.Compare(b.At) })
+	readings = slices.Clone(readings)
+	order.Stable(readings, func(a, b Reading) int { return a.At.Compare(b.At) })
 	var historyErr error
 	withdrawn := false
 	_, err := s.update(lockTimeout, func(saved *stored) []Reading {
@@ -107,9 +109,9 @@ func (m *merged) trimLimits() {
 		}
 		return 1
 	}
-	slices.SortStableFunc(m.Limits, func(a, b Reading) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), b.At.Compare(a.At)) })
+	order.Stable(m.Limits, func(a, b Reading) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), b.At.Compare(a.At)) })
 	m.Limits = m.Limits[:maxLimits]
-	slices.SortFunc(m.Limits, compareReadings)
+	order.Stable(m.Limits, compareReadings)
 	isGone := func(key Key) bool {
 		_, known := m.reading(key)
 		return !known

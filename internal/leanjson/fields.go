@@ -33,7 +33,8 @@ func fieldsOf(t reflect.Type) []field {
 		if known.fields == nil {
 			known.fields = map[reflect.Type][]field{}
 		}
-		fields = appendFields(make([]field, 0, t.NumField()), t, nil)
+		// Lists of one size share their pages of memory, and each further size takes two more.
+		fields = appendFields(make([]field, 0, 20), t, nil)
 		known.fields[t] = fields
 	}
 	return fields

@@ -27,6 +27,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/internal/order"
 	"github.com/glidepath/glidepath/internal/text"
 )
 
@@ -152,7 +153,7 @@ func (w *writer) encode(v reflect.Value) {
 	default:
 		w.WriteByte('{')
 		keys := v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		order.Stable(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, key := range keys {
 			w.leaf(key.String())
 			w.WriteByte(':')
@@ -240,7 +241,11 @@ func hasOwnForm(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct && t.PkgPath() == "" { // Such a type can have no methods.
 		return false
 	}
-	switch reflect.Zero(reflect.PointerTo(t)).Interface().(type) {
+	pointer := reflect.PointerTo(t)
+	if pointer.NumMethod() == 0 { // The runtime keeps a table for each pair of a type and an interface that it has tried.
+		return false
+	}
+	switch reflect.Zero(pointer).Interface().(type) {
 	case json.Marshaler, json.Unmarshaler, encoding.TextMarshaler, encoding.TextUnmarshaler:
 		return true
 	}

@@ -33,6 +33,10 @@ func Append[T any](log File, records ...T) error {
 	if rows == nil {
 		return nil
 	}
+	return appendRows(log, rows)
+}
+
+func appendRows(log File, rows []byte) error {
 	file, err := inFolder(log.Path, func() (*os.File, error) {
 		return os.OpenFile(log.Path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	})
@@ -78,7 +82,8 @@ func Scan[T any](log File, offset int64, each func(T)) (int64, error) {
 // ScanPart is Scan up to an offset, with a decoder in place of json.Unmarshal.
 func ScanPart[T any](log File, from, to int64, unmarshal func([]byte, any) error, each func(T)) (int64, error) {
 	return eachRow(log.Path, from, to, func(row []byte) {
-		if record, err := decode[T](log, row, unmarshal); err == nil {
+		var record T
+		if decode(log, row, unmarshal, &record) == nil {
 			each(record)
 		}
 	})
@@ -106,7 +111,8 @@ func eachRow(path string, offset, to int64, do func(row []byte)) (int64, error) 
 		offset = 0
 	}
 	offset = rowStart(file, offset)
-	for rows := bufio.NewReaderSize(io.NewSectionReader(file, offset, max(to-offset, 0)), 32<<10); ; {
+	buffer := int(min(file.Size(), 32<<10)) // Most logs that a hook reads are missing or short.
+	for rows := bufio.NewReaderSize(io.NewSectionReader(file, offset, max(to-offset, 0)), buffer); ; {
 		row, err := rows.ReadBytes('\n')
 		if err != nil {
 			return offset, ignoreEOF(err)

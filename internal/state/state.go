@@ -17,6 +17,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -54,12 +55,14 @@ var ErrDamaged = errors.New("the file is damaged")
 
 // Read returns the value in a file. With any error, the value is zero.
 func Read[T any](file File) (T, error) {
-	value, _, err := read[T](file)
+	var value T
+	_, err := read(file, &value)
 	return value, err
 }
 
-// read also returns the bytes that the value was read from.
-func read[T any](file File) (value T, data []byte, err error) {
+// read is Read into the zero value that target points to, and returns the bytes that it read.
+// It is not generic, so that the hot path has one copy of it and not one for each type.
+func read(file File, target any) (data []byte, err error) {
 	data, err = host.ReadFile(file.Path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) && file.format.Gather != nil {
 		if object := file.format.Gather(file.Path); object != nil {
@@ -68,10 +71,9 @@ func read[T any](file File) (value T, data []byte, err error) {
 		}
 	}
 	if err != nil {
-		return value, nil, err
+		return nil, err
 	}
-	value, err = decode[T](file, data, leanjson.Unmarshal)
-	return value, data, err
+	return data, decode(file, data, leanjson.Unmarshal, target)
 }
 
 // Load is Read for a value that will be changed and written back. A missing or
@@ -89,7 +91,8 @@ func Load[T any](file File) (T, error) {
 // failed to with lockErr. change is called in any case, and the file is written only
 // if change returns nil and has changed the value.
 func Change[T any](file File, lockErr error, change func(*T) error) error {
-	value, before, readErr := read[T](file)
+	var value T
+	before, readErr := read(file, &value)
 	if readErr != nil {
 		before, _ = encode(value, file.Version, leanjson.Marshal) // The same error comes again below.
 	}
@@ -129,20 +132,21 @@ func WriteAfter(file File, value any, first func()) error {
 	return replace(file.Path, data, first)
 }
 
-func decode[T any](file File, data []byte, unmarshal func([]byte, any) error) (T, error) {
-	var value T
+// decode reads one object into the zero value that target points to, which stays zero on an error.
+func decode(file File, data []byte, unmarshal func([]byte, any) error, target any) error {
 	if file.format.Checksums && failsSum(data) {
-		return value, fmt.Errorf("%s: %w", file.Path, ErrDamaged)
+		return fmt.Errorf("%s: %w", file.Path, ErrDamaged)
 	}
 	found := gjson.GetBytes(data, "v")
 	if found.Type == gjson.Number && found.Num > float64(file.Version) {
-		return value, NewerError{file, int(found.Int())}
+		return NewerError{file, int(found.Int())}
 	}
 	data, err := file.format.Migrate(data, int(found.Int()))
-	if err != nil || unmarshal(data, &value) != nil {
-		return *new(T), fmt.Errorf("%s: %w", file.Path, ErrDamaged)
+	if err != nil || unmarshal(data, target) != nil {
+		reflect.ValueOf(target).Elem().SetZero()
+		return fmt.Errorf("%s: %w", file.Path, ErrDamaged)
 	}
-	return value, nil
+	return nil
 }
 
 func encode(value any, version int, marshal func(any) ([]byte, error)) ([]byte, error) {

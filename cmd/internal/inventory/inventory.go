@@ -16,6 +16,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/order"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
 )
@@ -119,6 +120,6 @@ func parse(list gjson.Result, dir string) (parts []Part) {
 		}
 		parts[at].Tokens += int64(tokens)
 	}
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	order.Stable(parts, func(a, b Part) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return parts[:min(len(parts), mostParts)]
 }

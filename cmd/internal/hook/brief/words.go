@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	"github.com/glidepath/glidepath/internal/order"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
@@ -114,5 +115,7 @@ func byRelevance(snap usage.Snapshot) []usage.Limit {
 		}
 		return 2
 	}
-	return slices.SortedStableFunc(slices.Values(snap.Limits), func(a, b usage.Limit) int { return rank(a) - rank(b) })
+	limits := slices.Clone(snap.Limits)
+	order.Stable(limits, func(a, b usage.Limit) int { return rank(a) - rank(b) })
+	return limits
 }
