@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -61,6 +62,17 @@ func newHome(programs string, aged bool) (*home, error) {
 func (h *home) write(name, contents string) error {
 	path := filepath.Join(h.dir, name)
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(contents), 0o600))
+}
+
+// emptyGate leaves only the version in the gate's file. It must stay the program's
+// own: an older one would not write to a newer file, and so would do less work.
+func (h *home) emptyGate() {
+	path := h.store.Dir().Gate().Path
+	data, _ := os.ReadFile(path) // The first round has none.
+	if version, _, found := bytes.Cut(data, []byte(",")); found {
+		// On ext4, a file that is truncated and written again is flushed to disk.
+		_ = errors.Join(os.Remove(path), os.WriteFile(path, append(version, '}'), 0o600))
+	}
 }
 
 // environ stops the clock, so that no refresh falls due in the middle of a run.

@@ -26,7 +26,6 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/bench/internal/rig"
-	"github.com/glidepath/glidepath/internal/state"
 )
 
 const cclineVersion = "1.1.2"
@@ -140,7 +139,7 @@ func contestants(dir string, h *home) []*contestant {
 		{name: "statusline, tailing the transcript", args: []string{hook, "statusline"}, want: "ctx",
 			stdin: func() []byte { return h.status(replies, false) }},
 		{name: "gate, reserving", args: []string{hook, "gate"}, stdin: func() []byte {
-			_ = state.Write(h.store.Dir().Gate(), struct{}{}) // or the rounds would add up to a swarm
+			h.emptyGate() // or the rounds would add up to a swarm
 			return h.payload(object{"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_use_id": "toolu_1", "tool_input": object{"prompt": "job"}})
 		}},
 		{name: "gate, answering the mod", args: []string{hook, "gate"}, want: `"go"`, stdin: event(object{
