@@ -72,30 +72,34 @@ func fit(parts []part, gap string, width int) []string {
 	}
 }
 
+// rowBytes is room for most rows with their colours. A string that grew part by
+// part would touch new pages of memory at each size that it passed.
+const rowBytes = 1024
+
 func join(parts []part, gap string, s squeeze) (rows []string, width int) {
+	var builders []*strings.Builder
 	for _, draw := range parts {
-		block := draw(s)
-		if len(block) == 0 {
-			continue
-		}
-		for len(rows) < len(block) {
-			rows = append(rows, "")
-		}
 		start := width
-		for i, cells := range block {
-			if start > 0 {
-				rows[i] = text.Pad(rows[i], start) + gap + cells
-			} else {
-				rows[i] += cells
+		for i, cells := range draw(s) {
+			if i == len(builders) {
+				builders = append(builders, new(strings.Builder))
+				builders[i].Grow(rowBytes)
 			}
-			width = max(width, text.Width(rows[i]))
+			row := builders[i]
+			if start > 0 {
+				row.WriteString(text.Pad("", start-text.Width(row.String())) + gap)
+			}
+			row.WriteString(cells)
+			width = max(width, text.Width(row.String()))
 		}
 	}
-	for i, row := range rows {
+	for _, builder := range builders {
+		row := builder.String()
 		// The client trims a row's leading space, unless a sequence comes first.
 		if strings.HasPrefix(row, " ") {
-			rows[i] = "\x1b[0m" + row
+			row = "\x1b[0m" + row
 		}
+		rows = append(rows, row)
 	}
 	return rows, width
 }

@@ -137,6 +137,7 @@ func newDrawer(view View, cfg config.Config, look theme.Look) *drawer {
 // finish cuts the rows that are still too wide, and ends each with a newline.
 func (d *drawer) finish(rows []string, width int) string {
 	var b strings.Builder
+	b.Grow(rowBytes)
 	for _, row := range rows {
 		if width > 0 && text.Width(row) > width {
 			row = text.Truncate(row, width, d.look.Ellipsis())

@@ -94,6 +94,8 @@ func decodeLeaf(source gjson.Result, v reflect.Value) error {
 		return at.UnmarshalJSON([]byte(source.Raw))
 	case v.Type() == reflect.TypeFor[float64]() && source.Type == gjson.Number && !math.IsInf(source.Num, 0):
 		v.SetFloat(source.Num)
+	case isInteger(v.Type()) && fitsInteger(source, v):
+		v.SetInt(source.Int())
 	case v.Type() == reflect.TypeFor[bool]() && source.IsBool():
 		v.SetBool(source.Bool())
 	case v.Kind() == reflect.String && source.Type == gjson.String && utf8.ValidString(source.Str) && !hasOwnForm(v.Type()):
@@ -102,6 +104,15 @@ func decodeLeaf(source gjson.Result, v reflect.Value) error {
 		return json.Unmarshal([]byte(source.Raw), target)
 	}
 	return nil
+}
+
+func isInteger(t reflect.Type) bool {
+	return t == reflect.TypeFor[int]() || t == reflect.TypeFor[int64]()
+}
+
+func fitsInteger(source gjson.Result, v reflect.Value) bool {
+	_, err := strconv.ParseInt(source.Raw, 10, v.Type().Bits())
+	return err == nil
 }
 
 // Marshal returns a value as JSON. It leaves "<", ">" and "&" as they are.
@@ -175,6 +186,8 @@ func (w *writer) encodeCommon(v reflect.Value) bool {
 			return false
 		}
 		out = append(out, '"')
+	case isInteger(t):
+		out = strconv.AppendInt(out, v.Int(), 10)
 	case t == reflect.TypeFor[bool]():
 		out = strconv.AppendBool(out, v.Bool())
 	case t == reflect.TypeFor[float64]() && math.Abs(v.Float()) >= 1e-6 && math.Abs(v.Float()) < 1e21: // The others have an exponent.

@@ -28,6 +28,7 @@ type (
 		inner
 		Shadowed string `json:"shadowed"`
 		Untagged bool
+		Count    int64           `json:"count"`
 		Skipped  string          `json:"-"`
 		Items    []item          `json:"items"`
 		Some     []*item         `json:"some,omitempty"`
@@ -46,6 +47,7 @@ func records() *rapid.Generator[record] {
 		return record{
 			inner:    inner{rapid.String().Draw(t, "name"), 7, rapid.SampledFrom([]time.Time{{}, time.Time{}.Local(), testkit.Noon()}).Draw(t, "at")},
 			Shadowed: rapid.String().Draw(t, "shadowed"), Untagged: rapid.Bool().Draw(t, "untagged"), Skipped: "never",
+			Count: rapid.Int64().Draw(t, "count"),
 			Items: rapid.SliceOf(items).Draw(t, "items"), Some: rapid.SliceOf(rapid.Ptr(items, true)).Draw(t, "some"),
 			ByKey: rapid.Make[map[key]item]().Draw(t, "by key"), Plain: rapid.Make[map[key]float64]().Draw(t, "plain"),
 			One: rapid.Ptr(items, true).Draw(t, "one"), Part: rapid.OneOf(rapid.Just(item{}), items).Draw(t, "part"),
@@ -78,6 +80,7 @@ func TestOddInputGetsTheSameAnswer(t *testing.T) {
 		``, `null`, `[]`, `7`, `{"items": [{}`, `{} x`, ` {"UNTAGGED": true, "unknown": {"a": 1}, "Skipped": "x"} `,
 		`{"items": null, "one": null, "part": null, "at": null, "by_key": null}`, `{"items": [], "by_key": {"\u00e9": {}}}`,
 		`{"items": {}}`, `{"items": [1]}`, `{"one": []}`, `{"by_key": []}`, `{"name": 1}`, `{"one": {"used": 1e999}}`, `{"name": "\ud83d\ude00\u0000"}`, `{"at": "noon"}`, `{"one": {"limit": 1.5}}`,
+		`{"count": 9007199254740993}`, `{"count": 9223372036854775808}`, `{"count": -0}`, `{"count": 1.0}`, `{"count": 1e2}`, `{"count": "7"}`, `{"count": null}`,
 	} {
 		agree(t, []byte(data))
 	}

@@ -28,7 +28,7 @@ func Of(dir string) string {
 		name, _, _ := strings.Cut(after, "/")
 		dir = dir[:len(before)] + dir[len(before)+len(worktrees)+len(name):]
 	}
-	root, gitDir := Checkout(dir)
+	root, gitDir, _ := checkout(dir)
 	if gitDir == "" {
 		return dir
 	}
@@ -54,23 +54,30 @@ func Name(project string) string {
 	return path[strings.LastIndexByte(path, '/')+1:]
 }
 
-// Checkout returns the top folder of the git checkout that holds dir, and the
-// folder that has its HEAD. Both are "" outside a repository.
-func Checkout(dir string) (root, gitDir string) {
+// Head returns what HEAD says in the git checkout that holds dir, or "" outside a repository.
+func Head(dir string) string {
+	_, _, head := checkout(dir)
+	return head
+}
+
+// checkout returns the top folder of the git checkout that holds dir, the folder
+// that has its HEAD, and what that says. All are "" outside a repository.
+func checkout(dir string) (root, gitDir, head string) {
 	for root = filepath.Clean(dir); filepath.IsAbs(root); root = filepath.Dir(root) {
 		gitDir = filepath.Join(root, ".git")
-		if firstRow(filepath.Join(gitDir, "HEAD")) != "" {
-			return root, gitDir
+		if head = firstRow(filepath.Join(gitDir, "HEAD")); head != "" {
+			return root, gitDir, head
 		}
 		// In a worktree or a submodule, .git is a file that names the folder.
 		if target, found := strings.CutPrefix(firstRow(gitDir), "gitdir: "); found {
-			return root, from(root, target)
+			gitDir = from(root, target)
+			return root, gitDir, firstRow(filepath.Join(gitDir, "HEAD"))
 		}
 		if root == filepath.Dir(root) {
 			break
 		}
 	}
-	return "", ""
+	return "", "", ""
 }
 
 // from returns a path that git wrote, which can be relative to dir.

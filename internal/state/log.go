@@ -124,8 +124,8 @@ func eachRow(path string, offset, to int64, do func(row []byte)) (int64, error) 
 
 // rowStart returns the start of the row that an offset is in.
 func rowStart(file io.ReaderAt, offset int64) int64 {
-	var piece [512]byte
 	for offset > 0 {
+		var piece [512]byte
 		from := max(offset-int64(len(piece)), 0)
 		n, _ := file.ReadAt(piece[:offset-from], from) // The caller's own read meets any error.
 		if i := bytes.LastIndexByte(piece[:n], '\n'); i >= 0 {

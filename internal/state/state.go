@@ -18,6 +18,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -154,10 +155,11 @@ func encode(value any, version int, marshal func(any) ([]byte, error)) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	if len(object) == len("{}") {
-		return fmt.Appendf(nil, "{\"v\":%d}\n", version), nil
+	start := `{"v":` + strconv.Itoa(version)
+	if len(object) > len("{}") {
+		start += ","
 	}
-	return fmt.Appendf(nil, "{\"v\":%d,%s\n", version, object[1:]), nil
+	return []byte(start + string(object[1:]) + "\n"), nil
 }
 
 func replace(path string, data []byte, first func()) error {

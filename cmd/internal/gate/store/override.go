@@ -63,7 +63,8 @@ func ReadOverride(env host.Env, account *usage.Store) (inForce policy.Override) 
 	now := env.Now()
 	for _, file := range [...]state.File{account.Dir().Allow(), state.In(env).AllowAll()} {
 		switch override, err := state.Read[policy.Override](file); {
-		case err == nil && now.Sub(override.Until) > time.Hour:
+		case err != nil:
+		case now.Sub(override.Until) > time.Hour:
 			_ = state.Remove(file) // This only spares every later status line the read.
 		case override.InForce(now) && override.Until.After(inForce.Until):
 			inForce = override

@@ -9,10 +9,13 @@ import (
 	"errors"
 	"slices"
 
+	// Code is linked in the order of its imports, and mapped 64 KB at a time. With
+	// this one first, the status line maps none of what only the gate needs.
+	"github.com/glidepath/glidepath/cmd/internal/hook/redraw"
+
 	gatehook "github.com/glidepath/glidepath/cmd/internal/gate/hook"
 	"github.com/glidepath/glidepath/cmd/internal/gate/mod"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
-	"github.com/glidepath/glidepath/cmd/internal/hook/redraw"
 	"github.com/glidepath/glidepath/cmd/internal/inventory"
 	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
