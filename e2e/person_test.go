@@ -44,7 +44,6 @@ func TestAWaitForTheResetEndsAfterClear(t *testing.T) {
 	awaitDone(t, s, 1)
 }
 
-
 func TestAShellCommandThatIsTypedAtTheReserveIsAnswered(t *testing.T) {
 	t.Parallel()
 	s := scenes.NewStage(t, scenes.Glidepath)

@@ -17,8 +17,10 @@ const (
 
 	// DefaultType is the type of an agent whose call names none.
 	DefaultType = "general-purpose"
-	// WorkflowTool starts a workflow, and WorkflowType is the type of its agents.
-	WorkflowTool, WorkflowType = "Workflow", "workflow-subagent"
+	// WorkflowTool starts a workflow.
+	WorkflowTool = "Workflow"
+	// WorkflowType is the type of its agents.
+	WorkflowType = "workflow-subagent"
 	// WorkflowAgents is how many agents a Workflow call reserves for.
 	WorkflowAgents = 10
 )

@@ -106,10 +106,10 @@ func (s State) whyStop(l line, step Step) string {
 //
 //	The 5-hour limit is at 62% and would reach about 70%, which is orange. An earlier yes covers it.
 func (s State) Why(d Decision) string {
-	switch {
-	case d.Verdict == Wait:
+	switch d.Verdict {
+	case Wait:
 		return "The wait is until " + text.Clock(d.Until, s.Snapshot.Now) + ", " + d.Reason + "."
-	case d.Verdict == Stop:
+	case Stop:
 		return capital(d.Reason) + "."
 	}
 	var sentences []string
