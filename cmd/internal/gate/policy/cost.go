@@ -98,9 +98,10 @@ func (s State) fits(l line, model string) float64 {
 }
 
 // crowded reports whether the requests in flight may take the room that is left.
-// They leave room for one more, as only a request that goes alone shows where a crowd has ended.
+// They leave room for one more, as only a request that goes alone shows where a crowd has ended,
+// and for one in ten besides, since an error in the cost grows with the crowd.
 func (s State) crowded(l line, model string) bool {
-	return s.InFlight > 0 && float64(s.InFlight+2) > s.fits(l, model)
+	return s.InFlight > 0 && float64(s.InFlight+s.InFlight/10+2) > s.fits(l, model)
 }
 
 // Permit lets the mod send requests without asking.

@@ -81,7 +81,7 @@ func TestACrowdStopsAtTheLineThoughItsFirstReplyEndsLast(t *testing.T) {
 		waves = append(waves, len(c.underWay))
 		c.end(len(c.underWay), func() int { return len(c.underWay) - 1 })
 	}
-	if c.used != 96 || !slices.Equal(waves, []int{47, 1}) {
+	if c.used != 96 || !slices.Equal(waves, []int{43, 4, 1}) {
 		t.Errorf("the agents stopped at %g, after waves of %v", c.used, waves)
 	}
 }

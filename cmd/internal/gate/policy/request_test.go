@@ -35,6 +35,7 @@ func TestWhenAnAgentsRequestWaits(t *testing.T) {
 		"its model's cap":               {10, func(w *world) { w.read("seven_day_opus", 98, time.Hour) }, Wait},
 		"another's cap":                 {10, func(w *world) { w.read("seven_day_fable", 100, time.Hour) }, Pass},
 		"in flight":                     {95, func(w *world) { w.InFlight = 2 }, Queue},
+		"a crowd that just fits":        {50, func(w *world) { w.InFlight = 44 }, Queue},
 
 		"in a script":                          {99.9, func(w *world) { w.script(); w.InFlight = 5 }, Pass},
 		"in a script, paid for":                {100, func(w *world) { w.script(); w.credits = true }, Wait},
