@@ -60,6 +60,9 @@ func (k KeptLog) Check(from int64, now time.Time) (length int64, err error) {
 		return 0, err
 	}
 	defer unlock()
+	if err := mayChange(k.Log); err != nil {
+		return 0, err
+	}
 	copyFile, err := os.OpenFile(k.Copy, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return 0, err

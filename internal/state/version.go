@@ -73,7 +73,7 @@ func (r Root) Newer() []NewerError {
 		if path == r.Backups() { // copies of the user's settings, which are not in our format
 			return fs.SkipDir
 		}
-		if extension := filepath.Ext(path); extension == ".json" || extension == ".jsonl" {
+		if extension := filepath.Ext(path); extension == ".json" || extension == ".jsonl" || extension == ".copy" {
 			data, _ := host.ReadFile(path, maxFile)
 			if newer, is := errors.AsType[NewerError](checkVersion(r.fileAt(path), data)); is {
 				found = append(found, newer)
