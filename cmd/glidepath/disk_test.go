@@ -87,6 +87,10 @@ func TestDamagedStateHeals(t *testing.T) {
 
 func TestNewerFilesAreLeftAlone(t *testing.T) {
 	w := usedWorkstation(t)
+	w.later(time.Minute)
+	w.wantHooksWork(29) // One row whose version alone differs would be damage, so the history gets a second.
+	_, err := w.try("", "refresh")
+	w.check(err)
 	files, _ := w.walk(w.Env().StateDir())
 	newer, longAgo := map[string]string{}, time.Now().AddDate(0, 0, -15)
 	for _, path := range files {

@@ -19,7 +19,7 @@ func floors() []string {
 		"cmd/internal/hook/dispatch", "cmd/internal/gate/hook", "cmd/internal/gate/mod", "cmd/internal/hook", "cmd/internal/view", "cmd/internal/setup", "cmd/internal/gate/job",
 		"cmd/internal/refresh", "cmd/internal/notify", "cmd/internal/machines", "cmd/internal/gate", "cmd/internal/gate/store",
 		"cmd/internal/gate/policy", "cmd/internal/ledger", "cmd/internal/profile", "cmd/internal/inventory", "cmd/internal/terminal", "cmd/internal/journalfile", "plugin",
-		"tui", "statusline", "usage", "transcript", "internal",
+		"tui", "statusline", "internal/wording", "usage", "internal/calendar", "usage/pace", "transcript", "internal",
 	}
 }
 

@@ -51,6 +51,10 @@ func intactRows(data []byte) iter.Seq2[int, []byte] {
 // their offsets, and so do the log's until one does not fit. Spaces take the place of what
 // both have lost, which leaves each row valid JSON for other programs.
 func rebuild(file File, log, copied []byte, now time.Time) ([]byte, []Gap, error) {
+	// A row that both files have with a newer version is no damage, whatever its checksum.
+	if err := checkVersion(file, slices.Concat(copied, []byte{'\n'}, log)); err != nil {
+		return nil, nil, err
+	}
 	r := rebuilder{whole: make([]byte, len(copied), max(len(copied), len(log))), inCopy: map[string]bool{}}
 	var lastCopied []byte
 	for offset, row := range intactRows(copied) {

@@ -31,9 +31,14 @@ func IsNewer(err error) bool {
 
 // checkVersion returns a NewerError if any object in data is of a newer version than file's.
 func checkVersion(file File, data []byte) (err error) {
+	var unproven float64
 	gjson.ForEachLine(string(data), func(object gjson.Result) bool {
-		if found := object.Get("v"); found.Type == gjson.Number && found.Num > float64(file.Version) && !failsSum([]byte(object.Raw)) {
-			err = NewerError{file, int(found.Int())}
+		if found := object.Get("v"); found.Type == gjson.Number && found.Num > float64(file.Version) {
+			// One such row that fails its checksum is damage. Two that agree are a format with another checksum.
+			if found.Num == unproven || !failsSum([]byte(object.Raw)) {
+				err = NewerError{file, int(found.Int())}
+			}
+			unproven = found.Num
 		}
 		return err == nil
 	})
