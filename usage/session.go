@@ -45,6 +45,10 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 		if !changed && reflect.DeepEqual(s.APIMillis, after.APIMillis) && !p.Replied {
 			continue
 		}
+		fell := next.SameWindow(last) && last.Used-next.Used > rise.RealFall
+		if fell && mayBeOvertaken(s, p, last, now) {
+			continue
+		}
 		next.At = figureTime(s, p, changed && last.Key != "", now, lastReply)
 		if !next.At.IsZero() {
 			news.Readings = append(news.Readings, next)
@@ -59,7 +63,7 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 			if last.Key != "" && !next.SameWindow(last) && s.Resumed.IsZero() && s.Account == account {
 				news.Left = append(news.Left, last)
 			}
-			if next.SameWindow(last) && last.Used-next.Used > rise.RealFall {
+			if fell {
 				news.Fell = append(news.Fell, next.Key)
 			}
 		}
@@ -69,6 +73,13 @@ func observe(s session.Record, p *claudecode.Status, account string, now time.Ti
 		after.Figures[i] = session.Figure{Key: figure.Key, Used: next.Used, ResetsAt: next.ResetsAt, At: next.At}
 	}
 	return after, news
+}
+
+// mayBeOvertaken reports whether a payload's figure can be that of a slow reply which
+// the session's other agents have overtaken. The mod knows when a request was sent,
+// so where it runs, only a request from after the last figure shows an early reset.
+func mayBeOvertaken(s session.Record, p *claudecode.Status, last Reading, now time.Time) bool {
+	return !s.ModHeard.IsZero() && now.Sub(last.At) < replyLag && (!p.Replied || now.Add(-p.RequestAge).Before(last.At))
 }
 
 // stillOnFormerLogin reports whether a payload that came after /login has the figures of

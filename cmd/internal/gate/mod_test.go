@@ -274,6 +274,32 @@ func TestAReplyThatIsReportedLateKeepsItsTime(t *testing.T) {
 	}
 }
 
+func TestASlowReplyThatOthersOvertookIsNoEarlyReset(t *testing.T) {
+	r := newRig(t, 10)
+	r.message("p", object{"events": []string{"start"}})
+	stored := func() usage.Limit {
+		limit, _ := usage.Open(r.Env(), r.cfg).Read(usage.Query{}).Limit(usage.FiveHour)
+		return limit
+	}
+	reply := func(used float64, took time.Duration) float64 {
+		r.later(time.Minute)
+		r.message("p", object{"replies": 1, "requestAgeMs": took.Milliseconds(), "usage": object{
+			"rateLimits": []object{{"kind": "five_hour", "percentUsed": used, "resetsAt": stored().ResetsAt}},
+		}})
+		return stored().Used
+	}
+	reply(60, time.Second)
+	if used := reply(18, 2*time.Minute); used != 60 {
+		t.Errorf("after the slow reply the figure is %g", used)
+	}
+	if r.read(18); stored().Used != 60 {
+		t.Errorf("once the status line has shown it the figure is %g", stored().Used)
+	}
+	if used := reply(2, time.Second); used != 2 {
+		t.Errorf("after an early reset the figure is %g", used)
+	}
+}
+
 func TestRepliesThatTheFigureMayLeaveOutCountAsInFlight(t *testing.T) {
 	for overlap, want := range map[int]string{0: "go", 19: "hold"} {
 		reply := newRig(t, 80).message("p", object{"replies": 20, "overlap": overlap, "steps": []object{requestStep("1"), requestStep("2")}})

@@ -122,14 +122,6 @@ func summarize(env host.Env, id string, job JobRecord) JobSummary {
 	return s
 }
 
-// FindJob returns the record and the summary of one job.
-func FindJob(env host.Env, id string) (JobRecord, JobSummary, error) {
-	job, err := ReadJob(env, id)
-	s := summarize(env, id, job)
-	s.Unfinished = s.State == JobStopped && readMarks(env)[id] != "" && isRecent(s.EndedAt, env.Now())
-	return job, s, err
-}
-
 // Jobs returns the jobs that run or wait, and then those that ended within RememberFor, the latest first.
 func Jobs(env host.Env) []JobSummary {
 	root, now, marks := state.In(env), env.Now(), readMarks(env)
