@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,8 +96,6 @@ func TestNewerFilesAreLeftAlone(t *testing.T) {
 		data, err := os.ReadFile(path)
 		w.check(err)
 		if strings.HasPrefix(string(data), `{"v":`) {
-			// A changed row that kept its checksum would be a damaged one.
-			data = regexp.MustCompile(`,"sum":"\w{8}"`).ReplaceAll(data, nil)
 			newer[path] = strings.ReplaceAll(string(data), `{"v":`, `{"v":9`)
 			w.check(os.WriteFile(path, []byte(newer[path]), 0o600))
 			w.check(os.Chtimes(path, longAgo, longAgo))

@@ -2,6 +2,7 @@ package why
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +15,10 @@ import (
 // This file has each cause's evidence and change. A change names its setting and its value.
 
 // settingsFile returns the user's settings file as they would type it.
-func (w words) settingsFile() string { return w.env.Tilde(claudecode.SettingsFiles(w.env, "")[0]) }
+// path spells a file as Claude Code's own documentation does, with slashes on every system.
+func (w words) path(file string) string { return filepath.ToSlash(w.env.Tilde(file)) }
+
+func (w words) settingsFile() string { return w.path(claudecode.SettingsFiles(w.env, "")[0]) }
 
 // set says to give a key of the user's settings a value, which is JSON, unless it has that already.
 func (w words) set(key, value string) string {
@@ -130,7 +134,7 @@ func (w words) agentModel(agent, family string) string {
 	}
 	// These have no file of the user's, and only the call that starts one can name its model.
 	if slices.Contains([]string{"Explore", "Plan", "claude", "claude-code-guide", ledger.Teammate}, agent) || strings.Contains(agent, ":") {
-		return fmt.Sprintf(`Add "Start %s agents with model %s." to %s.`, agent, family, w.env.Tilde(w.userMemory()))
+		return fmt.Sprintf(`Add "Start %s agents with model %s." to %s.`, agent, family, w.path(w.userMemory()))
 	}
 	return fmt.Sprintf("Put `model: %s` in the front matter of your agent %s, under .claude/agents.", family, agent)
 }

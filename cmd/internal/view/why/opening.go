@@ -49,7 +49,7 @@ func (w words) partName(item inventory.Part) string {
 		inventory.Server: "the MCP server ", inventory.Skill: "the skill ", inventory.Agent: "the agent ", inventory.Plugin: "the plugin ",
 	}[item.Kind]
 	if noun == "" {
-		return w.env.Tilde(item.Name)
+		return w.path(item.Name)
 	}
 	return noun + text.Name(item.Name)
 }
@@ -62,7 +62,7 @@ func (w words) removals(changes []ledger.Change) string {
 		name := text.Name(change.Key)
 		switch change.Item {
 		case inventory.Memory:
-			name = w.env.Tilde(change.Key)
+			name = w.path(change.Key)
 		case inventory.Server:
 			name = "/mcp disable " + name
 		case inventory.Skill:
@@ -108,8 +108,8 @@ func (w words) unknownParts(f ledger.Finding, evidence string) (_, change string
 	var long []string
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && info.Size()/bytesPerToken > 2*ledger.LeanMemoryTokens {
-			long = append(long, w.env.Tilde(path))
-			evidence += fmt.Sprintf(" %s is about %s of them.", w.env.Tilde(path), text.Tokens(info.Size()/bytesPerToken))
+			long = append(long, w.path(path))
+			evidence += fmt.Sprintf(" %s is about %s of them.", w.path(path), text.Tokens(info.Size()/bytesPerToken))
 		}
 	}
 	lean := text.Tokens(ledger.LeanOpeningTokens)

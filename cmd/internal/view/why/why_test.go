@@ -133,7 +133,7 @@ func TestAChangeInMidMonthIsNamedAndThenSeenToWork(t *testing.T) {
 		}
 	}
 	before, after := scope.Flags{Since: "17d", Until: "10d"}, scope.Flags{Since: "10d", Until: "3d"}
-	says(before, "1 Long contexts", `Set "autoCompactWindow": 150000 in `+filepath.Join("~", ".claude", "settings.json"))
+	says(before, "1 Long contexts", `Set "autoCompactWindow": 150000 in ~/.claude/settings.json`)
 	says(after, "Long contexts This came to $0.00 (0%), against $", "a week earlier.")
 	long := func(flags scope.Flags) gjson.Result {
 		return gjson.Get(why(Options{Flags: flags, Format: "json"}), `findings.#(kind=="long_context")`)
