@@ -51,7 +51,7 @@ func weekScenes() []Scene {
 			s.finish()
 		}},
 		{"Both limits are at the reserve, and the 5-hour one resets first", Right{Waits: true}, func(s *Stage) {
-			five, week := lab.FiveHour(10, twoHours).Metered(0.25), lab.Week(10, threeDays).Metered(0.25)
+			five, week := lab.FiveHour(10, twoHours).Metered(0.1), lab.Week(10, threeDays).Metered(0.1)
 			s.limit(five, week)
 			s.agents(2, 8)
 			s.OnceStarted(2, 8, func() { s.API.SetLimits(five.At(97), week.At(97)) })
