@@ -9,7 +9,7 @@ import { listeners, news, pending, sync } from "./steps.js"
 let permit
 /** @type {Figures} the session's latest figures */
 let figures = []
-/** Those that the program was last given. */
+/** Those that the program was last given, in whole points. */
 let reported = ""
 /** After a fault, the program is left alone until this time. */
 let unguardedUntil = 0
@@ -18,7 +18,7 @@ let unguardedUntil = 0
 export let fresh = Promise.resolve()
 
 /** @param {Figures} limits */
-const spell = (limits) => limits.map((limit) => limit.percentUsed).join()
+const spell = (limits) => limits.map((limit) => Math.floor(limit.percentUsed)).join()
 
 /**
  * Says whether a request may go at once. Count it before the next await, or others will pass on the same room.
