@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
@@ -62,7 +61,7 @@ func drawNotices(c *common, width int) string {
 		if snap.Poll.NextAt.After(snap.Now) && (snap.Poll.State == usage.PollFailed || snap.Poll.State == usage.PollRateLimited) {
 			trouble += ", next try " + text.Clock(snap.Poll.NextAt, snap.Now)
 		}
-		poll = c.notice(width, theme.Yellow, strings.ToUpper(trouble[:1])+trouble[1:], advice)
+		poll = c.notice(width, theme.Yellow, text.Capital(trouble), advice)
 	}
 	if len(c.live.Problems) > 0 {
 		config = c.notice(width, theme.Yellow, c.live.Problems[0], "`glidepath doctor` says how to mend it")

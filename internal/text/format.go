@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -74,3 +75,6 @@ func Count(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun
 }
+
+// Capital returns s, which begins with an ASCII letter, with that letter in upper case.
+func Capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }

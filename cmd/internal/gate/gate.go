@@ -202,7 +202,9 @@ func (g *Gate) decide(s policy.State, report Report) (Result, error) {
 			for j := range d.Sums {
 				r.Decisions[i].Sums[j].Limit.MayLag = true
 			}
-			r.Notices = append([]string{cannotStore}, slices.DeleteFunc(r.Notices, func(n string) bool { return n == cannotStore })...)
+			if !slices.Contains(r.Notices, cannotStore) {
+				r.Notices = slices.Insert(r.Notices, 0, cannotStore)
+			}
 		}
 	}
 	return r, err

@@ -36,8 +36,6 @@ func about(share float64) string {
 	return "about " + text.Percent(share)
 }
 
-func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
-
 // Summary says in a few words what the gate does with the next agent.
 func (s State) Summary() string {
 	d := s.judge(Step{})
@@ -110,7 +108,7 @@ func (s State) Why(d Decision) string {
 	case Wait:
 		return "The wait is until " + text.Clock(d.Until, s.Snapshot.Now) + ", " + d.Reason + "."
 	case Stop:
-		return capital(d.Reason) + "."
+		return text.Capital(d.Reason) + "."
 	}
 	var sentences []string
 	if len(d.Sums) > 0 {
@@ -122,7 +120,7 @@ func (s State) Why(d Decision) string {
 		sentences = append(sentences, sentence+", which is "+after.Zone.String()+".")
 	}
 	if d.Cause != "" {
-		sentences = append(sentences, capital(string(d.Cause))+".")
+		sentences = append(sentences, text.Capital(string(d.Cause))+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -124,7 +124,7 @@ func (w words) agents(f ledger.Finding) (evidence, change string) {
 // agentModel says how to run a type of agent on a family.
 func (w words) agentModel(agent, family string) string {
 	variable := func(name string) string {
-		return fmt.Sprintf(`Set %q: %q under "env" in %s, to run %s agents on %s.`, name, family, w.settingsFile(), agent, capital(family))
+		return fmt.Sprintf(`Set %q: %q under "env" in %s, to run %s agents on %s.`, name, family, w.settingsFile(), agent, text.Capital(family))
 	}
 	switch agent {
 	case "general-purpose", "subagent":
@@ -142,7 +142,7 @@ func (w words) agentModel(agent, family string) string {
 func (w words) model(f ledger.Finding) (evidence, change string) {
 	var trades []string
 	for i, part := range f.Parts {
-		trade := capital(ledger.CheaperFamily(part.Key)) + " instead of " + capital(part.Key)
+		trade := text.Capital(ledger.CheaperFamily(part.Key)) + " instead of " + text.Capital(part.Key)
 		if len(f.Parts) > 1 {
 			trade += " (" + w.figure(part.Row) + ")"
 		}
@@ -156,7 +156,7 @@ func (w words) model(f ledger.Finding) (evidence, change string) {
 	}
 	from := f.Changes[0].Family
 	return evidence, fmt.Sprintf("Start routine tasks with /model %s. Each tenth of the work on %s that you move saves %s.",
-		ledger.CheaperFamily(from), capital(from), w.size(f.Saving.Times(0.1)))
+		ledger.CheaperFamily(from), text.Capital(from), w.size(f.Saving.Times(0.1)))
 }
 
 func (w words) elsewhere(ledger.Finding) (evidence, change string) {

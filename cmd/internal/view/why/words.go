@@ -182,8 +182,6 @@ func (w words) trend(f ledger.Finding) string {
 	return fmt.Sprintf("%s, against %s (%s) a week earlier.", now, earlier, text.Percent(share))
 }
 
-func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
-
 // list joins items as a sentence does.
 func list(items []string) string {
 	if len(items) < 2 {
