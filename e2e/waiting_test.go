@@ -328,3 +328,21 @@ func TestFarFromTheLineNoProcessPerRequest(t *testing.T) {
 		t.Errorf("30 requests started %d processes", started)
 	}
 }
+
+func TestOtherUseFillsACapWhileCreditsAreOn(t *testing.T) {
+	t.Parallel()
+	s := scenes.NewStage(t, scenes.Glidepath)
+	opus, five := lab.ModelWeek("Opus", 20, 72*time.Hour).Metered(0.1), lab.FiveHour(10, twoHours)
+	s.API.SetLimits(opus, five)
+	s.API.SetCredits(lab.Credits{Limit: 50, Each: 1})
+	s.Glidepath("config", "set", "poll.enabled", "true")
+	s.Poll()
+	s.API.On("BEGIN", scenes.Agents(2))
+	s.OnceStarted(2, 5, func() { s.API.SetLimits(opus.At(100), five) })
+	s.Start().Say("BEGIN")
+	s.AwaitWaiting(2)
+	// Nothing shows that the cap is full before a request has been paid for.
+	if paid := s.API.Paid(); paid > 3 {
+		t.Errorf("%g requests were paid for, want one of each thread at most", paid)
+	}
+}

@@ -6,21 +6,23 @@ import (
 	"github.com/glidepath/glidepath/internal/state"
 )
 
-const recheckTimeout = 5 * time.Second
+const (
+	recheckTimeout = 5 * time.Second
+	// The endpoint allows about 30 polls an hour. So ahead of the schedule there may be
+	// recheckBurst in a row, and from then on one in each recheckInterval.
+	recheckBurst    = 4
+	recheckInterval = 4 * time.Minute
+)
 
-// recheck polls at once, after a refusal that the stored figures do not explain,
-// and reads the store again. It does so at most once a minute, and only while
-// polls succeed, so that it never cuts short the wait after a 429.
+// recheck polls at once, when the stored figure of a cap may be too low, and reads the
+// store again. It does so only while polls succeed, so that it never cuts short the wait after a 429.
 func (v *view) recheck() {
 	s, claimed := v.store, false
 	if !s.cfg.Poll.Enabled || !s.env.IsGlidepath || s.login == nil || v.err != nil {
 		return
 	}
 	_, err := s.update(recheckTimeout, func(latest *stored) []Reading {
-		if claimed = latest.Poll.State == PollOK && v.now.Sub(latest.Rechecked).Abs() >= lookInterval; claimed {
-			now := v.now.UTC()
-			latest.Rechecked, latest.Poll.NextAt, latest.Refresh = now, now, refresh{Started: now, Running: true}
-		}
+		claimed = latest.claimRecheck(v.now.UTC())
 		return nil
 	})
 	if claimed && err == nil {
@@ -33,4 +35,17 @@ func (v *view) recheck() {
 			return
 		}
 	}
+}
+
+func (s *stored) claimRecheck(now time.Time) bool {
+	owed := max(s.RechecksUntil.Sub(now), 0)
+	if owed > recheckBurst*recheckInterval { // The clock was set back.
+		owed = 0
+	}
+	isRunning := s.Refresh.Running && now.Sub(s.Refresh.Started).Abs() < pollLifetime
+	if s.Poll.State != PollOK || isRunning || owed > (recheckBurst-1)*recheckInterval {
+		return false
+	}
+	s.RechecksUntil, s.Poll.NextAt, s.Refresh = now.Add(owed+recheckInterval), now, refresh{Started: now, Running: true}
+	return true
 }

@@ -41,8 +41,8 @@ type stored struct {
 	ClientAt time.Time `json:"client_at,omitzero"`
 	Poll     Poll      `json:"poll,omitzero"`
 	Refresh  refresh   `json:"refresh,omitzero"`
-	// Rechecked is when a poll was last made ahead of the schedule.
-	Rechecked time.Time `json:"rechecked,omitzero"`
+	// RechecksUntil is when the polls that were made ahead of the schedule no longer count against more.
+	RechecksUntil time.Time `json:"rechecks_until,omitzero"`
 }
 
 // Dir returns the account's folder. It is for glidepath's own commands.

@@ -27,7 +27,8 @@ const spell = (limits) => limits.map((limit) => Math.floor(limit.percentUsed)).j
 export function isPermitted(model) {
   if (Date.now() < unguardedUntil) return true
   if (!permit || Math.abs(Date.now() - permit.from) >= permit.ms || news.inFlight >= permit.inFlight) return false
-  const { upTo, except = [] } = permit
+  const { upTo, except = [], requests = Infinity } = permit
+  if (news.inFlight + news.replies.length >= requests) return false
   const isCovered = (/** @type {Figures[0]} */ limit) => !/^(five_hour|seven_day)$/.test(limit.kind) || limit.percentUsed <= upTo[limit.kind]
   return !except.some((family) => model.includes(family)) && figures.every(isCovered)
 }
@@ -40,15 +41,30 @@ export function afterRequest() {
     .catch(() => {})
   void fresh.then(() => {
     // Without a permit, steps may be queued behind this request, here or in another session.
-    const isDue = !permit || Date.now() - permit.from > permit.ms / 2 || spell(figures) !== reported
+    const isHalfUsed = !permit || Date.now() - permit.from > permit.ms / 2 || news.replies.length > (permit.requests ?? Infinity) / 2
+    const isDue = isHalfUsed || spell(figures) !== reported
     if (pending.size > 0 || (isDue && Date.now() >= unguardedUntil)) void sync()
   })
 }
 
-export function registerPermit() {
+/** @param {import("claude-code").On} on */
+export function registerPermit(on) {
   listeners.push((reply, usage) => {
-    permit = reply?.permit && { ...reply.permit, from: Date.now() }
+    permit = reply?.permit && !news.events.includes("status") ? { ...reply.permit, from: Date.now() } : undefined
     reported = spell(usage?.rateLimits ?? [])
     unguardedUntil = reply?.orders ? 0 : Date.now() + 60_000
+  })
+
+  // The client raises this when a figure has moved by a point, or the account's status has
+  // changed. That is the only sign of a request that was paid for past a model's cap.
+  let measured = ""
+  on("session.measure", { changed: "rateLimits" }, (_, e, next) => {
+    if (measured && spell(e.rateLimits) === measured) {
+      permit = undefined
+      news.events.push("status")
+      void sync()
+    }
+    measured = spell(e.rateLimits)
+    return next(e)
   })
 }

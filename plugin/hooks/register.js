@@ -7,6 +7,7 @@ import { registerPermit } from "./permit.js"
 import { registerRequests } from "./requests.js"
 import { registerScreen } from "./screen.js"
 import { registerSession } from "./session.js"
+import { registerSettings } from "./settings.js"
 import { registerSpawns } from "./spawns.js"
 import { registerThreads } from "./threads.js"
 
@@ -14,8 +15,9 @@ import { registerThreads } from "./threads.js"
 export function register(on) {
   registerIdle(on)
   registerSession(on)
+  registerSettings(on)
   registerThreads(on)
-  registerPermit()
+  registerPermit(on)
   registerRequests(on)
   registerSpawns(on)
   registerDialog(on)

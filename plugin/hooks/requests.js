@@ -89,7 +89,7 @@ async function* attempt($, e, send, signal, isRepeat) {
         return { result: yield* endTurn(e, "This agent has stalled: its request got no reply. Its task is not finished.") }
       }
       if (read.done) {
-        if (read.value.usage) countReply(sentAt, repliesBefore)
+        if (read.value.usage) countReply(e.model, sentAt, repliesBefore)
         return { result: read.value, hasFailed: !hasBegun && read.value.stopReason === null, hasWaited: entry?.hasWaited, kept }
       }
       if (kept) yield kept
@@ -104,11 +104,12 @@ async function* attempt($, e, send, signal, isRepeat) {
 }
 
 /**
+ * @param {string} model
  * @param {number} sentAt
  * @param {number} repliesBefore
  */
-function countReply(sentAt, repliesBefore) {
-  news.replies++
+function countReply(model, sentAt, repliesBefore) {
+  news.replies.push(model)
   Object.assign(news, { sentAt: Math.min(news.sentAt, sentAt), repliedAt: Date.now(), overlap: allReplies++ - repliesBefore })
 }
 

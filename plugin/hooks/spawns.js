@@ -12,7 +12,8 @@ const callKeys = ["tool", "tool_use_id", "subagent_type", "model", "name", "skil
 /** @param {import("claude-code").On} on */
 export function registerSpawns(on) {
   // This comes before the PreToolUse hook, which passes what has been decided here.
-  on("tool.call", { tool: /^(Agent|Task|Workflow|SendMessage|Skill)$/ }, async ($, e, next) => {
+  // With a pattern in place of the list, the client would send every tool call through the mod.
+  on("tool.call", { tool: ["Agent", "Task", "Workflow", "SendMessage", "Skill"] }, async ($, e, next) => {
     attach($)
     const turn = turns.get(e.agentId)
     // A reply's figures come with its end, which closely follows its last call.

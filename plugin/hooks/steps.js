@@ -31,14 +31,14 @@ export const session = { id: "", isHeadless: false, isJob: false, canAsk: true, 
 export const news = {
   /** The requests that were let go and have not ended. */
   inFlight: 0,
-  /** The replies since the last message. */
-  replies: 0,
+  /** @type {string[]} the model of each reply since the last message */
+  replies: [],
   /** When the earliest of their requests was sent, and when the latest of them ended. */
   sentAt: Infinity,
   repliedAt: 0,
   /** How many others ended while the latest was under way. */
   overlap: 0,
-  /** @type {("typed" | "end")[]} */
+  /** @type {("typed" | "status" | "end")[]} */
   events: [],
   /** @type {{ name: string, args: string } | undefined} */
   command: undefined,
@@ -101,25 +101,27 @@ export function sync() {
 }
 
 /** Returns once the program has heard of every reply so far. */
-export const flush = () => lastMessage.then(() => (news.replies > 0 ? sync() : undefined))
+export const flush = () => lastMessage.then(() => (news.replies.length > 0 ? sync() : undefined))
 
 async function exchange() {
   const [id, dir] = await Promise.all([engine.sessionId(), engine.cwd().catch(() => cwd)])
   const previousSession = session.id
   if (id !== previousSession) env = await engine.hookEnv()
-  let usage, replies
+  const { replies } = news
+  let usage, count
   do {
-    replies = news.replies
+    count = replies.length
     usage = await engine.usage()
-  } while (replies !== news.replies) // The figures must not be older than the replies that are reported.
+  } while (count !== replies.length) // The figures must not be older than the replies that are reported.
   const entries = [...pending.values()]
   const now = Date.now()
   /** @type {import("glidepath").Message} */
   const message = {
     usage,
     inFlight: news.inFlight,
-    replies,
-    ...(replies > 0 && { replyAgeMs: now - news.repliedAt, requestAgeMs: now - news.sentAt }),
+    replies: count,
+    models: replies,
+    ...(count > 0 && { replyAgeMs: now - news.repliedAt, requestAgeMs: now - news.sentAt }),
     overlap: news.overlap,
     events: id === previousSession ? news.events : [...news.events, "start"],
     previousSession,
@@ -130,7 +132,7 @@ async function exchange() {
     steps: entries.map((entry) => ({ ...entry.step, ...entry.facts(), id: entry.id })),
   }
   Object.assign(session, { id, hasEnded: news.events.includes("end") })
-  Object.assign(news, { replies: 0, sentAt: Infinity, events: [], command: undefined, unused: [] })
+  Object.assign(news, { replies: [], sentAt: Infinity, events: [], command: undefined, unused: [] })
   cwd = dir
   let reply = await run(message, messageTimeout)
   // An upgrade or a busy machine must not end a wait of days.

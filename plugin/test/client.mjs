@@ -19,7 +19,7 @@ export function deferred() {
 /** A program that gives every step the same order. */
 export const ordering = (order, more) => (message) => ({ orders: Object.fromEntries(message.steps.map((step) => [step.id, order])), ...more })
 
-const matches = (matcher, e) => Object.entries(matcher).every(([key, want]) => (want instanceof RegExp ? want.test(e[key]) : want === e[key]))
+const matches = (matcher, e) => Object.entries(matcher).every(([key, want]) => (want instanceof RegExp ? want.test(e[key]) : [want].flat().some((one) => [e[key]].flat().includes(one))))
 
 export async function startClient(t, { program, isInteractive = true, env = {} }) {
   // The mod keeps its state in its modules, so each test imports its own copy.

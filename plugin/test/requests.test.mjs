@@ -118,3 +118,26 @@ test("a wait from before a reload does not spin", async (t) => {
   await client.pass(10_000)
   assert.ok(hasReturned)
 })
+
+test("a permit that counts requests ends after so many", async (t) => {
+  const client = await startClient(t, { program: ordering(wait, permit(9, { requests: 2 })) })
+  client.program = () => deferred().promise
+  for (let i = 0; i < 3; i++) client.request(`agent${i}`)
+  await settle()
+  await client.sent[0].answer()
+  client.request("late")
+  await settle()
+  assert.equal(client.sent.length, 2)
+})
+
+test("a change of status ends the permit, and a figure that moves does not", async (t) => {
+  const client = await startClient(t, { program: ordering(wait, permit(9)) })
+  client.program = ordering(wait)
+  for (const percentUsed of [10, 11, 11.5]) {
+    await client.raise("session.measure", { changed: ["cost", "rateLimits"], rateLimits: [{ kind: "five_hour", percentUsed }] })
+    client.request(`at ${percentUsed}`)
+    await settle()
+  }
+  assert.deepEqual(client.sent.map((request) => request.agentId), ["at 10", "at 11"])
+  assert.equal(client.messages.filter((message) => message.events.includes("status")).length, 1)
+})

@@ -95,15 +95,21 @@ declare module "claude-code" {
 
   type Stream = AsyncGenerator<TurnStepChunk, TurnStepResult>
 
+  export interface Settings {
+    hooks?: Record<string, { matcher?: string; hooks?: { command?: string }[] }[]>
+  }
+
   export interface On {
+    (event: "settings.read", hook: Hook<{ source?: string; layers: { source: string; settings: Settings }[] }, { value: Settings }>): void
     (event: "session.start", hook: Hook<{ isInteractive: boolean }, object>): void
     (event: "prompt.submit", hook: Hook<{ text: string; origin: { kind: string } }, { drop?: string }>): void
     (event: "turn.start", hook: Hook<{ text: string; agentId?: string }, object>): void
     (event: "classic.PermissionRequest", hook: Hook<{ tool_name: string; agent_id?: string }, { decision?: object }>): void
+    (event: "session.measure", matcher: { changed: "rateLimits" }, hook: Hook<Usage, object>): void
     (event: "session.end", hook: Hook<{ reason: string }, object>): void
     (event: "turn.step", hook: ($: EngineInterface, e: TurnStepInput, next: ((e: TurnStepInput) => Stream) & Dispatch) => Stream): void
     (event: "turn.complete", hook: Hook<{ agentId?: string }, object>): void
-    (event: "tool.call", matcher: { tool: RegExp | string }, hook: Hook<ToolCall, ToolResult>): void
+    (event: "tool.call", matcher: { tool: string | string[] }, hook: Hook<ToolCall, ToolResult>): void
     (event: "agent.spawn", hook: Hook<Spawn, SpawnResult>): void
     (event: "command.run", hook: Hook<Command, object>): void
     (event: "command.run", matcher: { command: RegExp }, hook: Hook<Command, { text?: string; isTextDisplayOnly?: true }>): void

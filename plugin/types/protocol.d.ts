@@ -33,14 +33,16 @@ declare module "glidepath" {
     usage: object
     /** The requests that were let go and have not ended. */
     inFlight: number
+    /** How many replies have come since the last message, and the model of each. */
     replies: number
+    models?: string[]
     /** How long ago the latest of those replies ended, and the earliest of their requests was sent. */
     replyAgeMs?: number
     requestAgeMs?: number
     /** How many others ended while the latest was under way. The figures may leave those out. */
     overlap: number
-    /** "typed" says that the person has begun a turn. */
-    events: ("start" | "typed" | "end")[]
+    /** "typed" says that the person has begun a turn, and "status" that the account's status has changed though no figure has. */
+    events: ("start" | "typed" | "status" | "end")[]
     /** The session of the client's last message, which /clear changes. */
     previousSession: string
     command?: { name: string; args: string }
@@ -71,6 +73,7 @@ declare module "glidepath" {
   /** Lets requests go without a message. policy.Permit says what each key means. */
   export interface Permit {
     inFlight: number
+    requests?: number
     upTo: Record<string, number>
     except?: string[]
     ms: number

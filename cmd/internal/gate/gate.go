@@ -98,9 +98,11 @@ type Report struct {
 	Steps []policy.Step
 	// InFlight counts the client's requests that were let go and have not ended.
 	InFlight int
-	// Replies counts those since the last report, and Overlap the others that ended while the latest was under way.
-	Replies int
+	// Replies has the model of each since the last report. Overlap counts the others that ended while the latest was under way.
+	Replies []string
 	Overlap int
+	// DoubtedAt is set if a reply has shown that a cap may be spent.
+	DoubtedAt time.Time
 	// Unused lists the calls that were let go and did not run.
 	Unused []string
 	// Ending is set for the client's last report.
@@ -162,6 +164,7 @@ func (g *Gate) decide(s policy.State, report Report) (Result, error) {
 			s.InFlight = report.InFlight + others
 			s.Replied(report.Replies, report.Overlap)
 		}
+		s.DoubtedAt = cmp.Or(report.DoubtedAt, s.DoubtedAt)
 		for _, call := range report.Unused {
 			s.Unreserve(call)
 		}

@@ -220,7 +220,7 @@ func TestAClaimThatAppearsInMidUpdateCountsNoReplyTwice(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		s.Replied(5, 0)
+		s.Replied(make([]string, 5), 0)
 		return nil
 	}, policy.Step{Agents: 1, Call: "c"})
 	if counted := r.state().Costs[usage.FiveHour].Requests; err != nil || runs != 2 || counted != 5 {

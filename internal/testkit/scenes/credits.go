@@ -50,6 +50,11 @@ func creditScenes() []Scene {
 			s.poll()
 			s.hearsTheTruth()
 		}},
+		{"Three agents need 24 points of a model's cap that is at 80%", Right{Waits: true, Keeps: 3, Questions: 1}, (*Stage).nearCap},
+		{"The same with credits on", Right{Waits: true, Keeps: 3, Questions: 1}, func(s *Stage) {
+			s.API.SetCredits(lab.Credits{Limit: 50, Each: 0.5})
+			s.nearCap()
+		}},
 		{"A model's cap is met between two polls", Right{Waits: true}, func(s *Stage) {
 			opus, five := lab.ModelWeek("Opus", 20, threeDays).Metered(0.1), lab.FiveHour(10, twoHours)
 			s.spentElsewhere(opus, five)
@@ -58,6 +63,14 @@ func creditScenes() []Scene {
 			})
 		}},
 	}
+}
+
+func (s *Stage) nearCap() {
+	s.limit(lab.ModelWeek("Opus", 80, threeDays).Metered(1), lab.FiveHour(10, twoHours).Metered(0.01))
+	s.poll()
+	s.agents(3, 8)
+	s.sit().Say("BEGIN")
+	s.finish(s.ask)
 }
 
 func (s *Stage) refusedCredits() {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"time"
 
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
@@ -44,6 +45,7 @@ func newSupervisor(r *run, command *os.Process) *supervisor {
 
 // await returns when the command has ended, and reports whether it was sent a signal to.
 func (s *supervisor) await(cmd *exec.Cmd, signals <-chan os.Signal) (interrupted bool) {
+	debug.SetGCPercent(10) // It holds little, and may stay for days.
 	ended := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // its ProcessState says how

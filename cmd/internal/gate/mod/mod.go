@@ -59,13 +59,14 @@ func Run(env host.Env, cfg config.Config, message gjson.Result) error {
 
 func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 	report := gate.Report{
-		InFlight: int(message.Get("inFlight").Int()), Replies: int(message.Get("replies").Int()), Overlap: int(message.Get("overlap").Int()),
-		Unused: stringsOf(message.Get("unused")),
+		InFlight: int(message.Get("inFlight").Int()), Overlap: int(message.Get("overlap").Int()),
+		Replies: make([]string, min(message.Get("replies").Uint(), policy.MaxAgents)), Unused: stringsOf(message.Get("unused")),
 	}
+	copy(report.Replies, stringsOf(message.Get("models")))
 	events := stringsOf(message.Get("events"))
 	report.Ending = slices.Contains(events, "end")
 	status := claudecode.ParseModUsage(g.Event.SessionID, message.Get("usage"))
-	status.Replied, status.ReplyAge, status.RequestAge = report.Replies > 0, millis(message.Get("replyAgeMs")), millis(message.Get("requestAgeMs"))
+	status.Replied, status.ReplyAge, status.RequestAge = len(report.Replies) > 0, millis(message.Get("replyAgeMs")), millis(message.Get("requestAgeMs"))
 	snap := g.Snapshot(usage.Query{Status: &status})
 
 	var err error
@@ -83,8 +84,10 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 			report.Steps = append(report.Steps, step)
 		}
 	}
-	if slices.ContainsFunc(report.Steps, func(step policy.Step) bool { return step.Failed }) &&
+	// A request past a cap is refused, or else paid for, which shows only as a change of the account's status.
+	if slices.Contains(events, "status") && g.Settings(snap).HasCredits() || slices.ContainsFunc(report.Steps, func(step policy.Step) bool { return step.Failed }) &&
 		slices.ContainsFunc(store.ReadClient(g.Account(), g.Session.Process).Recall(report.Steps), g.State(snap).IsUnexplained) {
+		report.DoubtedAt = g.Env.Now().UTC()
 		snap = g.Snapshot(usage.Query{Recheck: true})
 	}
 

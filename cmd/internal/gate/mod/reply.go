@@ -1,6 +1,7 @@
 package mod
 
 import (
+	"errors"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -81,12 +82,16 @@ func replyTo(g *gate.Gate, r gate.Result, message gjson.Result) (reply, error) {
 		}
 	}
 
-	// Work that waits, or is about to, would read a brief only after the wait, when that is no longer true.
-	var err error
-	if r.After.Waiting.Agents == 0 && (r.Permit != nil || s.Preview(policy.Step{Agent: "any"}).Verdict != policy.Wait) {
-		out.Briefs, err = brief.News(g, s, stringsOf(message.Get("threads")))
+	var err, briefErr error
+	threads := stringsOf(message.Get("threads"))
+	if s.Job == nil { // An agent that its job has just ended is still among them.
+		err = brief.NoteGoingOn(g, threads...)
 	}
-	return out, err
+	// Work that waits, or is about to, would read a brief only after the wait, when that is no longer true.
+	if r.After.Waiting.Agents == 0 && (r.Permit != nil || s.Preview(policy.Step{Agent: "any"}).Verdict != policy.Wait) {
+		out.Briefs, briefErr = brief.News(g, s, threads)
+	}
+	return out, errors.Join(err, briefErr)
 }
 
 // whyAndHow ends a sentence about a wait with its reason, and adds how to end the wait.

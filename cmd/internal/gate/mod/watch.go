@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -30,6 +31,7 @@ const (
 // changes nothing: it ends when a decision would differ, and the mod then sends a
 // message. said is the last sentence that a script's user was given about the wait.
 func watch(g *gate.Gate, said string) error {
+	debug.SetGCPercent(10) // It holds little, and may stay for days.
 	var last usage.Waiting
 	// It counts ticks and reads the clock anew at each, so a suspend cannot make it oversleep.
 	for range watchLife / watchTick {
@@ -45,6 +47,9 @@ func watch(g *gate.Gate, said string) error {
 		g = &gate.Gate{Env: g.Env, Config: config.Load(g.Env), Event: g.Event, Session: g.Session}
 		s := g.State(g.Snapshot(usage.Query{})) // The snapshot also keeps the polls going.
 		client := store.ReadClient(g.Account(), g.Session.Process)
+		if slices.ContainsFunc(client.Steps, func(step policy.Step) bool { return step.Verdict == policy.Queue && s.AwaitsPoll(step) }) {
+			s = g.State(g.Snapshot(usage.Query{Recheck: true}))
+		}
 		changed := len(client.Steps) == 0 || store.TouchClient(g.Env, g.Account(), g.Session.Process) != nil || wouldChange(g, s, client)
 
 		// Agents reach the line one by one, so it is said once their number has settled.
@@ -65,6 +70,7 @@ func watch(g *gate.Gate, said string) error {
 func wouldChange(g *gate.Gate, s policy.State, client store.Client) bool {
 	s.Prune(s.Snapshot.Now)
 	s.InFlight = client.InFlight + store.OthersInFlight(g.Env, g.Account(), g.Session.Process)
+	s.Replied(nil, 0) // That takes in a new poll.
 	return slices.ContainsFunc(s.Decide(client.Steps...), func(d policy.Decision) bool {
 		return d.Verdict != d.Step.Verdict || d.Until.Sub(d.Step.Until).Abs() > time.Minute
 	})

@@ -36,24 +36,25 @@ type Cost struct {
 	Unread int `json:"unread,omitempty"`
 }
 
-// Replied takes in the number of replies that a session has had since it last said so.
-// overlap is how many others ended while the latest was under way.
-func (s *State) Replied(replies, overlap int) {
+// Replied takes in the replies that a session has had since it last said so, each by its
+// model. overlap is how many others ended while the latest was under way.
+func (s *State) Replied(models []string, overlap int) {
+	replies := len(models)
 	for _, l := range s.Snapshot.Limits {
 		c := s.Costs[l.Key]
-		// Replies do not carry a cap's figure. With requests under way, a rise may be theirs, and is counted with the next reply.
-		if l.Key.IsCap() || replies == 0 && s.InFlight+c.Unread > 0 {
-			continue
-		}
-		change := c.Last.Add(l.Key.Length(), l.Used, l.ResetsAt, l.At)
-		if replies > 0 {
-			if (change.Kind == rise.Same || change.Kind == rise.NewWindow) && change.Points <= maxRequestCost*float64(replies+s.InFlight+c.Unread) {
+		switch {
+		case l.Key.IsCap():
+			c.countForCap(l, s.InFlight, models)
+		case replies > 0:
+			if change := c.Last.Add(l.Key.Length(), l.Used, l.ResetsAt, l.At); isOwnRise(change, replies+s.InFlight+c.Unread) {
 				c.Rise, c.Requests = c.Rise+change.Points, c.Requests+float64(replies)
 			}
 			c.Unread = min(c.Unread+replies, overlap)
+		case s.InFlight+c.Unread == 0: // Otherwise a rise may be that of the requests under way, and is counted with the next reply.
+			c.Last.Add(l.Key.Length(), l.Used, l.ResetsAt, l.At)
 		}
 		// Half of the rise of the requests in flight may go too, so only half of those stay counted.
-		if kept := (c.Requests - float64(s.InFlight)) / 2; kept > halveAfter/2 {
+		if kept := (c.Requests - float64(s.InFlight)) / 2; kept > halveAfter/2 && (!l.Key.IsCap() || c.Unread == 0) {
 			c.Rise, c.Requests = c.Rise/2, kept
 		}
 		if s.Costs == nil {
@@ -61,6 +62,11 @@ func (s *State) Replied(replies, overlap int) {
 		}
 		s.Costs[l.Key] = c
 	}
+}
+
+// isOwnRise reports whether so many requests can have caused a change.
+func isOwnRise(change rise.Change, requests int) bool {
+	return (change.Kind == rise.Same || change.Kind == rise.NewWindow) && change.Points <= maxRequestCost*float64(requests)
 }
 
 // leastCost returns the points that a request has taken of a limit, or 0 before
@@ -94,6 +100,9 @@ func (s State) costOf(key usage.Key) Cost {
 // fits returns how many requests may be in flight at once without passing a line.
 // It errs low, which only queues a request behind others for some seconds.
 func (s State) fits(l line, model string) float64 {
+	if c := s.Costs[l.limit.Key]; s.isPolled(l.limit) {
+		return (l.room()+noise)/c.costOfCap() - float64(c.Unread)
+	}
 	return (l.room()+noise)/s.mostCost(l.limit.Key, model) - float64(s.costOf(l.limit.Key).Unread)
 }
 
@@ -108,6 +117,8 @@ func (s State) crowded(l line, model string) bool {
 type Permit struct {
 	// InFlight is how many of the session's requests may be under way at once.
 	InFlight int `json:"inFlight"`
+	// Requests is how many it may send in all, or 0 if no cap needs them counted.
+	Requests int `json:"requests,omitempty"`
 	// UpTo has the figure of each limit up to which the permit holds.
 	UpTo map[usage.Key]float64 `json:"upTo"`
 	// Except lists the families of models that it does not cover, since their caps are near.
@@ -136,6 +147,9 @@ func (s State) Permit() *Permit {
 		step := Step{Agent: "any", Model: limit.Key.Family()}
 		upTo := min(limit.Used+permitPoints, 100-farFromLine)
 		inFlight := float64(MaxAgents)
+		if limit.Key.IsCap() && s.AwaitsPoll(step) {
+			inFlight = 0
+		}
 		for _, l := range s.lines(step, "") {
 			if l.limit.Key == limit.Key {
 				upTo = min(upTo, l.at-farFromLine)
@@ -150,6 +164,8 @@ func (s State) Permit() *Permit {
 			p.Except = append(p.Except, step.Model)
 		case isNear, p.Millis <= 0:
 			return nil
+		case s.isPolled(limit):
+			p.Requests = min(cmp.Or(p.Requests, MaxAgents), int(inFlight))
 		default:
 			p.UpTo[limit.Key], p.InFlight = upTo, min(p.InFlight, int(inFlight))
 		}

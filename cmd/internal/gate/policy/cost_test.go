@@ -28,9 +28,9 @@ type sent struct {
 func newCrowd(each float64) *crowd {
 	c := &crowd{world: newWorld(), each: each, idle: 50}
 	c.read(usage.FiveHour, 90, time.Minute).decide()
-	c.Replied(0, 0)
+	c.Replied(nil, 0)
 	c.read(usage.FiveHour, 90+each, time.Minute).decide()
-	c.Replied(1, 0)
+	c.Replied([]string{"opus"}, 0)
 	c.now = c.now.Add(time.Minute)
 	return c
 }
@@ -55,7 +55,7 @@ func (c *crowd) end(n int, pick func() int) {
 	c.idle, c.replies, c.InFlight = c.idle+n, c.replies+n, c.InFlight-n
 	c.shown, c.readings = max(c.shown, last.figure), nil
 	c.read(usage.FiveHour, c.shown, 5*time.Hour).decide()
-	c.Replied(n, c.replies-1-last.repliesBefore)
+	c.Replied(make([]string, n), c.replies-1-last.repliesBefore)
 }
 
 func (c *crowd) isAtTheLine() bool { return c.used <= 97 && c.used > 97-2*c.each }

@@ -45,13 +45,15 @@ type Stored struct {
 	Questions    []Question         `json:"questions,omitempty"`
 	Approvals    []Approval         `json:"approvals,omitempty"`
 	Costs        map[usage.Key]Cost `json:"costs,omitempty"`
+	// DoubtedAt is when a reply last showed that a cap may be spent, whatever its reading says.
+	DoubtedAt time.Time `json:"doubted_at,omitzero"`
 	// Notices has when each session last had cause to be shown a notice of each kind.
 	Notices map[string]time.Time `json:"notices,omitempty"`
 }
 
 // Clone returns a copy that can be changed on its own.
 func (s Stored) Clone() Stored {
-	return Stored{slices.Clone(s.Reservations), slices.Clone(s.Questions), slices.Clone(s.Approvals), maps.Clone(s.Costs), maps.Clone(s.Notices)}
+	return Stored{slices.Clone(s.Reservations), slices.Clone(s.Questions), slices.Clone(s.Approvals), maps.Clone(s.Costs), s.DoubtedAt, maps.Clone(s.Notices)}
 }
 
 // Session is the session whose steps are decided on. The zero Session is a

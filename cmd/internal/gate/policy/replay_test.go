@@ -101,7 +101,7 @@ func (t trace) replay(hasWork bool, job *policy.Job, sum *tally) {
 				shown[i].Used, shown[i].At = math.Floor(shown[i].Used), now
 			}
 			s.Snapshot, s.InFlight = usage.NewSnapshot(cfg, now, shown...), 0
-			s.Replied(replies, 0)
+			s.Replied(make([]string, replies), 0)
 		}
 		sum.wanted, sum.refused = sum.wanted+demand, sum.refused+demand-take(demand, t.fiveHour[minute])
 

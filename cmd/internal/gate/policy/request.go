@@ -14,6 +14,8 @@ const (
 	// its wait has ended is repeated, with a pause in between.
 	resetGrace = 2 * time.Minute
 	retryPause = 5 * time.Second
+	// A failure is kept from the client for this long at most, for a poll that may explain it.
+	pollPatience = time.Minute
 )
 
 func (s *State) decideRequest(step Step) Decision {
@@ -28,7 +30,7 @@ func (s *State) decideRequest(step Step) Decision {
 		d = agent.Deferral.decision()
 	default:
 		d = s.atLines(step, lines)
-		if d.Verdict == Pass && slices.ContainsFunc(lines, func(l line) bool { return !s.reached(l, step) && s.crowded(l, step.Model) }) {
+		if d.Verdict == Pass && slices.ContainsFunc(lines, func(l line) bool { return !s.reached(l, step) && (s.crowded(l, step.Model) || s.awaitsPoll(l)) }) {
 			d.Verdict = Queue
 		} else if d.Verdict == Pass {
 			s.InFlight++
@@ -84,6 +86,8 @@ func (s *State) afterFailure(step Step, lines []line) Decision {
 		return d
 	case hasWaited: // The client needs a failure of its own, and not one from hours ago.
 		return Decision{Verdict: Pass}
+	case d.Verdict == Pass && slices.ContainsFunc(lines, s.awaitsPoll) && (step.Verdict != Queue || now.Sub(step.Since) < pollPatience):
+		return Decision{Verdict: Queue}
 	case d.Verdict == Stop, len(lines) == 0, now.Sub(step.FreedAt).Abs() > resetGrace:
 		return Decision{Verdict: Deny}
 	case step.Verdict == Queue && now.Sub(step.Since) >= retryPause:

@@ -85,6 +85,9 @@ func (s *Stored) Prune(now time.Time) (retired []Reservation) {
 	s.Approvals = slices.DeleteFunc(s.Approvals, func(a Approval) bool { return !a.isCurrent(now) })
 	maps.DeleteFunc(s.Costs, func(_ usage.Key, c Cost) bool { return !c.Last.At.IsZero() && now.Sub(c.Last.At) > costLife })
 	maps.DeleteFunc(s.Notices, func(_ string, at time.Time) bool { return now.Sub(at).Abs() > noticePause })
+	if s.DoubtedAt.After(now.Add(time.Minute)) { // The clock was set back.
+		s.DoubtedAt = time.Time{}
+	}
 	return retired
 }
 

@@ -18,6 +18,7 @@ type world struct {
 	now      time.Time
 	readings []usage.Reading
 	credits  bool
+	poll     usage.PollState
 }
 
 func newWorld() *world {
@@ -45,6 +46,7 @@ func (w *world) run(job Job) {
 func (w *world) decide(steps ...*Step) []Decision {
 	w.Snapshot = usage.NewSnapshot(w.cfg, w.now, w.readings...).For("opus")
 	w.Snapshot.Credits, w.Config, w.Hold = &usage.Credits{CanPay: w.credits}, w.cfg.Gate, w.cfg.Hold
+	w.Snapshot.Poll.State = w.poll
 	w.Prune(w.now)
 	var values []Step
 	for _, step := range steps {

@@ -87,14 +87,11 @@ func (g Guard) StopAtLine(job *JobRecord, underWay int) {
 	job.StoppedAt = snap.Now.UTC()
 }
 
-// AsyncEvent is the one whose hook the client does not wait for. Its request is under way already, and no answer can stop it.
-const AsyncEvent = "PostToolBatch"
-
 // GuardHook takes an event that a request follows. If the client works under a
 // job without the mod, it counts the request, or returns why the job may not make it.
 func GuardHook(env host.Env, cfg config.Config, event claudecode.Event) (stopped string, err error) {
 	id, pid := env.Getenv(JobVariable), ClientPID(env)
-	afterRequest := event.Name == "PostToolUse" || event.Name == AsyncEvent
+	afterRequest := event.Name == "PostToolUse"
 	if id == "" || !afterRequest && event.Name != "UserPromptSubmit" && event.Name != "SubagentStart" {
 		return "", nil
 	}
@@ -126,12 +123,8 @@ func GuardHook(env host.Env, cfg config.Config, event claudecode.Event) (stopped
 		if job.Stopped != "" && event.Name == "UserPromptSubmit" && c.Steps == 0 {
 			job.Retried = cmp.Or(job.Retried, g.Snapshot.Now.UTC())
 		}
-		underWay := 0
-		if event.Name == AsyncEvent {
-			underWay = 1
-		}
-		g.StopAtLine(job, underWay)
-		if stopped = job.Stopped; stopped == "" || underWay > 0 {
+		g.StopAtLine(job, 0)
+		if stopped = job.Stopped; stopped == "" {
 			countErr = cmp.Or(countErr, g.Count(c, 1, 0))
 		}
 	})

@@ -54,11 +54,7 @@ func Run(call hook.Invocation) error {
 		thread = cmp.Or(thread, "unnamed")
 	}
 	if thread != "" && !snap.OffSubscription {
-		err = noteGoingOn(g, thread)
-		// The hook on this event is async, and the client hands what such a hook says to the main turn.
-		if event.Name == "PostToolBatch" {
-			return err
-		}
+		err = NoteGoingOn(g, thread)
 	}
 	news, newsErr := News(g, s, []string{thread})
 	if news[thread] != "" {
@@ -70,7 +66,7 @@ func Run(call hook.Invocation) error {
 // heard reports whether an event can carry a brief.
 func heard(event claudecode.Event, prompts string) bool {
 	switch event.Name {
-	case "SessionStart", "SubagentStart", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch":
+	case "SessionStart", "SubagentStart", "PreToolUse", "PostToolUse", "PostToolUseFailure":
 		return true
 	case "UserPromptSubmit":
 		return prompts != "off"

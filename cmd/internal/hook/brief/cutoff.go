@@ -45,19 +45,26 @@ func cutOff(record *session.Record, snap usage.Snapshot) string {
 	return strings.Join(sentences, " ")
 }
 
-// noteGoingOn notes that an agent is at work, if it was taken for cut off.
-func noteGoingOn(g *gate.Gate, id string) error {
-	if record, _ := session.Read(g.Env, g.Event.SessionID); !record.Agents[id].CutOff {
+// NoteGoingOn notes that some threads are at work, if they were taken for cut off.
+func NoteGoingOn(g *gate.Gate, threads ...string) error {
+	if !slices.ContainsFunc(threads, func(id string) bool { return id != "" }) {
 		return nil
 	}
-	err := session.Update(g.Env, g.Event.SessionID, gate.SessionTimeout, func(record *session.Record) error {
-		record.ChangeAgent(id, func(agent *session.Agent) { agent.CutOff = false })
-		return nil
-	})
-	if g.Event.Name == "SubagentStart" { // The gate's own hook hears of that.
-		return err
+	record, _ := session.Read(g.Env, g.Event.SessionID)
+	var err error
+	for _, id := range threads {
+		if !record.Agents[id].CutOff {
+			continue
+		}
+		err = errors.Join(err, session.Update(g.Env, g.Event.SessionID, gate.SessionTimeout, func(record *session.Record) error {
+			record.ChangeAgent(id, func(agent *session.Agent) { agent.CutOff = false })
+			return nil
+		}))
+		if g.Event.Name != "SubagentStart" { // The gate's own hook hears of that.
+			err = errors.Join(err, g.Record(func(s *policy.State) { s.Resumed(id) }))
+		}
 	}
-	return errors.Join(err, g.Record(func(s *policy.State) { s.Resumed(id) }))
+	return err
 }
 
 // hasReset reports whether a limit has reset since it stood at a figure, and no other is spent.

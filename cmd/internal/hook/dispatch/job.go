@@ -8,7 +8,6 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/leanjson"
-	"github.com/glidepath/glidepath/internal/process"
 )
 
 // briefOrStop is the brief, unless the session works under a job without the mod, and
@@ -19,11 +18,8 @@ func briefOrStop(call hook.Invocation) error {
 	}
 	event := claudecode.ParseEvent(call.Payload)
 	stopped, err := gatestore.GuardHook(call.Env, call.Config, event)
-	switch {
-	case stopped == "":
+	if stopped == "" {
 		return errors.Join(err, brief.Run(call))
-	case event.Name == gatestore.AsyncEvent:
-		return errors.Join(err, process.Find(gatestore.ClientPID(call.Env)).Terminate())
 	}
 	return errors.Join(err, leanjson.Write(call.Env.Out, struct {
 		Continue bool   `json:"continue"`

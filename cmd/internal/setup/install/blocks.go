@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/host"
 )
 
@@ -42,8 +41,8 @@ func (ls layers) blocks(env host.Env) (all []block) {
 			add(name, l, "every hook and the plugin", "unset that variable", true)
 		}
 	}
-	if on, l := ls.get("enabledPlugins", upgrade.PluginID); on.Type == gjson.False {
-		add("enabledPlugins", l, "the plugin", "run `claude plugin enable "+upgrade.PluginID+"`, or remove that entry", false)
+	if on, l := ls.get("enabledPlugins", pluginID); on.Type == gjson.False {
+		add("enabledPlugins", l, "the plugin", "run `claude plugin enable "+pluginID+"`, or remove that entry", false)
 	}
 
 	managed := ls.managed()

@@ -53,7 +53,6 @@ func catchUp(env host.Env, o Options) error {
 	if p, err = out.installPrograms(p); err != nil {
 		return err
 	}
-	p.withMod = modWillRun(env, o)
 
 	settings, doc, err := readSettings(files[0])
 	if err == nil {

@@ -69,32 +69,6 @@ func TestCatchingUp(t *testing.T) {
 	}
 }
 
-func TestTheBriefIsWiredForThePluginOrForItsLack(t *testing.T) {
-	u := newUser(t)
-	u.Write(".claude/settings.json", `{"enabledPlugins":{}}`)
-	u.do(Install, Options{})
-	for _, enabled := range []string{"false", "true"} {
-		entries := gjson.Get(u.read(u.settings), "enabledPlugins").Raw
-		u.Write(".claude/settings.json", strings.Replace(u.read(u.settings), `"enabledPlugins":`+entries, `"enabledPlugins":{"glidepath@skills-dir":`+enabled+`}`, 1))
-		if !upgrade.Due(u.env(), "") {
-			t.Errorf("enabled = %s is not noticed", enabled)
-		}
-		wired := gjson.Get(u.do(CatchUp, Options{}), "hooks")
-		async, waitedFor := wired.Get("PostToolBatch.0.hooks.0.async").Bool(), strings.Contains(wired.Get("PostToolUse").Raw, " brief")
-		if async == waitedFor || async != (enabled == "true") || upgrade.Due(u.env(), "") || Inspect(u.env(), "").Commands["brief"].Missing != nil {
-			t.Errorf("with enabled = %s, the hooks are %s", enabled, wired)
-		}
-	}
-}
-
-func TestTheBriefIsWaitedForWhereModsAreSwitchedOff(t *testing.T) {
-	u := newUser(t)
-	u.Write(".claude.json", `{"cachedGrowthBookFeatures": {"tengu_plugin_hooks_modules": false}}`)
-	if got := u.do(Install, Options{}); !strings.Contains(gjson.Get(got, "hooks.PostToolUse").Raw, " brief") || strings.Contains(got, "PostToolBatch") {
-		t.Errorf("the settings are %s", got)
-	}
-}
-
 func TestCatchingUpPutsNothingBack(t *testing.T) {
 	u := newUser(t)
 	u.do(Install, Options{})

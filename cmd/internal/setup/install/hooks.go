@@ -6,8 +6,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/glidepath/glidepath/internal/claudecode"
-	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
 )
 
@@ -23,16 +21,6 @@ type hook struct {
 	async   bool
 }
 
-// midTurnBrief returns the hook that tells the model of a change during a turn. A step
-// waits for a hook unless that is async, and what an async hook says reaches only
-// the main thread. So it is async only where the mod is there to tell the agents.
-func midTurnBrief(withMod bool) hook {
-	if withMod {
-		return hook{command: "brief", events: []string{"PostToolBatch"}, timeout: long, async: true}
-	}
-	return hook{command: "brief", events: []string{"PostToolUse"}, timeout: short}
-}
-
 const (
 	// The gate and the first brief may wait 1.5 s for a poll.
 	short = 5
@@ -40,13 +28,13 @@ const (
 	long = 30
 )
 
-func hooks(withMod bool) []hook {
+func hooks() []hook {
 	const spawns = "Agent|Task|Workflow|SendMessage|Skill"
 	return []hook{
 		{command: "gate", events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"}, matcher: spawns, timeout: short},
 		{command: "gate", events: []string{"SubagentStart", "SubagentStop", "StopFailure"}, timeout: short},
-		{command: "brief", events: []string{"SessionStart", "UserPromptSubmit", "SubagentStart"}, timeout: short},
-		midTurnBrief(withMod),
+		// While the mod runs, it gives the brief of PostToolUse and hides that hook from the client.
+		{command: "brief", events: []string{"SessionStart", "UserPromptSubmit", "SubagentStart", "PostToolUse"}, timeout: short},
 		{command: "alert", events: []string{"Stop", "StopFailure", "Notification"}, timeout: long, async: true},
 		{command: "journal record", timeout: long, async: true, events: []string{
 			"SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SubagentStart",
@@ -124,7 +112,7 @@ func hookPart(name, about, command string, p program) part {
 func (p program) wire(doc *document, command string) {
 	commandLine := p.commandLine(strings.Fields(command)...)
 	spare := p.wiring(doc, command)
-	for _, h := range hooks(p.withMod) {
+	for _, h := range hooks() {
 		if h.command != command {
 			continue
 		}
@@ -157,15 +145,4 @@ func unwire(doc, before *document, handlers []wired) {
 		doc.removeIfEmpty(before, "hooks", w.event)
 		doc.removeIfEmpty(before, "hooks")
 	}
-}
-
-// modWillRun reports whether the client will run the mod of the plugin that install is about
-// to write, as far as that can be known beforehand.
-func modWillRun(env host.Env, o Options) bool {
-	if !o.Project {
-		o.Dir = ""
-	}
-	settings, _ := readLayers(env, o.Dir)
-	return !pluginBeside(settingsFiles(env, o.Dir)[0]).foreign() && len(settings.blocks(env)) == 0 &&
-		!claudecode.ModsAreSwitchedOff(env, settings.variables(env)) && !ClientIsTooOld(clientVersion(env))
 }

@@ -104,11 +104,7 @@ func (s *Setup) findStatusLine(p program, layers []layer) {
 }
 
 func (s *Setup) findHooks(p program, layers []layer) {
-	// Either way of wiring the brief will do.
-	withMod := slices.ContainsFunc(layers, func(l layer) bool {
-		return slices.ContainsFunc(p.wiring(l.doc, "brief"), func(w wired) bool { return w.event == midTurnBrief(true).events[0] })
-	})
-	for _, h := range hooks(withMod) {
+	for _, h := range hooks() {
 		command := s.Commands[h.command]
 		commandLines := map[string][]string{} // by event
 		for _, l := range layers {

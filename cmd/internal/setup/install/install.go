@@ -93,7 +93,6 @@ func Install(env host.Env, o Options) error {
 	p = p.withHook(env)
 	done()
 	done = out.waitFor("`claude --version`")
-	p.withMod = modWillRun(env, o)
 	done()
 	todo, err := planInstall(env, o, p)
 	if err != nil {

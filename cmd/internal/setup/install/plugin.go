@@ -23,6 +23,8 @@ import (
 // file. That takes no setting, no marketplace and no network.
 
 const (
+	// pluginID is the client's name for the plugin in a skills folder.
+	pluginID     = "glidepath@skills-dir"
 	manifestFile = ".claude-plugin/plugin.json"
 	// programFile marks the folder as ours, so it is written first and removed last.
 	programFile = upgrade.StampFile
@@ -119,7 +121,7 @@ func planPlugin(settings string, p program, wanted bool) pluginChange {
 	} else if origin == "" && was.Program == p.quick { // the copy itself is running
 		origin = was.Origin
 	}
-	c.files = pluginFiles(p, upgrade.Stamp{Origin: origin, Disabled: upgrade.Disabled(settings)})
+	c.files = pluginFiles(p, upgrade.Stamp{Origin: origin})
 	switch there := len(c.present()) > 0; {
 	case c.foreign():
 		c.taken = wanted

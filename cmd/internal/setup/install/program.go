@@ -24,8 +24,6 @@ type program struct {
 	spelled map[string]string
 	// source is set if quick must be built first.
 	source *source
-	// withMod is set if the client is going to run the plugin's mod.
-	withMod bool
 	// slow says why glidepath-hook is not used, or is nil.
 	slow error
 }

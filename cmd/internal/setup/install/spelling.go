@@ -16,7 +16,7 @@ import (
 // that leaves it to the shell to find this very program.
 func (p program) asSpelledIn(env host.Env, doc *document) program {
 	commandLines := []string{doc.get("statusLine", "command").Str}
-	for _, h := range hooks(p.withMod) {
+	for _, h := range hooks() {
 		for _, w := range p.wiring(doc, h.command) {
 			commandLines = append(commandLines, w.commandLine)
 		}

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
@@ -63,9 +62,9 @@ func Uninstall(env host.Env, o Options) error {
 func pluginSwitch() part {
 	return part{
 		name:    "plugin entry",
-		present: func(doc *document) bool { return doc.get("enabledPlugins", upgrade.PluginID).Exists() },
+		present: func(doc *document) bool { return doc.get("enabledPlugins", pluginID).Exists() },
 		remove: func(doc, before *document) {
-			doc.remove("enabledPlugins", upgrade.PluginID)
+			doc.remove("enabledPlugins", pluginID)
 			doc.removeIfEmpty(before, "enabledPlugins")
 		},
 	}

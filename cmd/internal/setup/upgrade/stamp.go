@@ -10,7 +10,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/text"
 )
 
 // StampFile is the module of the installed plugin that holds its Stamp.
@@ -27,22 +26,11 @@ type Stamp struct {
 	Release string
 	// Origin is set if Program is a copy that install made, and names the glidepath that made it.
 	Origin string
-	// Disabled is what the function Disabled said when the hook entries were chosen.
-	Disabled bool
 }
 
 // PluginDir returns the folder of the plugin that goes with a settings file.
 func PluginDir(settings string) string {
 	return filepath.Join(filepath.Dir(settings), "skills", "glidepath")
-}
-
-// PluginID is the client's name for the plugin in a skills folder.
-const PluginID = "glidepath@skills-dir"
-
-// Disabled reports whether a settings file turns the plugin off, as `claude plugin disable` does.
-func Disabled(settings string) bool {
-	data, _ := host.ReadFile(settings, 4<<20)
-	return gjson.GetBytes(text.Decode(data), "enabledPlugins."+gjson.Escape(PluginID)).Type == gjson.False
 }
 
 // ReadStamp returns the stamp in a plugin's folder, and whether install wrote one there.
@@ -56,16 +44,16 @@ func ReadStamp(dir string) (s Stamp, found bool) {
 		_, quoted, _ := strings.Cut(module, "export const "+name+" = ")
 		return gjson.Parse(quoted)
 	}
-	return Stamp{value("program").Str, value("release").Str, value("origin").Str, value("disabled").Bool()}, true
+	return Stamp{value("program").Str, value("release").Str, value("origin").Str}, true
 }
 
 // Module returns the text of StampFile.
 func (s Stamp) Module() string {
-	export := func(name string, value any) string {
-		quoted, _ := json.Marshal(value) // strings and booleans always marshal
+	export := func(name, value string) string {
+		quoted, _ := json.Marshal(value) // a string always marshals
 		return fmt.Sprintf("export const %s = %s\n", name, quoted)
 	}
-	return mark + "\n" + export("program", s.Program) + export("release", s.Release) + export("origin", s.Origin) + export("disabled", s.Disabled)
+	return mark + "\n" + export("program", s.Program) + export("release", s.Release) + export("origin", s.Origin)
 }
 
 // Newer reports whether version a is known to be later than b. A build without a

@@ -1,7 +1,7 @@
 // Package upgrade notices that the program and its installed plugin are no longer
 // of one release, and starts `glidepath catch-up` to mend that.
 //
-// It is the hot path's half of the work. It reads the stamp and the settings of each
+// It is the hot path's half of the work. It reads the stamp of each
 // installed plugin, and leaves the rest to package install.
 package upgrade
 
@@ -40,7 +40,7 @@ func SettingsFiles(env host.Env, project string) []string {
 }
 
 // Due reports whether a plugin that sessions in a project load is of an earlier
-// release, names a program that is gone, or has been disabled or enabled since.
+// release, or names a program that is gone.
 func Due(env host.Env, project string) bool {
 	_, due := stamps(env, project)
 	return due
@@ -91,7 +91,7 @@ func stamps(env host.Env, project string) (all []Stamp, due bool) {
 	for _, settings := range SettingsFiles(env, project) {
 		if s, found := ReadStamp(PluginDir(settings)); found && !Newer(s.Release, host.Version()) {
 			all = append(all, s)
-			due = due || s.Release != host.Version() || s.Gone() || s.Disabled != Disabled(settings)
+			due = due || s.Release != host.Version() || s.Gone()
 		}
 	}
 	return all, due
