@@ -55,16 +55,18 @@ export function registerPermit(on) {
     unguardedUntil = reply?.orders ? 0 : Date.now() + 60_000
   })
 
-  // The client raises this when a figure has moved by a point, or the account's status has
-  // changed. That is the only sign of a request that was paid for past a model's cap.
-  let measured = ""
+  // The client raises this when a figure is a point from where it last did, or the account's status
+  // has changed. The latter is the only sign of a request that was paid for past a model's cap.
+  /** @type {Figures} */
+  let measured = []
   on("session.measure", { changed: "rateLimits" }, (_, e, next) => {
-    if (measured && spell(e.rateLimits) === measured) {
+    const hasMoved = e.rateLimits.length !== measured.length || e.rateLimits.some((limit, i) => Math.abs(limit.percentUsed - measured[i].percentUsed) > 0.95)
+    measured = e.rateLimits
+    if (!hasMoved) {
       permit = undefined
       news.events.push("status")
       void sync()
     }
-    measured = spell(e.rateLimits)
     return next(e)
   })
 }

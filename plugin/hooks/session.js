@@ -9,13 +9,15 @@ export function registerSession(on) {
   on("session.start", async ($, e, next) => {
     attach($)
     session.isHeadless = !e.isInteractive
-    void sync()
+    if (e.isInteractive) void sync()
     // The gate works without any of these: `glidepath allow` stands in for the commands.
     await Promise.allSettled([
       $.env.get("GLIDEPATH_JOB").then((job) => (session.isJob = Boolean(job))),
       takeOverStalls($),
       ...Object.entries(commands).map(([name, description]) => $.command.register({ name, description, immediate: true })),
     ])
+    // A script's own first request never waits, so the message after its reply is soon enough.
+    if (session.isHeadless && session.isJob) void sync()
     return next(e)
   })
 

@@ -133,11 +133,11 @@ test("a permit that counts requests ends after so many", async (t) => {
 test("a change of status ends the permit, and a figure that moves does not", async (t) => {
   const client = await startClient(t, { program: ordering(wait, permit(9)) })
   client.program = ordering(wait)
-  for (const percentUsed of [10, 11, 11.5]) {
+  for (const percentUsed of [10.6, 11.6, 12.1]) {
     await client.raise("session.measure", { changed: ["cost", "rateLimits"], rateLimits: [{ kind: "five_hour", percentUsed }] })
     client.request(`at ${percentUsed}`)
     await settle()
   }
-  assert.deepEqual(client.sent.map((request) => request.agentId), ["at 10", "at 11"])
+  assert.deepEqual(client.sent.map((request) => request.agentId), ["at 10.6", "at 11.6"])
   assert.equal(client.messages.filter((message) => message.events.includes("status")).length, 1)
 })
