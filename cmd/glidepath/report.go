@@ -39,7 +39,7 @@ func whyCommand(env host.Env) *cobra.Command {
 		Use:     "why",
 		GroupID: groupLook,
 		Short:   "Show why the budget went, and what to change",
-		Long: `Rank the causes of your use, such as long contexts, a lost cache or sub-agents,
+		Long: `Rank the causes of your use, such as long contexts, a lost cache or agents,
 by what a change would have saved after its cost. Each has the setting to change
 and its size a week earlier. With no flags it looks at the current week.`,
 		Example: `  glidepath why

@@ -110,7 +110,7 @@ func findings(total, agents float64) []tui.Finding {
 			`Set "autoCompactWindow": 200000 in ~/.claude/settings.json.`),
 		finding("Cache rebuilds", total*0.06, 0.6, 2.5, "The cache was lost 3 times, after a break.",
 			"After a break, run /clear rather than go on with a long conversation."),
-		finding("Sub-agents (a trade)", agents, 0.2, 1.1, "Most were general-purpose agents on Opus.",
+		finding("Agents (a trade)", agents, 0.2, 1.1, "Most were general-purpose agents on Opus.",
 			`Set "CLAUDE_CODE_SUBAGENT_MODEL": "sonnet" under "env" in ~/.claude/settings.json.`),
 	}
 }

@@ -21,15 +21,14 @@ type hook struct {
 	async   bool
 }
 
-const (
-	// The gate and the first brief may wait 1.5 s for a poll.
-	short = 5
-	// Nothing waits for an async hook.
-	long = 30
-)
-
 func hooks() []hook {
-	const spawns = "Agent|Task|Workflow|SendMessage|Skill"
+	const (
+		spawns = "Agent|Task|Workflow|SendMessage|Skill"
+		// The gate and the first brief may wait 1.5 s for a poll.
+		short = 5
+		// Nothing waits for an async hook.
+		long = 30
+	)
 	return []hook{
 		{command: "gate", events: []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"}, matcher: spawns, timeout: short},
 		{command: "gate", events: []string{"SubagentStart", "SubagentStop", "StopFailure"}, timeout: short},

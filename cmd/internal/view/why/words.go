@@ -153,7 +153,7 @@ func (w words) advice(f ledger.Finding) Advice {
 	case ledger.OpeningContext:
 		a.Title, explain = "Opening context", w.openingContext
 	case ledger.Agents:
-		a.Title, explain = "Sub-agents (a trade)", w.agents
+		a.Title, explain = "Agents (a trade)", w.agents
 	case ledger.Model:
 		a.Title, explain = "Model (a trade)", w.model
 	case ledger.UsedElsewhere:
