@@ -1,12 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -30,9 +30,24 @@ func (c claim) covers(a policy.Reservation) bool { return a.Call == c.Agent.Call
 
 type claims []claim
 
+// claimsFor returns a claim for each step that is a call.
+func claimsFor(s policy.State, steps []policy.Step) (own claims) {
+	for _, step := range steps {
+		if step.IsCall() {
+			own = append(own, claim{Agent: s.ReservationFor(step), Count: step.Agents})
+		}
+	}
+	return own
+}
+
 func hasClaims(dir state.Account) bool {
 	_, err := os.Stat(dir.Claims().Path)
 	return err == nil
+}
+
+func claimsAreQuiet(env host.Env, dir state.Account) bool {
+	info, err := os.Stat(dir.Claims().Path)
+	return err == nil && env.RealNow().Sub(info.ModTime()).Abs() > claimsQuiet
 }
 
 // readClaims returns the claims in order, each marked if it has been withdrawn.
@@ -79,47 +94,41 @@ func (all claims) takeFrom(stored *policy.Stored) (taken []policy.Reservation) {
 	return taken
 }
 
-// runInTurn puts the calls' claims in the log, and calls run with the claims that are ahead of them.
-func (u *update) runInTurn(calls []policy.Step) error {
-	if info, err := os.Stat(u.dir.Claims().Path); err == nil && u.locked && u.env.RealNow().Sub(info.ModTime()).Abs() > claimsQuiet {
-		return u.runAfterClaims()
-	}
-	var own claims
-	for _, call := range calls {
-		own = append(own, claim{Agent: u.state.ReservationFor(call), Count: call.Agents})
-	}
-	err := state.Append(u.dir.Claims(), own...)
-	all := readClaims(u.dir)
-	turn := slices.IndexFunc(all, func(c claim) bool { return own.index(c.Agent) >= 0 })
-	if turn < 0 {
-		turn = len(all)
-	}
-	others := func(list claims) claims {
-		return slices.DeleteFunc(slices.Clone(list), func(c claim) bool { return own.index(c.Agent) >= 0 })
-	}
-	runErr := u.run(others(all[:turn]), others(all[turn:]))
-
-	var withdrawals []claim
-	for _, c := range own {
-		if u.locked && runErr == nil || !slices.ContainsFunc(u.after.Reservations, c.covers) {
-			withdrawals = append(withdrawals, claim{Agent: c.Agent, Withdrawn: true})
-		}
-	}
-	return cmp.Or(runErr, err, state.Append(u.dir.Claims(), withdrawals...))
+// missingFrom returns the claims that have no reservation.
+func (all claims) missingFrom(stored policy.Stored) claims {
+	return slices.DeleteFunc(slices.Clone(all), func(c claim) bool { return slices.ContainsFunc(stored.Reservations, c.covers) })
 }
 
-// runAfterClaims turns the claims that stand into reservations, and ends the log.
-func (u *update) runAfterClaims() error {
-	all, change := readClaims(u.dir), u.change
-	u.change = func(s *policy.State) []policy.Record {
-		all.addTo(&s.Stored)
-		return change(s)
+// takeTurn appends claims to the log, and returns the others that are ahead of them and behind them.
+func takeTurn(dir state.Account, own claims) (ahead, behind claims, err error) {
+	err = state.Append(dir.Claims(), own...)
+	side := &ahead
+	for _, c := range readClaims(dir) {
+		if own.index(c.Agent) >= 0 {
+			side = &behind
+		} else {
+			*side = append(*side, c)
+		}
 	}
-	if err := u.run(nil, nil); err != nil {
-		return err
+	return ahead, behind, err
+}
+
+// changeInTurn calls change on a copy of a state, with the claims ahead added and
+// those behind left out. It returns what to store, which is as if neither had been done.
+func changeInTurn(s policy.State, change Change, ahead, behind claims) (policy.Stored, []policy.Record) {
+	s.Stored = s.Clone()
+	hidden, added := behind.takeFrom(&s.Stored), ahead.addTo(&s.Stored)
+	log := change(&s)
+	after := s.Clone() // The caller may keep what it was given.
+	added.takeFrom(&after)
+	after.Reservations = append(after.Reservations, hidden...)
+	return after, log
+}
+
+func withdraw(dir state.Account, own claims) error {
+	var withdrawals claims
+	for _, c := range own {
+		withdrawals = append(withdrawals, claim{Agent: c.Agent, Withdrawn: true})
 	}
-	if len(readClaims(u.dir)) != len(all) {
-		return nil // a new claim has come meanwhile
-	}
-	return state.Remove(u.dir.Claims())
+	return state.Append(dir.Claims(), withdrawals...)
 }

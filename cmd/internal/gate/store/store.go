@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
@@ -62,76 +61,69 @@ func Update(env host.Env, account *usage.Store, s policy.State, change Change, s
 		change(&s)
 		return nil
 	}
-	dir := account.Dir()
+	dir, own := account.Dir(), claimsFor(s, steps)
 	s.Profile = profile.Load(account)
 	unlock, lockErr := state.Lock(dir.Lock("gate"), lockTimeout)
-	if lockErr == nil {
-		defer unlock()
+	if lockErr != nil {
+		err := updateByClaims(dir, s, change, own)
+		if len(own) > 0 && errors.Is(lockErr, state.ErrBusy) {
+			return err // The claims stand in for the reservations.
+		}
+		return lockErr
 	}
-	u := update{env: env, dir: dir, state: s, change: change, locked: lockErr == nil}
-	calls := slices.DeleteFunc(slices.Clone(steps), func(step policy.Step) bool { return !step.IsCall() })
-	var err error
-	done := false
-	if u.locked && !hasClaims(dir) {
-		err = u.run(nil, nil)
+	defer unlock()
+	log, err := updateFile(env, dir, s, change, own)
+	if len(log) == 0 {
+		return err
+	}
+	return cmp.Or(err, state.Append(dir.Decisions(), log...), state.Trim(dir.Decisions(), maxLog))
+}
+
+// updateFile is Update with the lock. It still takes its turn while others claim.
+func updateFile(env host.Env, dir state.Account, s policy.State, change Change, own claims) (log []policy.Record, err error) {
+	onDisk, loadErr := state.Load[policy.Stored](dir.Gate())
+	s.Stored = onDisk.Clone()
+	retireErr := retire(env, s.Prune(s.Snapshot.Now))
+	var after policy.Stored
+	write := func(ahead, behind claims) error {
+		after, log = changeInTurn(s, change, ahead, behind)
+		if loadErr != nil || reflect.DeepEqual(onDisk, after) {
+			return loadErr
+		}
+		onDisk = after
+		return errors.Join(retireErr, state.Write(dir.Gate(), after))
+	}
+
+	if !hasClaims(dir) {
 		// A process that gave up on the lock meanwhile may not have seen what was written.
-		done = len(calls) == 0 || !hasClaims(dir)
-	}
-	if !done {
-		err = u.runInTurn(calls)
-	}
-	if len(u.log) > 0 {
-		err = cmp.Or(err, state.Append(dir.Decisions(), u.log...))
-		if u.locked {
-			err = cmp.Or(err, state.Trim(dir.Decisions(), maxLog))
+		if err = write(nil, nil); len(own) == 0 || !hasClaims(dir) {
+			return log, err
 		}
 	}
-	if len(calls) > 0 && errors.Is(lockErr, state.ErrBusy) {
-		return err // Their claims stand in for their reservations.
-	}
-	return cmp.Or(lockErr, err)
-}
-
-// An update is one call of Update.
-type update struct {
-	env    host.Env
-	dir    state.Account
-	change Change
-	locked bool
-	// state has the stored state once isLoaded is set, and loadErr says if that could not be read.
-	state    policy.State
-	isLoaded bool
-	loadErr  error
-	// onDisk is what the file holds. after and log are the results of the last run.
-	onDisk, after policy.Stored
-	log           []policy.Record
-}
-
-// run calls change on the stored state, with the claims ahead added and those
-// behind left out, and stores the result if it has the lock.
-func (u *update) run(ahead, behind claims) error {
-	var retireErr error
-	if !u.isLoaded {
-		u.state.Stored, u.loadErr = state.Load[policy.Stored](u.dir.Gate())
-		u.isLoaded, u.onDisk = true, u.state.Clone()
-		if retired := u.state.Prune(u.state.Snapshot.Now); u.locked {
-			retireErr = retire(u.env, retired)
+	if claimsAreQuiet(env, dir) {
+		// The claims that stand become reservations, and the log ends unless a new one has come meanwhile.
+		all := readClaims(dir)
+		all.addTo(&s.Stored)
+		if err = write(nil, nil); err == nil && len(readClaims(dir)) == len(all) {
+			err = state.Remove(dir.Claims())
 		}
+		return log, err
 	}
-	s := u.state
-	s.Stored = s.Clone()
-	hidden, added := behind.takeFrom(&s.Stored), ahead.addTo(&s.Stored)
-	u.log = u.change(&s)
-	s.Stored = s.Clone() // The caller may keep what it was given.
-	added.takeFrom(&s.Stored)
-	s.Reservations = append(s.Reservations, hidden...)
+	ahead, behind, claimErr := takeTurn(dir, own)
+	if err = write(ahead, behind); err != nil {
+		own = own.missingFrom(after) // The others stand in for their reservations.
+	}
+	return log, cmp.Or(err, claimErr, withdraw(dir, own))
+}
 
-	u.after = s.Stored
-	if u.loadErr != nil || !u.locked || reflect.DeepEqual(u.onDisk, u.after) {
-		return u.loadErr
-	}
-	u.onDisk = u.after
-	return errors.Join(retireErr, state.Write(u.dir.Gate(), u.after))
+// updateByClaims is Update without the lock. It stores only claims and decisions.
+func updateByClaims(dir state.Account, s policy.State, change Change, own claims) error {
+	ahead, behind, claimErr := takeTurn(dir, own)
+	var loadErr error
+	s.Stored, loadErr = state.Load[policy.Stored](dir.Gate())
+	s.Prune(s.Snapshot.Now)
+	after, log := changeInTurn(s, change, ahead, behind)
+	return cmp.Or(loadErr, claimErr, withdraw(dir, own.missingFrom(after)), state.Append(dir.Decisions(), log...))
 }
 
 // Recent returns an account's last few hundred decisions, oldest first.
