@@ -57,7 +57,7 @@ func (g *Gate) Settings(snap usage.Snapshot) policy.State {
 	s, kept := store.Settings(g.Env, g.Config, g.Account(), snap), store.ReadSession(g.Env, g.Event.SessionID)
 	s.Session = g.Session
 	s.Session.ID, s.Session.NobodyToAsk = g.Event.SessionID, s.Session.NobodyToAsk || !claudecode.Attended(g.Env)
-	s.Session.Override, s.Session.TypedAtReserve = kept.Override, kept.TypedAtReserve
+	s.Session.Override, s.Session.TypedAtReserve, s.Session.TypedUnread = kept.Override, kept.TypedAtReserve, kept.TypedUnread
 	s.Session.Spare = kept.IsSpare(g.Env, g.Config, cmp.Or(g.Env.Getenv("CLAUDE_PROJECT_DIR"), g.Event.Dir))
 	return s
 }
@@ -121,32 +121,47 @@ type Result struct {
 	Permit        *policy.Permit
 }
 
-// Decide decides on a report's steps, and stores all that follows. Where nothing
-// can be stored there are decisions all the same, so a full disk does not open the gate.
-func (g *Gate) Decide(snap usage.Snapshot, report Report) (r Result, err error) {
-	s := g.Settings(snap)
-	if id := g.JobID(); id != "" {
-		jobErr := store.UpdateJob(g.Env, id, func(job *store.JobRecord) {
-			if !s.Session.HookOnly {
-				job.HeardFrom(g.Env, g.Event.SessionID)
-				job.Join(policy.JobSession{Process: s.Session.Process, ID: s.Session.ID, Dir: g.Event.Dir})
-			}
-			job.CatchUp(g.Account(), snap)
-			s.Job = &job.Job
-			r, err = g.decide(s, report)
-			noteInJob(s, r, report.Ending)
-			if s.Session.Script { // Otherwise the client has the terminal.
-				job.Notices = append(job.Notices, r.Notices...)
-			}
-		})
-		if s.Job != nil {
-			return r, errors.Join(err, jobErr)
-		}
+// Decide decides on a report's steps, and stores all that follows. s comes from Settings. Where
+// nothing can be stored there are decisions all the same, so a full disk does not open the gate.
+func (g *Gate) Decide(s policy.State, report Report) (r Result, err error) {
+	id := g.JobID()
+	if id == "" {
+		return g.decide(s, report)
+	}
+	jobErr := store.UpdateJob(g.Env, id, func(job *store.JobRecord) {
+		s.Job = &job.Job
+		r, err = g.decideInJob(s, report, job)
+	})
+	if s.Job == nil {
 		r, err = g.decide(s, report)
 		r.Notices = append(r.Notices, "the job's budget cannot be read, so it is not kept. `glidepath doctor` says why.")
-		return r, errors.Join(err, jobErr)
 	}
-	return g.decide(s, report)
+	return r, errors.Join(err, jobErr)
+}
+
+// decideInJob also tells the job of its session, what that has lost, and what it waits for.
+func (g *Gate) decideInJob(s policy.State, report Report, job *store.JobRecord) (Result, error) {
+	if !s.Session.HookOnly {
+		job.HeardFrom(g.Env, s.Session.ID)
+		job.Join(policy.JobSession{Process: s.Session.Process, ID: s.Session.ID, Dir: g.Event.Dir})
+	}
+	job.CatchUp(g.Account(), s.Snapshot)
+	r, err := g.decide(s, report)
+	for _, d := range r.Decisions {
+		if d.Step.IsSpawn() && (d.Verdict == policy.Stop || d.Verdict == policy.Deny && d.Cause != policy.CauseText) {
+			job.Lose(s.Session.ID)
+		}
+	}
+	if !s.Session.HookOnly {
+		job.NoteWait(s.Session.Process, r.After.Waiting.Until, r.After.Reason, s.Snapshot.Now)
+	}
+	if report.Ending {
+		job.Leave(s.Session.Process)
+	}
+	if s.Session.Script { // Otherwise the client has the terminal.
+		job.Notices = append(job.Notices, r.Notices...)
+	}
+	return r, err
 }
 
 func (g *Gate) decide(s policy.State, report Report) (Result, error) {
@@ -211,21 +226,6 @@ func (g *Gate) decide(s policy.State, report Report) (Result, error) {
 		}
 	}
 	return r, err
-}
-
-// noteInJob tells a job what one of its sessions has lost, and what it waits for.
-func noteInJob(s policy.State, r Result, ending bool) {
-	for _, d := range r.Decisions {
-		if d.Step.IsSpawn() && (d.Verdict == policy.Stop || d.Verdict == policy.Deny && d.Cause != policy.CauseText) {
-			s.Job.Lose(s.Session.ID, 1)
-		}
-	}
-	if !s.Session.HookOnly {
-		s.Job.NoteWait(s.Session.Process, r.After.Waiting.Until, r.After.Reason, s.Snapshot.Now)
-	}
-	if ending {
-		s.Job.Leave(s.Session.Process)
-	}
 }
 
 // NoteCutOff keeps an agent that was ended before its time, for the brief to name

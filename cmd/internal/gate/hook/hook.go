@@ -48,7 +48,7 @@ func before(g *gate.Gate, input gjson.Result) error {
 		return nil
 	}
 	step.Agent = g.Event.AgentID
-	r, err := g.Decide(g.Snapshot(usage.Query{Wait: true}), gate.Report{Steps: []policy.Step{step}})
+	r, err := g.Decide(g.Settings(g.Snapshot(usage.Query{Wait: true})), gate.Report{Steps: []policy.Step{step}})
 	d := r.Decisions[0]
 	reply := claudecode.Reply{Event: g.Event.Name, Context: r.State.ForModel(d), Message: strings.Join(r.Notices, " ")}
 	switch d.Verdict {

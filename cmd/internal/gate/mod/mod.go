@@ -74,7 +74,8 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 		err = start(g, message.Get("previousSession").Str)
 	}
 	output, commandErr := runCommand(g, snap, message.Get("command"))
-	typedErr := noteTyping(g, snap, slices.Contains(events, "typed"))
+	s := g.Settings(snap) // The start and the command can both change them.
+	typedErr := noteTyping(g, &s, slices.Contains(events, "typed"))
 
 	var harmless []string
 	for _, item := range message.Get("steps").Array() {
@@ -85,13 +86,13 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 		}
 	}
 	// A request past a cap is refused, or else paid for, which shows only as a change of the account's status.
-	if slices.Contains(events, "status") && g.Settings(snap).HasCredits() || slices.ContainsFunc(report.Steps, func(step policy.Step) bool { return step.Failed }) &&
+	if slices.Contains(events, "status") && s.HasCredits() || slices.ContainsFunc(report.Steps, func(step policy.Step) bool { return step.Failed }) &&
 		slices.ContainsFunc(store.ReadClient(g.Account(), g.Session.Process).Recall(report.Steps), g.State(snap).IsUnexplained) {
 		report.DoubtedAt = g.Env.Now().UTC()
-		snap = g.Snapshot(usage.Query{Recheck: true})
+		s = g.Settings(g.Snapshot(usage.Query{Recheck: true}))
 	}
 
-	r, decideErr := g.Decide(snap, report)
+	r, decideErr := g.Decide(s, report)
 	out, replyErr := replyTo(g, r, message)
 	out.Output = output
 	for _, id := range harmless {
@@ -141,20 +142,24 @@ func start(g *gate.Gate, previous string) error {
 		isResumed, record.ModHeard = !record.ModHeard.IsZero(), g.Env.Now().UTC()
 		return nil
 	})
-	if kept := store.ReadSession(g.Env, previous); previous != "" && !isResumed {
-		err = errors.Join(err, store.ChangeSession(g.Env, id, func(s *store.Session) { *s = kept }))
+	if previous != "" && !isResumed {
+		err = errors.Join(err, store.ChangeSession(g.Env, id, func(s *store.Session) { *s = store.ReadSession(g.Env, previous) }))
 	}
 	return errors.Join(err, store.Dismiss(g.Env, g.Account(), id))
 }
 
 // noteTyping stores whether the person has begun a turn with the reserve reached.
 // If there is no current reading when they do, the first one says so.
-func noteTyping(g *gate.Gate, snap usage.Snapshot, typed bool) error {
-	if !typed && !store.ReadSession(g.Env, g.Event.SessionID).TypedUnread {
+func noteTyping(g *gate.Gate, s *policy.State, typed bool) error {
+	if !typed && !s.Session.TypedUnread {
 		return nil
 	}
-	reached, known := g.State(snap).ReserveIsReached()
-	return store.ChangeSession(g.Env, g.Event.SessionID, func(s *store.Session) {
-		s.TypedAtReserve, s.TypedUnread = reached, !known && !snap.OffSubscription
+	reached, known := store.Fill(g.Account(), *s).ReserveIsReached()
+	err := store.ChangeSession(g.Env, s.Session.ID, func(kept *store.Session) {
+		kept.TypedAtReserve, kept.TypedUnread = reached, !known && !s.Snapshot.OffSubscription
 	})
+	if err == nil { // The watch goes by what is stored, and must come to the same decisions.
+		s.Session.TypedAtReserve = reached
+	}
+	return err
 }

@@ -144,11 +144,11 @@ func (j *Job) NoteWait(process string, until time.Time, reason string, now time.
 	}
 }
 
-// Lose notes that agents of a session were refused or cut off.
-func (j *Job) Lose(session string, agents int) {
-	j.Lost += agents
+// Lose notes that an agent of a session was refused or cut off.
+func (j *Job) Lose(session string) {
+	j.Lost++
 	for i := range j.Sessions {
-		j.Sessions[i].Lost = j.Sessions[i].Lost || agents > 0 && j.Sessions[i].ID == session
+		j.Sessions[i].Lost = j.Sessions[i].Lost || j.Sessions[i].ID == session
 	}
 }
 

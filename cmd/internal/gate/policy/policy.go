@@ -71,8 +71,9 @@ type Session struct {
 	Spare bool
 	// Override is the session's own, from /glidepath-go.
 	Override Override
-	// TypedAtReserve is set if the reserve was reached when the person began the present turn.
-	TypedAtReserve bool
+	// TypedAtReserve is set if the reserve was reached when the person began the present
+	// turn, and TypedUnread while no reading has said whether it was.
+	TypedAtReserve, TypedUnread bool
 }
 
 // Override is a time in which the person has told the gate to let work through.
