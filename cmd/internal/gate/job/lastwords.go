@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/transcript"
@@ -24,7 +24,7 @@ const (
 
 // lastWords returns the last text of the model in a job: in its conversation if the
 // command is the client itself, and otherwise in the latest session that has any.
-func lastWords(env host.Env, job gatestore.JobRecord) string {
+func lastWords(env host.Env, job store.JobRecord) string {
 	sessions := []string{job.Conversation}
 	if _, isClient := clientArgs(job.Words()); !isClient {
 		for _, c := range job.Clients {
@@ -84,7 +84,7 @@ func withoutSecrets(words string, command []string) string {
 }
 
 // lastModel returns the model that a job's conversation last used, whose cap may bind it, or "".
-func lastModel(env host.Env, job gatestore.JobRecord) string {
+func lastModel(env host.Env, job store.JobRecord) string {
 	reply, _ := transcript.LastReply(transcript.Locate(claudecode.Dir(env), job.Conversation))
 	return reply.Model
 }

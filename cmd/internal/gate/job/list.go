@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/wording"
@@ -18,7 +18,7 @@ import (
 // Item is a job, or a session outside any job whose work waits or was left waiting.
 // A session's ID is its own, its start is that of the wait, and it has no points.
 type Item struct {
-	gatestore.JobSummary
+	store.JobSummary
 	IsSession bool
 	// Agents counts the threads of a session that wait, or did.
 	Agents int
@@ -29,29 +29,29 @@ type Item struct {
 // GoOn returns the command that lets the work go on, or "" if it needs none.
 func (i Item) GoOn() string {
 	switch {
-	case i.State == gatestore.JobWaiting && i.Firm:
+	case i.State == store.JobWaiting && i.Firm:
 		return ""
-	case i.State == gatestore.JobWaiting && i.IsSession:
+	case i.State == store.JobWaiting && i.IsSession:
 		return wording.GoCommand
-	case i.State == gatestore.JobWaiting:
+	case i.State == store.JobWaiting:
 		return "glidepath allow"
-	case i.State == gatestore.JobStopped, i.State == gatestore.JobFailed:
-		return gatestore.GoOn(i.ID, i.IsSession)
+	case i.State == store.JobStopped, i.State == store.JobFailed:
+		return store.GoOn(i.ID, i.IsSession)
 	}
 	return ""
 }
 
 // List returns the work that runs or waits, then what is unfinished, and then past jobs. Within each the latest is first.
 func List(env host.Env, cfg config.Config) []Item {
-	jobs, account := gatestore.Jobs(env), usage.Open(env, cfg)
+	jobs, account := store.Jobs(env), usage.Open(env, cfg)
 	all := slices.Grow(sessions(env, account), len(jobs))
 	// The past jobs are in order already, and can be many.
 	for _, job := range jobs {
 		if job.IsLive() || job.Unfinished {
-			all = append(all, Item{JobSummary: job, Firm: job.State == gatestore.JobWaiting && isFirm(env, account, job)})
+			all = append(all, Item{JobSummary: job, Firm: job.State == store.JobWaiting && isFirm(env, account, job)})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Item) int { return gatestore.CompareJobs(a.JobSummary, b.JobSummary) })
+	slices.SortStableFunc(all, func(a, b Item) int { return store.CompareJobs(a.JobSummary, b.JobSummary) })
 	for _, job := range jobs {
 		if !job.IsLive() && !job.Unfinished {
 			all = append(all, Item{JobSummary: job})
@@ -61,13 +61,13 @@ func List(env host.Env, cfg config.Config) []Item {
 }
 
 func sessions(env host.Env, account *usage.Store) (items []Item) {
-	for _, c := range gatestore.SessionWaits(env, account) {
-		s := gatestore.JobSummary{
+	for _, c := range store.SessionWaits(env, account) {
+		s := store.JobSummary{
 			ID: c.Session, Session: c.Session, Dir: c.Dir, StartedAt: c.Since,
-			State: gatestore.JobWaiting, Reason: c.Reason, Until: c.Waiting.Until, Waited: max(env.Now().Sub(c.Since), 0),
+			State: store.JobWaiting, Reason: c.Reason, Until: c.Waiting.Until, Waited: max(env.Now().Sub(c.Since), 0),
 		}
 		if c.Closed {
-			s.State, s.Reason, s.Unfinished = gatestore.JobStopped, "it was closed while work waited", true
+			s.State, s.Reason, s.Unfinished = store.JobStopped, "it was closed while work waited", true
 			s.EndedAt, s.Until, s.Waited = c.SeenAt, time.Time{}, max(c.SeenAt.Sub(c.Since), 0)
 		}
 		items = append(items, Item{JobSummary: s, IsSession: true, Agents: c.Waiting.Agents, Firm: c.Firm})
@@ -76,8 +76,8 @@ func sessions(env host.Env, account *usage.Store) (items []Item) {
 }
 
 // isFirm reports whether `allow` would leave a job waiting, as it does one of another account.
-func isFirm(env host.Env, account *usage.Store, job gatestore.JobSummary) bool {
-	return !slices.ContainsFunc(gatestore.Waits(env, account), func(c gatestore.Client) bool {
+func isFirm(env host.Env, account *usage.Store, job store.JobSummary) bool {
+	return !slices.ContainsFunc(store.Waits(env, account), func(c store.Client) bool {
 		return c.InJob && !c.Firm && c.Reason == job.Reason && c.Waiting.Until.Equal(job.Until)
 	})
 }
@@ -89,7 +89,7 @@ func Find(env host.Env, cfg config.Config, typed string) (Item, error) {
 	switch len(found) {
 	case 0:
 		// The list leaves out a record that cannot be read.
-		if _, err := gatestore.ReadJob(env, start); errors.Is(err, state.ErrDamaged) || state.IsNewer(err) {
+		if _, err := store.ReadJob(env, start); errors.Is(err, state.ErrDamaged) || state.IsNewer(err) {
 			return Item{}, fmt.Errorf("cannot read job %s: %w", start, err)
 		}
 		return Item{}, host.Hint(fmt.Errorf("there is no job %q", typed), "`glidepath jobs` lists those of the last two weeks")
@@ -103,9 +103,9 @@ func Find(env host.Env, cfg config.Config, typed string) (Item, error) {
 func Dismiss(env host.Env, cfg config.Config, item Item) error {
 	err := state.ErrBusy
 	if item.IsSession && !item.IsLive() {
-		err = gatestore.Dismiss(env, usage.Open(env, cfg), item.ID)
+		err = store.Dismiss(env, usage.Open(env, cfg), item.ID)
 	} else if !item.IsLive() {
-		err = gatestore.DismissJob(env, item.ID)
+		err = store.DismissJob(env, item.ID)
 	}
 	if errors.Is(err, state.ErrBusy) {
 		return fmt.Errorf("%s is still running, so it cannot be dismissed", item.ID)

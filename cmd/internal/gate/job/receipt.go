@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -16,7 +16,7 @@ import (
 const receiptWords = 300
 
 // Receipt says in a few rows how a job stands and what it has taken.
-func Receipt(job gatestore.JobRecord, s gatestore.JobSummary, now time.Time) string {
+func Receipt(job store.JobRecord, s store.JobSummary, now time.Time) string {
 	rows := []string{"job " + s.ID + " " + Outcome(s, now) + "."}
 	add := func(label, value string) {
 		if value != "" {
@@ -34,20 +34,20 @@ func Receipt(job gatestore.JobRecord, s gatestore.JobSummary, now time.Time) str
 }
 
 // Outcome says what a job does or how it ended, as what follows its name in a sentence.
-func Outcome(s gatestore.JobSummary, now time.Time) string {
+func Outcome(s store.JobSummary, now time.Time) string {
 	switch s.State {
-	case gatestore.JobRunning:
+	case store.JobRunning:
 		return "is running"
-	case gatestore.JobWaiting:
+	case store.JobWaiting:
 		return "waits until " + text.Clock(s.Until, now) + ", " + s.Reason
-	case gatestore.JobFinished:
+	case store.JobFinished:
 		return "finished"
 	}
 	return string(s.State) + ", as " + s.Reason
 }
 
 // Duration says how long a job has worked and waited.
-func Duration(s gatestore.JobSummary) string {
+func Duration(s store.JobSummary) string {
 	if s.Waited < time.Second {
 		return "worked " + text.Span(s.Worked)
 	}
@@ -55,7 +55,7 @@ func Duration(s gatestore.JobSummary) string {
 }
 
 // Points spells what each limit rose by: "5h 41, week 6.5". It is "" if no limit had a reading.
-func Points(s gatestore.JobSummary) string {
+func Points(s store.JobSummary) string {
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(s.Points)) {
 		if s.Points[key] > 0 || !key.IsCap() {
@@ -66,7 +66,7 @@ func Points(s gatestore.JobSummary) string {
 }
 
 // PointsOf spells what one limit rose by: "6.5", or "~6.5" for an estimate. It is "" if that is unknown.
-func PointsOf(s gatestore.JobSummary, key usage.Key) string {
+func PointsOf(s store.JobSummary, key usage.Key) string {
 	points, known := s.Points[key]
 	spelled := strings.TrimSuffix(strconv.FormatFloat(points, 'f', 1, 64), ".0")
 	if !known {

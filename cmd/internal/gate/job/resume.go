@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
@@ -52,20 +52,20 @@ func Resume(env host.Env, cfg config.Config, setup Setup, flags Flags, typed str
 		return err
 	}
 	stillRuns := host.Hint(fmt.Errorf("job %s is running already", id), "`glidepath jobs` shows how it stands")
-	claim, err := gatestore.ClaimJob(env, id)
+	claim, err := store.ClaimJob(env, id)
 	if errors.Is(err, state.ErrBusy) {
 		return stillRuns
 	} else if err != nil {
 		return cannotStore(err)
 	}
 	defer claim.Close()
-	before, err := gatestore.ReadJob(env, id)
+	before, err := store.ReadJob(env, id)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read job %s: %w", id, err)
 	case !before.Ended && before.Process.Running():
 		return stillRuns
-	case before.Summary(id, before.SeenAt).State == gatestore.JobFinished:
+	case before.Summary(id, before.SeenAt).State == store.JobFinished:
 		return fmt.Errorf("job %s has finished, so there is nothing to go on with", id)
 	}
 
@@ -97,15 +97,15 @@ func chooseJob(env host.Env, cfg config.Config, typed string) (id string, err er
 		}
 		return item.ID, err
 	}
-	jobs := gatestore.Jobs(env)
-	if i := slices.IndexFunc(jobs, func(j gatestore.JobSummary) bool { return j.Unfinished }); i >= 0 {
+	jobs := store.Jobs(env)
+	if i := slices.IndexFunc(jobs, func(j store.JobSummary) bool { return j.Unfinished }); i >= 0 {
 		return jobs[i].ID, nil
 	}
 	return "", host.Hint(errors.New("there is no stopped job to go on with"), "`glidepath jobs` lists them; one that failed or was dismissed needs its id")
 }
 
 // resumeCommand returns the command that goes on with a job: its own, unless that starts one conversation.
-func resumeCommand(env host.Env, id string, job gatestore.JobRecord) ([]string, error) {
+func resumeCommand(env host.Env, id string, job store.JobRecord) ([]string, error) {
 	command, dir := job.Words(), string(job.Dir)
 	if len(command) == 0 {
 		hint := "start it again with `glidepath run`"
@@ -135,16 +135,16 @@ func resumeCommand(env host.Env, id string, job gatestore.JobRecord) ([]string, 
 
 // needRoom returns an error if the job is at a line, and was not given the time to wait there.
 func (r *run) needRoom() error {
-	store, job := usage.Open(r.env, r.cfg), r.job
-	snap := store.Read(usage.Query{Event: &usage.Event{Dir: string(job.Dir), Model: lastModel(r.env, job)}})
-	full, atLine := job.AtLine(r.env, r.cfg, store, snap, 0)
+	account, job := usage.Open(r.env, r.cfg), r.job
+	snap := account.Read(usage.Query{Event: &usage.Event{Dir: string(job.Dir), Model: lastModel(r.env, job)}})
+	full, atLine := job.AtLine(r.env, r.cfg, account, snap, 0)
 	mayWait := job.Until.After(full.Frees) || job.Spare && job.Until.IsZero()
 	if !atLine || snap.OffSubscription || mayWait && !full.Frees.IsZero() {
 		return nil
 	}
 	id, left := r.claim.ID, full.Frees.Sub(snap.Now)
 	const hoursToWork = 8
-	resume := gatestore.GoOn(id, false)
+	resume := store.GoOn(id, false)
 	what := fmt.Sprintf("has no room until %s (in %s), %s", text.Clock(full.Frees, snap.Now), text.Span(left), full.Reason)
 	hint := fmt.Sprintf("run `%s` then, or let it wait: %s --until %dh", resume, resume, int(left.Hours())+1+hoursToWork)
 	if full.Frees.IsZero() {

@@ -17,7 +17,7 @@ import (
 	"strings"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
@@ -54,16 +54,16 @@ func Run(env host.Env, cfg config.Config, setup Setup, budget policy.Job, dir st
 	if err := setup.CanGuard(env, dir, command); err != nil {
 		return err
 	}
-	claim, err := gatestore.ClaimJob(env, strings.ToLower(rand.Text()[:idLength]))
+	claim, err := store.ClaimJob(env, strings.ToLower(rand.Text()[:idLength]))
 	if err != nil {
 		return cannotStore(err)
 	}
 	defer claim.Close()
-	job := gatestore.JobRecord{
-		Job: budget, Dir: gatestore.Verbatim(dir), ConfigDir: gatestore.Verbatim(env.Getenv(configDirVariable)), StartedAt: env.Now().UTC(),
+	job := store.JobRecord{
+		Job: budget, Dir: store.Verbatim(dir), ConfigDir: store.Verbatim(env.Getenv(configDirVariable)), StartedAt: env.Now().UTC(),
 	}
 	for _, word := range command {
-		job.Command = append(job.Command, gatestore.Verbatim(word))
+		job.Command = append(job.Command, store.Verbatim(word))
 	}
 	r := newRun(env, cfg, setup, claim, job)
 	return r.start(command, claim.Remove)
@@ -74,19 +74,19 @@ type run struct {
 	env   host.Env
 	cfg   config.Config
 	setup Setup
-	claim *gatestore.JobRun
+	claim *store.JobRun
 	// job is the record as it was last read.
-	job gatestore.JobRecord
+	job store.JobRecord
 }
 
 // newRun takes the readings that the run's points count from.
-func newRun(env host.Env, cfg config.Config, setup Setup, claim *gatestore.JobRun, job gatestore.JobRecord) *run {
-	store := usage.Open(env, cfg)
-	snap := store.Snapshot(usage.Query{Wait: true})
+func newRun(env host.Env, cfg config.Config, setup Setup, claim *store.JobRun, job store.JobRecord) *run {
+	account := usage.Open(env, cfg)
+	snap := account.Snapshot(usage.Query{Wait: true})
 	job.Keep, job.Spend = forAccount(job.Keep, snap), forAccount(job.Spend, snap)
-	job.CountFrom(store, snap)
+	job.CountFrom(account, snap)
 	switch {
-	case store.Read(usage.Query{Event: &usage.Event{Dir: string(job.Dir)}}).OffSubscription:
+	case account.Read(usage.Query{Event: &usage.Event{Dir: string(job.Dir)}}).OffSubscription:
 		if job.Spare || len(job.Keep)+len(job.Spend) > 0 {
 			say(env, "sessions here seem not to use your subscription, and then no limit applies to them")
 		}
@@ -108,7 +108,7 @@ func (r *run) start(command []string, abandon func() error) error {
 		return cannotStore(err)
 	}
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir, cmd.Env = dir, append(env.Environ(), "PWD="+dir, gatestore.JobVariable+"="+r.claim.ID)
+	cmd.Dir, cmd.Env = dir, append(env.Environ(), "PWD="+dir, store.JobVariable+"="+r.claim.ID)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = env.In, env.Out, env.Err
 	signals := make(chan os.Signal, 8)
 	catchSignals(signals)
@@ -121,7 +121,7 @@ func (r *run) start(command []string, abandon func() error) error {
 	interrupted := s.await(cmd, signals)
 
 	status := exitStatus(cmd.ProcessState)
-	job, err := r.claim.End(r.job, func(job *gatestore.JobRecord) {
+	job, err := r.claim.End(r.job, func(job *store.JobRecord) {
 		s.storeProgress(job)
 		job.Status, job.LastWords = &status, cmp.Or(lastWords(env, *job), job.LastWords)
 		if interrupted && job.Stopped == "" {
@@ -141,7 +141,7 @@ func (r *run) start(command []string, abandon func() error) error {
 	summary := job.Summary(r.claim.ID, job.SeenAt)
 	fmt.Fprint(env.Err, "glidepath: ", Receipt(job, summary, env.Now()))
 	switch {
-	case summary.State == gatestore.JobStopped && !interrupted:
+	case summary.State == store.JobStopped && !interrupted:
 		state.LogFault(env, "alert", notify.JobStopped(env, r.cfg, r.setup.HasAlerts(env, dir), summary.ID, summary.Reason))
 		return host.Exit(StatusUnfinished, host.ErrReported)
 	case status == 0:

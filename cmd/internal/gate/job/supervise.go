@@ -8,7 +8,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/process"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
@@ -98,7 +98,7 @@ func (s *supervisor) count(now time.Time, last *time.Time) {
 
 // readRecord takes in what the job's sessions have stored, and prints their notices.
 func (s *supervisor) readRecord() {
-	job, err := gatestore.ReadJob(s.env, s.claim.ID)
+	job, err := store.ReadJob(s.env, s.claim.ID)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, state.ErrDamaged):
 		// Without a record the sessions would have no budget.
@@ -106,7 +106,7 @@ func (s *supervisor) readRecord() {
 	case err != nil: // the end reports it
 	case len(job.Notices) > 0:
 		var notices []string
-		if s.update(func(job *gatestore.JobRecord) { notices, job.Notices = job.Notices, nil }) {
+		if s.update(func(job *store.JobRecord) { notices, job.Notices = job.Notices, nil }) {
 			say(s.env, notices...)
 		}
 	default:
@@ -115,9 +115,9 @@ func (s *supervisor) readRecord() {
 }
 
 // update changes the record, and reports whether that was stored. If the record cannot be read, it changes the supervisor's copy.
-func (s *supervisor) update(change func(*gatestore.JobRecord)) (stored bool) {
+func (s *supervisor) update(change func(*store.JobRecord)) (stored bool) {
 	changed := false
-	err := gatestore.UpdateJob(s.env, s.claim.ID, func(job *gatestore.JobRecord) {
+	err := store.UpdateJob(s.env, s.claim.ID, func(job *store.JobRecord) {
 		change(job)
 		s.job, changed = *job, true
 	})
@@ -128,10 +128,10 @@ func (s *supervisor) update(change func(*gatestore.JobRecord)) (stored bool) {
 }
 
 // storeProgress brings a record's times and points up to date.
-func (s *supervisor) storeProgress(job *gatestore.JobRecord) {
-	store := usage.Open(s.env, s.cfg)
-	snap := store.Snapshot(usage.Query{Passive: job.Ended}) // this also keeps the polls going
-	job.CatchUp(store, snap)
-	job.EstimateUnread(store, snap)
+func (s *supervisor) storeProgress(job *store.JobRecord) {
+	account := usage.Open(s.env, s.cfg)
+	snap := account.Snapshot(usage.Query{Passive: job.Ended}) // this also keeps the polls going
+	job.CatchUp(account, snap)
+	job.EstimateUnread(account, snap)
 	job.Process, job.SeenAt, job.Worked = s.command, s.env.Now().UTC(), s.worked
 }

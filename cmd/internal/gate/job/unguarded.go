@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
-	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -67,7 +67,7 @@ func (s *supervisor) noteEnd(c *client, clients []*client) {
 	if !slices.ContainsFunc(s.job.Sessions, isOpen) || slices.ContainsFunc(clients, sharesSession) {
 		return
 	}
-	s.update(func(job *gatestore.JobRecord) {
+	s.update(func(job *store.JobRecord) {
 		if i := slices.IndexFunc(job.Sessions, isOpen); i >= 0 {
 			process := job.Sessions[i].Process
 			job.NoteWait(process, time.Time{}, "", s.env.Now())
@@ -80,7 +80,7 @@ func (s *supervisor) noteEnd(c *client, clients []*client) {
 // next is judged before its first request, and at the line it ends the command, which is a loop.
 func (s *supervisor) noteClient(c *client, isNew bool) {
 	mustEnd := false
-	s.update(func(job *gatestore.JobRecord) {
+	s.update(func(job *store.JobRecord) {
 		if job.AddClient(c.PID, c.session); !isNew || !job.WithoutMod {
 			return
 		}
@@ -96,9 +96,9 @@ func (s *supervisor) noteClient(c *client, isNew bool) {
 	}
 }
 
-func (s *supervisor) guard(c *client) gatestore.Guard {
-	store, event := usage.Open(s.env, s.cfg), usage.Event{SessionID: c.session, Dir: c.dir, Transcript: c.transcript}
-	return gatestore.Guard{Env: s.env, Config: s.cfg, Store: store, Snapshot: store.Snapshot(usage.Query{Event: &event})}
+func (s *supervisor) guard(c *client) store.Guard {
+	account, event := usage.Open(s.env, s.cfg), usage.Event{SessionID: c.session, Dir: c.dir, Transcript: c.transcript}
+	return store.Guard{Env: s.env, Config: s.cfg, Account: account, Snapshot: account.Snapshot(usage.Query{Event: &event})}
 }
 
 // judge counts the new replies of a client whose mod seems to be silent since a time, and ends it if the job is at its line.
@@ -107,7 +107,7 @@ func (s *supervisor) judge(c *client, heard time.Time) {
 	replies := len(c.replies) - c.counted
 	c.counted = len(c.replies)
 	mustEnd := false
-	s.update(func(job *gatestore.JobRecord) {
+	s.update(func(job *store.JobRecord) {
 		stored := job.AddClient(c.PID, c.session)
 		if !stored.HeardAt.Equal(heard) || g.Snapshot.OffSubscription {
 			c.replies, c.counted = nil, 0 // its mod has spoken after all, or no limit applies to it

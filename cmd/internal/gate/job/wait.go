@@ -48,8 +48,8 @@ func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) e
 	var known knownLimits
 	for waited, said := false, ""; ; waited = true {
 		// It is opened anew because the user may log in to another account meanwhile.
-		store := usage.Open(env, cfg)
-		snap, sameAccount := known.fillIn(cfg, store.Account.Key, store.Snapshot(usage.Query{Wait: true}).For(o.Model))
+		account := usage.Open(env, cfg)
+		snap, sameAccount := known.fillIn(cfg, account.Account.Key, account.Snapshot(usage.Query{Wait: true}).For(o.Model))
 		o.Keep = forAccount(o.Keep, snap)
 		last, end, blocked := o.lastToClear(cfg, snap)
 		if !waited {

@@ -116,9 +116,9 @@ func UpdateJob(env host.Env, id string, change func(*JobRecord)) error {
 }
 
 // CountFrom makes the readings of a snapshot those that the job's points count from.
-func (j *JobRecord) CountFrom(store *usage.Store, snap usage.Snapshot) {
-	j.Account, j.Offset = store.Account.Key, 0
-	if history, err := os.Stat(store.Dir().History().Path); err == nil {
+func (j *JobRecord) CountFrom(account *usage.Store, snap usage.Snapshot) {
+	j.Account, j.Offset = account.Account.Key, 0
+	if history, err := os.Stat(account.Dir().History().Path); err == nil {
 		j.Offset = history.Size()
 	}
 	for _, l := range snap.Limits {
@@ -129,15 +129,15 @@ func (j *JobRecord) CountFrom(store *usage.Store, snap usage.Snapshot) {
 }
 
 // CatchUp counts what each limit has risen by since the job last looked, whoever caused it.
-func (j *JobRecord) CatchUp(store *usage.Store, snap usage.Snapshot) {
+func (j *JobRecord) CatchUp(account *usage.Store, snap usage.Snapshot) {
 	// The replies to requests that were under way when a wait began are still the job's.
 	const lastReplies = 2 * time.Minute
 	if !j.WaitingSince.IsZero() && snap.Now.Sub(j.WaitingSince) > lastReplies {
 		defer j.creditOthers(maps.Clone(j.Spent))
 	}
-	if len(j.Spend) > 0 && store.Account.Key == j.Account {
+	if len(j.Spend) > 0 && account.Account.Key == j.Account {
 		// The history has the last readings of a window that has ended since. Any other window in it may be another account's.
-		offset, _ := store.History(j.Offset, func(r usage.Reading) {
+		offset, _ := account.History(j.Offset, func(r usage.Reading) {
 			if j.Follows(r) {
 				j.Observe(r, true)
 			}

@@ -28,8 +28,8 @@ type NoRoom struct {
 
 // AtLine reports whether a job is at one of its lines, once the requests that
 // no reading shows yet, and those under way, are counted in.
-func (j JobRecord) AtLine(env host.Env, cfg config.Config, store *usage.Store, snap usage.Snapshot, underWay int) (NoRoom, bool) {
-	snap, unread := estimate(store, snap, underWay)
+func (j JobRecord) AtLine(env host.Env, cfg config.Config, account *usage.Store, snap usage.Snapshot, underWay int) (NoRoom, bool) {
+	snap, unread := estimate(account, snap, underWay)
 	job := j.Job
 	job.Spent = maps.Clone(job.Spent)
 	for _, l := range snap.Limits {
@@ -40,7 +40,7 @@ func (j JobRecord) AtLine(env host.Env, cfg config.Config, store *usage.Store, s
 	if job.Until.IsZero() || job.Until.After(snap.Now) {
 		job.Until = snap.Now.AddDate(1, 0, 0) // so that the policy tells of a wait however long it is
 	}
-	s := Load(env, cfg, store, snap)
+	s := Load(env, cfg, account, snap)
 	s.Job = &job
 	d := s.Preview(policy.Step{})
 	return NoRoom{d.Until, d.Reason, unread}, d.Verdict == policy.Wait || d.Verdict == policy.Stop
@@ -48,9 +48,9 @@ func (j JobRecord) AtLine(env host.Env, cfg config.Config, store *usage.Store, s
 
 // Guard keeps a job to its budget while one of its clients works without the mod.
 type Guard struct {
-	Env    host.Env
-	Config config.Config
-	Store  *usage.Store
+	Env     host.Env
+	Config  config.Config
+	Account *usage.Store
 	// Snapshot is that client's.
 	Snapshot usage.Snapshot
 }
@@ -59,7 +59,7 @@ type Guard struct {
 func (g Guard) Count(c *JobClient, steps, replies int) error {
 	before := max(c.Steps, c.Replies)
 	c.Steps, c.Replies = c.Steps+steps, c.Replies+replies
-	return addUnread(g.Store, g.Snapshot, max(c.Steps, c.Replies)-before)
+	return addUnread(g.Account, g.Snapshot, max(c.Steps, c.Replies)-before)
 }
 
 // StopAtLine stops the job if it has no room for a request beyond those under way, or if nothing tells whether it has.
@@ -68,9 +68,9 @@ func (g Guard) StopAtLine(job *JobRecord, underWay int) {
 		return
 	}
 	snap := g.Snapshot
-	job.CatchUp(g.Store, snap)
+	job.CatchUp(g.Account, snap)
 	hasNoLimits := len(snap.Limits) == 0 && snap.Credits != nil
-	switch full, atLine := job.AtLine(g.Env, g.Config, g.Store, snap, underWay); {
+	switch full, atLine := job.AtLine(g.Env, g.Config, g.Account, snap, underWay); {
 	case atLine:
 		job.Stopped = full.Reason
 		if !full.Frees.IsZero() {
@@ -104,10 +104,10 @@ func GuardHook(env host.Env, cfg config.Config, event claudecode.Event) (stopped
 	if readErr != nil || hasMod(&job) || job.Ended && claudecode.Attended(env) {
 		return "", nil //nolint:nilerr // `run` says so if the record is lost
 	}
-	g := Guard{Env: env, Config: cfg, Store: usage.Open(env, cfg)}
-	g.Snapshot = g.Store.Snapshot(usage.Query{Event: &event, Wait: true})
+	g := Guard{Env: env, Config: cfg, Account: usage.Open(env, cfg)}
+	g.Snapshot = g.Account.Snapshot(usage.Query{Event: &event, Wait: true})
 	// The mod is sure to have spoken only once there has been a request.
-	if _, unread := estimate(g.Store, g.Snapshot, 0); g.Snapshot.OffSubscription || !afterRequest && !job.WithoutMod && unread == 0 {
+	if _, unread := estimate(g.Account, g.Snapshot, 0); g.Snapshot.OffSubscription || !afterRequest && !job.WithoutMod && unread == 0 {
 		return "", nil
 	}
 	var countErr error

@@ -33,8 +33,8 @@ type measuredCost struct {
 	Requests float64      `json:"requests,omitempty"`
 }
 
-func readUnread(store *usage.Store, snap usage.Snapshot) unread {
-	u, _ := state.Read[unread](store.Dir().Unread())
+func readUnread(account *usage.Store, snap usage.Snapshot) unread {
+	u, _ := state.Read[unread](account.Dir().Unread())
 	measured := map[usage.Key]measuredCost{}
 	for _, l := range snap.Limits {
 		m := u.Measured[l.Key]
@@ -75,23 +75,23 @@ func (u unread) cost(p profile.Profile, byMod policy.Cost, key usage.Key, model 
 }
 
 // addUnread counts requests that are made now, without the mod.
-func addUnread(store *usage.Store, snap usage.Snapshot, requests int) error {
+func addUnread(account *usage.Store, snap usage.Snapshot, requests int) error {
 	if requests <= 0 {
 		return nil
 	}
-	unlock, lockErr := state.Lock(store.Dir().Lock("unread"), lockTimeout)
+	unlock, lockErr := state.Lock(account.Dir().Lock("unread"), lockTimeout)
 	if lockErr == nil {
 		defer unlock()
 	}
-	u := readUnread(store, snap)
+	u := readUnread(account, snap)
 	u.Requests = append(u.Requests, slices.Repeat([]int64{snap.Now.UnixMilli()}, requests)...)
 	// Without the lock this may lose another job's request, which is better than losing its own.
-	return cmp.Or(state.Write(store.Dir().Unread(), u), lockErr)
+	return cmp.Or(state.Write(account.Dir().Unread(), u), lockErr)
 }
 
 // estimate returns a snapshot with the unread requests, and those under way, added to its limits.
-func estimate(store *usage.Store, snap usage.Snapshot, underWay int) (estimated usage.Snapshot, requests int) {
-	u, p, costs := readUnread(store, snap), profile.Load(store), Read(store).Costs
+func estimate(account *usage.Store, snap usage.Snapshot, underWay int) (estimated usage.Snapshot, requests int) {
+	u, p, costs := readUnread(account, snap), profile.Load(account), Read(account).Costs
 	snap.Limits = slices.Clone(snap.Limits)
 	for i, l := range snap.Limits {
 		if n := u.since(l.At) + float64(underWay); n > 0 && !l.Stale && l.Key.Counts(snap.Model) {
@@ -103,12 +103,12 @@ func estimate(store *usage.Store, snap usage.Snapshot, underWay int) (estimated 
 }
 
 // EstimateUnread brings UnreadPoints up to date.
-func (j *JobRecord) EstimateUnread(store *usage.Store, snap usage.Snapshot) {
+func (j *JobRecord) EstimateUnread(account *usage.Store, snap usage.Snapshot) {
 	j.UnreadPoints = nil
 	if !j.WithoutMod {
 		return
 	}
-	if estimated, requests := estimate(store, snap, 0); requests > 0 {
+	if estimated, requests := estimate(account, snap, 0); requests > 0 {
 		j.UnreadPoints = map[usage.Key]float64{}
 		for i, l := range estimated.Limits {
 			j.UnreadPoints[l.Key] = l.Used - snap.Limits[i].Used
