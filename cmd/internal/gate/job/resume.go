@@ -137,21 +137,21 @@ func resumeCommand(env host.Env, id string, job store.JobRecord) ([]string, erro
 func (r *run) needRoom() error {
 	account, job := usage.Open(r.env, r.cfg), r.job
 	snap := account.Read(usage.Query{Event: &usage.Event{Dir: string(job.Dir), Model: lastModel(r.env, job)}})
-	full, atLine := job.AtLine(r.env, r.cfg, account, snap, 0)
-	mayWait := job.Until.After(full.Frees) || job.Spare && job.Until.IsZero()
-	if !atLine || snap.OffSubscription || mayWait && !full.Frees.IsZero() {
+	d, unread := store.Guard{Env: r.env, Config: r.cfg, Account: account, Snapshot: snap}.Preview(job.Job)
+	mayWait := job.Until.After(d.Until) || job.Spare && job.Until.IsZero()
+	if !d.Verdict.IsAtLine() || snap.OffSubscription || mayWait && !d.Until.IsZero() {
 		return nil
 	}
-	id, left := r.claim.ID, full.Frees.Sub(snap.Now)
+	id, left := r.claim.ID, d.Until.Sub(snap.Now)
 	const hoursToWork = 8
 	resume := store.GoOn(id, false)
-	what := fmt.Sprintf("has no room until %s (in %s), %s", text.Clock(full.Frees, snap.Now), text.Span(left), full.Reason)
+	what := fmt.Sprintf("has no room until %s (in %s), %s", text.Clock(d.Until, snap.Now), text.Span(left), d.Reason)
 	hint := fmt.Sprintf("run `%s` then, or let it wait: %s --until %dh", resume, resume, int(left.Hours())+1+hoursToWork)
-	if full.Frees.IsZero() {
-		what, hint = "would stop at once, as "+full.Reason, "give it more, with --keep or --spend"
+	if d.Until.IsZero() {
+		what, hint = "would stop at once, as "+d.Reason, "give it more, with --keep or --spend"
 	}
-	if full.Unread > 0 {
-		what += "; that counts " + text.Count(full.Unread, "request") + " by estimate, so the next poll may show room"
+	if unread > 0 {
+		what += "; that counts " + text.Count(unread, "request") + " by estimate, so the next poll may show room"
 	}
 	return host.Exit(StatusUnfinished, host.Hint(fmt.Errorf("job %s %s", id, what), hint))
 }

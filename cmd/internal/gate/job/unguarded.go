@@ -85,7 +85,7 @@ func (s *supervisor) noteClient(c *client, isNew bool) {
 			return
 		}
 		if g := s.guard(c); !g.Snapshot.OffSubscription {
-			g.StopAtLine(job, 0)
+			g.StopAtLine(job)
 		}
 		if mustEnd = job.Stopped != ""; mustEnd {
 			job.Retried = cmp.Or(job.Retried, s.env.Now().UTC())
@@ -119,7 +119,8 @@ func (s *supervisor) judge(c *client, heard time.Time) {
 		if hasHooks := stored.Steps > 0; !c.Running() || hasHooks && stored.Replies <= stored.Steps {
 			return
 		}
-		g.StopAtLine(job, c.underWay(s.env.RealNow()))
+		g.UnderWay = c.underWay(s.env.RealNow())
+		g.StopAtLine(job)
 		mustEnd = job.Stopped != ""
 	})
 	if mustEnd {

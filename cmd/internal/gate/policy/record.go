@@ -54,7 +54,7 @@ func (r Record) Sentence() string {
 
 // IsNews reports whether a decision belongs in the log. A request that goes on does not.
 func (d Decision) IsNews() bool {
-	return d.Verdict != d.Step.Verdict && (d.Verdict == Wait || d.Verdict == Stop || d.Verdict == Downgrade ||
+	return d.Verdict != d.Step.Verdict && (d.Verdict.IsAtLine() || d.Verdict == Downgrade ||
 		d.Step.IsCall() && d.Verdict != Queue && d.Cause != CauseOff)
 }
 

@@ -122,6 +122,9 @@ func (v Verdict) severity() int { return slices.Index([]Verdict{Pass, Tell, Down
 // Blocks reports whether a spawn does not start by itself.
 func (v Verdict) Blocks() bool { return v == Ask || v == Deny }
 
+// IsAtLine reports whether a line has no room for the step.
+func (v Verdict) IsAtLine() bool { return v == Wait || v == Stop }
+
 // Decision is the gate's answer to a step.
 type Decision struct {
 	Step    Step

@@ -144,9 +144,14 @@ func (j *JobRecord) CatchUp(account *usage.Store, snap usage.Snapshot) {
 		})
 		j.Offset = cmp.Or(offset, j.Offset)
 	}
+	observeStarted(&j.Job, snap)
+}
+
+// observeStarted counts the current reading of each window that has started into a running job.
+func observeStarted(job *policy.Job, snap usage.Snapshot) {
 	for _, l := range snap.Limits {
 		if !l.Stale && l.Started() {
-			j.Observe(l.Reading, true)
+			job.Observe(l.Reading, true)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/claudecode"
@@ -17,42 +16,30 @@ import (
 // Only the mod can make a request wait. A client that works without it is ended at
 // the job's line instead: by its own hooks if they run, and otherwise by `run`.
 
-// NoRoom says why a job cannot make another request now.
-type NoRoom struct {
-	// Frees is when time makes room, and Reason what the job would wait for. If time never does, Reason is why it stops.
-	Frees  time.Time
-	Reason string
-	// Unread counts the requests whose cost is in that by estimate only.
-	Unread int
-}
-
-// AtLine reports whether a job is at one of its lines, once the requests that
-// no reading shows yet, and those under way, are counted in.
-func (j JobRecord) AtLine(env host.Env, cfg config.Config, account *usage.Store, snap usage.Snapshot, underWay int) (NoRoom, bool) {
-	snap, unread := estimate(account, snap, underWay)
-	job := j.Job
-	job.Spent = maps.Clone(job.Spent)
-	for _, l := range snap.Limits {
-		if unread > 0 && !l.Stale && l.Started() {
-			job.Observe(l.Reading, true)
-		}
-	}
-	if job.Until.IsZero() || job.Until.After(snap.Now) {
-		job.Until = snap.Now.AddDate(1, 0, 0) // so that the policy tells of a wait however long it is
-	}
-	s := Load(env, cfg, account, snap)
-	s.Job = &job
-	d := s.Preview(policy.Step{})
-	return NoRoom{d.Until, d.Reason, unread}, d.Verdict == policy.Wait || d.Verdict == policy.Stop
-}
-
 // Guard keeps a job to its budget while one of its clients works without the mod.
 type Guard struct {
 	Env     host.Env
 	Config  config.Config
 	Account *usage.Store
-	// Snapshot is that client's.
+	// Snapshot is that client's, and UnderWay counts its requests that no hook or transcript shows yet.
 	Snapshot usage.Snapshot
+	UnderWay int
+}
+
+// Preview returns what would become of a job's next request, once the requests that no
+// reading shows yet are counted in. unread is how many those are, whose cost is an estimate.
+func (g Guard) Preview(job policy.Job) (d policy.Decision, unread int) {
+	snap, unread := estimate(g.Account, g.Snapshot, g.UnderWay)
+	job.Spent = maps.Clone(job.Spent)
+	if unread > 0 {
+		observeStarted(&job, snap)
+	}
+	if job.Until.IsZero() || job.Until.After(snap.Now) {
+		job.Until = snap.Now.AddDate(1, 0, 0) // so that the policy tells of a wait however long it is
+	}
+	s := Load(g.Env, g.Config, g.Account, snap)
+	s.Job = &job
+	return s.Preview(policy.Step{}), unread
 }
 
 // Count raises the counts of a client's requests.
@@ -63,21 +50,21 @@ func (g Guard) Count(c *JobClient, steps, replies int) error {
 }
 
 // StopAtLine stops the job if it has no room for a request beyond those under way, or if nothing tells whether it has.
-func (g Guard) StopAtLine(job *JobRecord, underWay int) {
+func (g Guard) StopAtLine(job *JobRecord) {
 	if job.Stopped != "" {
 		return
 	}
 	snap := g.Snapshot
 	job.CatchUp(g.Account, snap)
 	hasNoLimits := len(snap.Limits) == 0 && snap.Credits != nil
-	switch full, atLine := job.AtLine(g.Env, g.Config, g.Account, snap, underWay); {
-	case atLine:
-		job.Stopped = full.Reason
-		if !full.Frees.IsZero() {
-			job.Stopped = "it would have to wait, " + full.Reason + ", and cannot without the mod"
+	switch d, unread := g.Preview(job.Job); {
+	case d.Verdict.IsAtLine():
+		job.Stopped = d.Reason
+		if !d.Until.IsZero() {
+			job.Stopped = "it would have to wait, " + d.Reason + ", and cannot without the mod"
 		}
-		if timeIsUp := !job.Until.IsZero() && !snap.Now.Before(job.Until); full.Unread > 0 && !timeIsUp {
-			job.Stopped += " (the cost of its last " + text.Count(full.Unread, "request") + " is an estimate)"
+		if timeIsUp := !job.Until.IsZero() && !snap.Now.Before(job.Until); unread > 0 && !timeIsUp {
+			job.Stopped += " (the cost of its last " + text.Count(unread, "request") + " is an estimate)"
 		}
 	case !hasNoLimits && !slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool { return !l.Stale }):
 		job.Stopped = "it works without the mod, and no poll tells how much is used"
@@ -123,7 +110,7 @@ func GuardHook(env host.Env, cfg config.Config, event claudecode.Event) (stopped
 		if job.Stopped != "" && event.Name == "UserPromptSubmit" && c.Steps == 0 {
 			job.Retried = cmp.Or(job.Retried, g.Snapshot.Now.UTC())
 		}
-		g.StopAtLine(job, 0)
+		g.StopAtLine(job)
 		if stopped = job.Stopped; stopped == "" {
 			countErr = cmp.Or(countErr, g.Count(c, 1, 0))
 		}
