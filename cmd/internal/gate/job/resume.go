@@ -65,7 +65,7 @@ func Resume(env host.Env, cfg config.Config, setup Setup, flags Flags, typed str
 		return fmt.Errorf("cannot read job %s: %w", id, err)
 	case !before.Ended && before.Process.Running():
 		return stillRuns
-	case before.Summary(id, before.SeenAt).State == store.JobFinished:
+	case before.Summary(id).State == store.JobFinished:
 		return fmt.Errorf("job %s has finished, so there is nothing to go on with", id)
 	}
 

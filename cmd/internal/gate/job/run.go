@@ -138,7 +138,7 @@ func (r *run) start(command []string, abandon func() error) error {
 	if len(job.Clients) > 0 {
 		say(env, neverRead(job.Job)...)
 	}
-	summary := job.Summary(r.claim.ID, job.SeenAt)
+	summary := job.Summary(r.claim.ID)
 	fmt.Fprint(env.Err, "glidepath: ", Receipt(job, summary, env.Now()))
 	switch {
 	case summary.State == store.JobStopped && !interrupted:

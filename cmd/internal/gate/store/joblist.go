@@ -68,11 +68,11 @@ func (j JobRecord) endState() JobState {
 	return JobFinished
 }
 
-// Summary sums up a job that no longer runs, as of a time.
-func (j JobRecord) Summary(id string, at time.Time) JobSummary {
+// Summary sums up a job that no longer runs.
+func (j JobRecord) Summary(id string) JobSummary {
 	s := JobSummary{
 		ID: id, State: j.endState(), Reason: j.Stopped, Dir: string(j.Dir), Session: j.Conversation, Spare: j.Spare,
-		StartedAt: j.StartedAt, EndedAt: j.SeenAt, Worked: j.Worked, Waited: j.TotalWaited(at), Points: j.TotalPoints(),
+		StartedAt: j.StartedAt, EndedAt: j.SeenAt, Worked: j.Worked, Waited: j.totalWaited(), Points: j.totalPoints(),
 		Estimated: len(j.UnreadPoints) > 0,
 	}
 	switch {
@@ -87,16 +87,16 @@ func (j JobRecord) Summary(id string, at time.Time) JobSummary {
 	return s
 }
 
-// TotalWaited returns how long all of the job's runs have waited, up to a time.
-func (j JobRecord) TotalWaited(at time.Time) time.Duration {
+// totalWaited returns how long all of the job's runs have waited, up to SeenAt.
+func (j JobRecord) totalWaited() time.Duration {
 	if j.WaitingSince.IsZero() {
 		return j.EarlierWaited + j.Waited
 	}
-	return j.EarlierWaited + j.Waited + max(at.Sub(j.WaitingSince), 0)
+	return j.EarlierWaited + j.Waited + max(j.SeenAt.Sub(j.WaitingSince), 0)
 }
 
-// TotalPoints returns what each limit rose by while any of the job's runs worked.
-func (j JobRecord) TotalPoints() map[usage.Key]float64 {
+// totalPoints returns what each limit rose by while any of the job's runs worked.
+func (j JobRecord) totalPoints() map[usage.Key]float64 {
 	if len(j.EarlierPoints)+len(j.Spent) == 0 {
 		return nil
 	}
@@ -110,11 +110,11 @@ func (j JobRecord) TotalPoints() map[usage.Key]float64 {
 
 // summarize sums up a job from its record, whether or not it runs.
 func summarize(env host.Env, id string, job JobRecord) JobSummary {
-	if job.Ended || !jobIsRunning(env, id, func() JobRecord { return job }) {
-		return job.Summary(id, job.SeenAt)
+	if job.Ended || !isClaimed(env, id) && !job.Process.Running() {
+		return job.Summary(id)
 	}
-	now := env.Now()
-	s := job.Summary(id, now)
+	job.SeenAt = env.Now()
+	s := job.Summary(id)
 	s.State, s.Reason, s.EndedAt = JobRunning, "", time.Time{}
 	if !job.WaitingSince.IsZero() {
 		s.State, s.Reason, s.Until = JobWaiting, job.Reason, job.WaitingUntil
@@ -122,7 +122,7 @@ func summarize(env host.Env, id string, job JobRecord) JobSummary {
 	return s
 }
 
-// Jobs returns the jobs that run or wait, and then those that ended within RememberFor, the latest first.
+// Jobs returns the jobs that run or wait, and then those that ended within rememberFor, the latest first.
 func Jobs(env host.Env) []JobSummary {
 	root, now, marks := state.In(env), env.Now(), readMarks(env)
 	names := namesIn(root.Jobs())

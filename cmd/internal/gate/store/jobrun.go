@@ -74,7 +74,7 @@ func (j JobRecord) Next(budget policy.Job) JobRecord {
 	return JobRecord{
 		Job: budget, LateOffset: j.LateOffset,
 		Command: j.Command, Dir: j.Dir, ConfigDir: j.ConfigDir, Conversation: j.Conversation, LastWords: j.LastWords,
-		StartedAt: j.StartedAt, Worked: j.Worked, EarlierWaited: j.TotalWaited(j.SeenAt), EarlierPoints: j.TotalPoints(),
+		StartedAt: j.StartedAt, Worked: j.Worked, EarlierWaited: j.totalWaited(), EarlierPoints: j.totalPoints(),
 	}
 }
 
@@ -94,7 +94,7 @@ func (r *JobRun) End(last JobRecord, change func(*JobRecord)) (JobRecord, error)
 	if err := state.Write(root.Job(r.ID), job); err != nil {
 		return job, err
 	}
-	summary, mark := job.Summary(r.ID, job.SeenAt), ""
+	summary, mark := job.Summary(r.ID), ""
 	if r.finished = summary.State == JobFinished; summary.State == JobStopped {
 		mark = stoppedMark(job.SeenAt)
 	}
@@ -105,7 +105,5 @@ func (r *JobRun) End(last JobRecord, change func(*JobRecord)) (JobRecord, error)
 	return job, cmp.Or(setMark(r.env, r.ID, mark), readErr)
 }
 
-// jobIsRunning reports whether a job that has not ended still has its `run`, or at least its command.
-func jobIsRunning(env host.Env, id string, job func() JobRecord) bool {
-	return state.IsLocked(state.In(env).JobRunLock(id)) || job().Process.Running()
-}
+// isClaimed reports whether a job still has its `run`. Its command can go on without.
+func isClaimed(env host.Env, id string) bool { return state.IsLocked(state.In(env).JobRunLock(id)) }

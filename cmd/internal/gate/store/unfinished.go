@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
@@ -22,8 +21,8 @@ import (
 // only the names in one folder, and a job whose `run` was killed keeps its mark.
 const runningMark = "running"
 
-// RememberFor is how long past jobs are listed, and unfinished work is shown.
-const RememberFor = 14 * 24 * time.Hour
+// rememberFor is how long past jobs are listed, and unfinished work is shown.
+const rememberFor = 14 * 24 * time.Hour
 
 func stoppedMark(at time.Time) string { return strconv.FormatInt(at.Unix(), 10) }
 
@@ -81,9 +80,9 @@ func stopTime(mark string) time.Time {
 	return time.Unix(seconds, 0)
 }
 
-func isRecent(at, now time.Time) bool { return now.Sub(at) < RememberFor }
+func isRecent(at, now time.Time) bool { return now.Sub(at) < rememberFor }
 
-// Unfinished is the work that was cut short within RememberFor, and has been neither resumed nor dismissed.
+// Unfinished is the work that was cut short within rememberFor, and has been neither resumed nor dismissed.
 type Unfinished struct {
 	// Count is that of stopped jobs, and of sessions that were closed while work waited.
 	Count int
@@ -119,14 +118,13 @@ func (u *Unfinished) add(one Unfinished, now time.Time) {
 func ReadUnfinished(env host.Env, account *usage.Store) (u Unfinished) {
 	now := env.Now()
 	for id, mark := range readMarks(env) {
-		job := sync.OnceValue(func() JobRecord {
-			job, _ := ReadJob(env, id) // a job that is gone has no time, and so is not recent
-			return job
-		})
 		if mark != runningMark {
 			u.add(Unfinished{ID: id, At: stopTime(mark)}, now)
-		} else if !jobIsRunning(env, id, job) && job().endState() == JobStopped {
-			u.add(Unfinished{ID: id, At: job().SeenAt}, now)
+		} else if !isClaimed(env, id) {
+			job, _ := ReadJob(env, id) // a job that is gone has no time, and so is not recent
+			if !job.Process.Running() && job.endState() == JobStopped {
+				u.add(Unfinished{ID: id, At: job.SeenAt}, now)
+			}
 		}
 	}
 	for _, c := range SessionWaits(env, account) {
