@@ -34,7 +34,7 @@ type client struct {
 	session, dir string
 	// since is when it started, or its mod last spoke. Earlier replies in its session need no counting.
 	since time.Time
-	// judgedAt is when the supervisor last looked whether it has room.
+	// judgedAt is when the run last looked whether it has room.
 	judgedAt time.Time
 
 	transcript string

@@ -15,11 +15,13 @@ import (
 	"os/exec"
 	"os/signal"
 	"strings"
+	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/process"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -77,6 +79,17 @@ type run struct {
 	claim *store.JobRun
 	// job is the record as it was last read.
 	job store.JobRecord
+
+	// The rest is for looking after the job while its command runs.
+	command process.Process
+	clients clientWatch
+	ending  terminator
+	// letSleep is nil unless the machine is being kept awake.
+	letSleep func()
+	// saidWithoutMod is set once the user has been told of a client without the mod.
+	saidWithoutMod bool
+	// worked is the time that all of the job's runs have spent, other than waiting.
+	worked time.Duration
 }
 
 // newRun takes the readings that the run's points count from.
@@ -97,7 +110,7 @@ func newRun(env host.Env, cfg config.Config, setup Setup, claim *store.JobRun, j
 		say(env, bindsNothing("--keep", job.Keep, snap)...)
 		say(env, bindsNothing("--spend", job.Spend, snap)...)
 	}
-	return &run{env, cfg, setup, claim, job}
+	return &run{env: env, cfg: cfg, setup: setup, claim: claim, job: job}
 }
 
 // start runs a command to its end. abandon is called if it cannot be started.
@@ -117,12 +130,11 @@ func (r *run) start(command []string, abandon func() error) error {
 		state.LogFault(env, "run", abandon())
 		return startError(command[0], err)
 	}
-	s := newSupervisor(r, cmd.Process)
-	interrupted := s.await(cmd, signals)
+	interrupted := r.await(cmd, signals)
 
 	status := exitStatus(cmd.ProcessState)
 	job, err := r.claim.End(r.job, func(job *store.JobRecord) {
-		s.storeProgress(job)
+		r.storeProgress(job)
 		job.Status, job.LastWords = &status, cmp.Or(lastWords(env, *job), job.LastWords)
 		if interrupted && job.Stopped == "" {
 			job.Stopped = "it was interrupted"

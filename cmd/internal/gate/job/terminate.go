@@ -11,15 +11,13 @@ import (
 // killAfter is how long a process that is asked to end has to do so.
 const killAfter = 10 * time.Second
 
-// A terminator asks processes to end, and kills those that do not.
-type terminator struct {
-	// asked has the time at which each was first seen to have been asked, or zero before that.
-	asked map[process.Process]time.Time
-}
+// A terminator asks processes to end, and kills those that do not. It has the time
+// at which each was first seen to have been asked, or zero before that.
+type terminator map[process.Process]time.Time
 
 // terminate asks a process and all that it has started to end, so that no loop in a script of its own goes on.
-func (t *terminator) terminate(root process.Process) {
-	if _, asked := t.asked[root]; asked || !root.Running() {
+func (t terminator) terminate(root process.Process) {
+	if _, asked := t[root]; asked || !root.Running() {
 		return
 	}
 	// The children are listed first, since they get another parent once theirs has ended.
@@ -29,31 +27,31 @@ func (t *terminator) terminate(root process.Process) {
 }
 
 // terminateAlone asks a client to end. It ends its own children, and listing them would give it the time for more requests.
-func (t *terminator) terminateAlone(p process.Process) {
-	if _, asked := t.asked[p]; !asked {
-		t.asked[p] = time.Time{}
+func (t terminator) terminateAlone(p process.Process) {
+	if _, asked := t[p]; !asked {
+		t[p] = time.Time{}
 		_ = p.Terminate() // it may just have ended
 	}
 }
 
 // killLate kills the processes whose time to end is up, and reports whether any is still there.
-func (t *terminator) killLate(now time.Time) (remain bool) {
-	for p, at := range t.asked {
+func (t terminator) killLate(now time.Time) (remain bool) {
+	for p, at := range t {
 		switch {
 		case !p.Running():
-			delete(t.asked, p)
+			delete(t, p)
 		case at.IsZero():
-			t.asked[p] = now
+			t[p] = now
 		case now.Sub(at) >= killAfter:
 			_ = p.Kill() // it may just have ended
-			delete(t.asked, p)
+			delete(t, p)
 		}
 	}
-	return len(t.asked) > 0
+	return len(t) > 0
 }
 
 // finish returns once all that were asked to end have ended or been killed.
-func (t *terminator) finish() {
+func (t terminator) finish() {
 	for now := <-time.After(0); t.killLate(now); {
 		now = <-time.After(quickTick)
 	}
