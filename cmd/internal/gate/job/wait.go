@@ -45,11 +45,17 @@ func (o WaitOptions) atLine(l usage.Limit) bool {
 // at once, and asks the endpoint no more often than they would.
 func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) error {
 	look := cfg.Look(env, o.Countdown)
-	var known knownLimits
+	var lastAccount string
+	var lastLimits []usage.Limit
 	for waited, said := false, ""; ; waited = true {
 		// It is opened anew because the user may log in to another account meanwhile.
 		account := usage.Open(env, cfg)
-		snap, sameAccount := known.fillIn(cfg, account.Account.Key, account.Snapshot(usage.Query{Wait: true}).For(o.Model))
+		snap := account.Snapshot(usage.Query{Wait: true}).For(o.Model)
+		sameAccount := account.Account.Key == lastAccount && len(lastLimits) > 0
+		if sameAccount {
+			snap = fillIn(cfg, snap, lastLimits)
+		}
+		lastAccount, lastLimits = account.Account.Key, snap.Limits
 		o.Keep = forAccount(o.Keep, snap)
 		last, end, blocked := o.lastToClear(cfg, snap)
 		if !waited {
@@ -92,25 +98,17 @@ func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) e
 	}
 }
 
-// knownLimits are an account's limits at the last look.
-type knownLimits struct {
-	account string
-	limits  []usage.Limit
-}
-
 // fillIn adds to a snapshot the limits that it has lost before their reset, as
 // when the stored readings were emptied. A poll since then knows better.
-func (k *knownLimits) fillIn(cfg config.Config, account string, snap usage.Snapshot) (filled usage.Snapshot, sameAccount bool) {
-	sameAccount = k.account == account && len(k.limits) > 0
-	for _, earlier := range k.limits {
+func fillIn(cfg config.Config, snap usage.Snapshot, lastLimits []usage.Limit) usage.Snapshot {
+	for _, earlier := range lastLimits {
 		_, present := snap.Limit(earlier.Key)
 		polled := slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool { return l.Source == usage.FromEndpoint && l.At.After(earlier.At) })
-		if sameAccount && !present && !polled {
+		if !present && !polled {
 			snap.Limits = append(snap.Limits, usage.NewSnapshot(cfg, snap.Now, earlier.Reading).Limits...)
 		}
 	}
-	k.account, k.limits = account, snap.Limits
-	return snap, sameAccount
+	return snap
 }
 
 // A row that wrapped could not be drawn over.
