@@ -86,8 +86,7 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 		}
 	}
 	// A request past a cap is refused, or else paid for, which shows only as a change of the account's status.
-	if slices.Contains(events, "status") && s.HasCredits() || slices.ContainsFunc(report.Steps, func(step policy.Step) bool { return step.Failed }) &&
-		slices.ContainsFunc(store.ReadClient(g.Account(), g.Session.Process).Recall(report.Steps), g.State(snap).IsUnexplained) {
+	if slices.Contains(events, "status") && s.HasCredits() || hasUnexplainedFailure(g, snap, report.Steps) {
 		report.DoubtedAt = g.Env.Now().UTC()
 		s = g.Settings(g.Snapshot(usage.Query{Recheck: true}))
 	}
@@ -102,6 +101,13 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 		err = errors.Join(err, g.Env.Detach("refresh")) // That gives the alert.
 	}
 	return out, errors.Join(err, commandErr, typedErr, decideErr, replyErr)
+}
+
+func hasUnexplainedFailure(g *gate.Gate, snap usage.Snapshot, steps []policy.Step) bool {
+	if !slices.ContainsFunc(steps, func(step policy.Step) bool { return step.Failed }) {
+		return false // That spares most messages the reads below.
+	}
+	return slices.ContainsFunc(store.ReadClient(g.Account(), g.Session.Process).Recall(steps), g.State(snap).IsUnexplained)
 }
 
 func readStep(g *gate.Gate, item gjson.Result) (step policy.Step) {

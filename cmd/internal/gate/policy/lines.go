@@ -42,7 +42,7 @@ func (l line) room() float64 { return l.at - l.limit.Used }
 // lines returns the lines that bind a request, or a workflow's next agent.
 func (s State) lines(step Step, agentType string) (lines []line) {
 	whose := s.workOf(step)
-	if !s.mayWait() || whose == personal || whose == awaited && step.Agent == "" && !step.InWorkflow {
+	if !s.mayWait() || whose == personal || whose == awaited && step.IsMain() {
 		return nil
 	}
 	mayPay := s.overridden() || s.usesCredits()

@@ -67,7 +67,7 @@ func (s State) Record(d Decision) Record {
 	if d.Step.IsSpawn() {
 		r.Type = cmp.Or(d.Step.Type, DefaultType)
 	}
-	if d.Step.InWorkflow || d.Step.Agent != "" {
+	if !d.Step.IsMain() {
 		r.Agents = max(r.Agents, 1)
 	}
 	if len(d.Sums) > 0 {

@@ -59,6 +59,9 @@ func (s Step) IsCall() bool { return s.Agents > 0 }
 // IsSpawn reports whether the step starts agents.
 func (s Step) IsSpawn() bool { return s.IsCall() || s.InWorkflow }
 
+// IsMain reports whether the step is the main turn's.
+func (s Step) IsMain() bool { return s.Agent == "" && !s.InWorkflow }
+
 // work says whose work a step is.
 type work int
 
@@ -72,13 +75,12 @@ const (
 )
 
 func (s State) workOf(step Step) work {
-	isMain := step.Agent == "" && !step.InWorkflow
 	switch {
 	case s.Job != nil:
 		return unattended
 	case step.Typed, step.BegunByPerson && s.Session.TypedAtReserve:
 		return personal
-	case s.Session.Script, s.Session.Editor && (isMain || step.Foreground):
+	case s.Session.Script, s.Session.Editor && (step.IsMain() || step.Foreground):
 		return awaited
 	case step.Untraced && s.TypeOf(step.Agent) == "": // No hook saw it start either, so a person may be waiting for it.
 		return awaited

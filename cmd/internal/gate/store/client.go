@@ -51,7 +51,7 @@ func (c *Client) Add(d policy.Decision, now time.Time) {
 		return
 	}
 	c.Waiting.Agents++
-	if step.Agent == "" && !step.InWorkflow {
+	if step.IsMain() {
 		c.Waiting.Turns++
 	}
 	if d.Until.After(c.Waiting.Until) {
