@@ -15,8 +15,8 @@ import (
 // receiptWords is how many cells of the model's last words a receipt has.
 const receiptWords = 300
 
-// Receipt says in a few rows how a job stands and what it has taken.
-func Receipt(job store.JobRecord, s store.JobSummary, now time.Time) string {
+// receipt says in a few rows how a job stands and what it has taken.
+func receipt(job store.JobRecord, s store.JobSummary, now time.Time) string {
 	rows := []string{"job " + s.ID + " " + Outcome(s, now) + "."}
 	add := func(label, value string) {
 		if value != "" {

@@ -153,7 +153,7 @@ func (r *run) needRoom() error {
 	if unread > 0 {
 		what += "; that counts " + text.Count(unread, "request") + " by estimate, so the next poll may show room"
 	}
-	return host.Exit(StatusUnfinished, host.Hint(fmt.Errorf("job %s %s", id, what), hint))
+	return host.Exit(statusUnfinished, host.Hint(fmt.Errorf("job %s %s", id, what), hint))
 }
 
 // withVariable returns an environment in which a variable has a value, or is unset if that is "".

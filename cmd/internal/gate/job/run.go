@@ -30,8 +30,8 @@ import (
 
 // The exit statuses that are not the command's own. The last two are a shell's.
 const (
-	// StatusUnfinished is sysexits.h's EX_TEMPFAIL: try again later.
-	StatusUnfinished    = 75
+	// statusUnfinished is sysexits.h's EX_TEMPFAIL: try again later.
+	statusUnfinished    = 75
 	statusNotExecutable = 126
 	statusNotFound      = 127
 )
@@ -151,11 +151,11 @@ func (r *run) start(command []string, abandon func() error) error {
 		say(env, neverRead(job.Job)...)
 	}
 	summary := job.Summary(r.claim.ID)
-	fmt.Fprint(env.Err, "glidepath: ", Receipt(job, summary, env.Now()))
+	fmt.Fprint(env.Err, "glidepath: ", receipt(job, summary, env.Now()))
 	switch {
 	case summary.State == store.JobStopped && !interrupted:
 		state.LogFault(env, "alert", notify.JobStopped(env, r.cfg, r.setup.HasAlerts(env, dir), summary.ID, summary.Reason))
-		return host.Exit(StatusUnfinished, host.ErrReported)
+		return host.Exit(statusUnfinished, host.ErrReported)
 	case status == 0:
 		return nil
 	}

@@ -113,7 +113,7 @@ func TestAStopCountsWhileTheLockStaysBusy(t *testing.T) {
 	if err := gatestore.UpdateJob(j.env, j.id, func(job *gatestore.JobRecord) { job.Stopped = "its time is up" }); !errors.Is(err, state.ErrBusy) {
 		t.Errorf("with the lock busy, got %v", err)
 	}
-	if status := j.end(); status != StatusUnfinished || !strings.Contains(j.read("stderr"), "stopped, as its time is up") || !gatestore.Jobs(j.env)[0].Unfinished {
+	if status := j.end(); status != statusUnfinished || !strings.Contains(j.read("stderr"), "stopped, as its time is up") || !gatestore.Jobs(j.env)[0].Unfinished {
 		t.Errorf("the status is %d after %q", status, j.read("stderr"))
 	}
 	j.awaitMachine("awake asleep")

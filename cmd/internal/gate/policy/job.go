@@ -13,9 +13,9 @@ import (
 const (
 	// A session whose conversation has been stopped this often is being prompted in a loop.
 	maxStops = 10
-	// LateWait is how long a stopped job's sessions get to reach the end of a step
+	// lateWait is how long a stopped job's sessions get to reach the end of a step
 	// once its command has tried to go on.
-	LateWait = 10 * time.Minute
+	lateWait = 10 * time.Minute
 )
 
 // Job is the budget of a command under `glidepath run`, and how it stands.
@@ -160,7 +160,7 @@ func (j *Job) session(process string) int {
 // as a loop does, while no session is in the middle of a step any more.
 func (j *Job) MustBeEnded(now time.Time) bool {
 	busy := slices.ContainsFunc(j.Sessions, func(s JobSession) bool { return !s.Ended && s.Stops <= maxStops })
-	return !j.Retried.IsZero() && (!busy || now.Sub(j.Retried) >= LateWait)
+	return !j.Retried.IsZero() && (!busy || now.Sub(j.Retried) >= lateWait)
 }
 
 // jobIsOver decides on a step of a job that has been stopped, or whose time is up.
@@ -181,7 +181,7 @@ func (s *State) jobIsOver(step Step) (d Decision, over bool) {
 	if s.Session.Process != "" && (i < 0 || j.Sessions[i].Stops > maxStops) {
 		// Stopping it at once would let a loop spin, so it stands still until `run` ends the command.
 		j.Retried = cmp.Or(j.Retried, now.UTC())
-		if !j.Ended && now.Sub(j.Retried) <= LateWait {
+		if !j.Ended && now.Sub(j.Retried) <= lateWait {
 			return Decision{Verdict: Queue}, true
 		}
 	}

@@ -48,13 +48,13 @@ func (j *JobRecord) AddClient(pid int, session string) *JobClient {
 	return c
 }
 
-// ClientPID returns the id of the client process that started this hook, or 0.
-func ClientPID(env host.Env) int {
+// clientPID returns the id of the client process that started this hook, or 0.
+func clientPID(env host.Env) int {
 	pid, _ := strconv.Atoi(env.Getenv("CLAUDE_PID"))
 	return pid
 }
 
 // HeardFrom notes that the mod has spoken in a session, and so keeps its client to the budget.
 func (j *JobRecord) HeardFrom(env host.Env, session string) {
-	j.Heard, j.AddClient(ClientPID(env), session).HeardAt = true, env.RealNow().UTC()
+	j.Heard, j.AddClient(clientPID(env), session).HeardAt = true, env.RealNow().UTC()
 }

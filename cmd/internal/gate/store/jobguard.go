@@ -77,7 +77,7 @@ func (g Guard) StopAtLine(job *JobRecord) {
 // GuardHook takes an event that a request follows. If the client works under a
 // job without the mod, it counts the request, or returns why the job may not make it.
 func GuardHook(env host.Env, cfg config.Config, event claudecode.Event) (stopped string, err error) {
-	id, pid := env.Getenv(JobVariable), ClientPID(env)
+	id, pid := env.Getenv(JobVariable), clientPID(env)
 	afterRequest := event.Name == "PostToolUse"
 	if id == "" || !afterRequest && event.Name != "UserPromptSubmit" && event.Name != "SubagentStart" {
 		return "", nil
