@@ -94,11 +94,6 @@ func (all claims) takeFrom(stored *policy.Stored) (taken []policy.Reservation) {
 	return taken
 }
 
-// missingFrom returns the claims that have no reservation.
-func (all claims) missingFrom(stored policy.Stored) claims {
-	return slices.DeleteFunc(slices.Clone(all), func(c claim) bool { return slices.ContainsFunc(stored.Reservations, c.covers) })
-}
-
 // takeTurn appends claims to the log, and returns the others that are ahead of them and behind them.
 func takeTurn(dir state.Account, own claims) (ahead, behind claims, err error) {
 	err = state.Append(dir.Claims(), own...)
@@ -125,10 +120,13 @@ func changeInTurn(s policy.State, change Change, ahead, behind claims) (policy.S
 	return after, log
 }
 
-func withdraw(dir state.Account, own claims) error {
+// withdraw withdraws claims, except those that must stand in for reservations which could not be stored.
+func withdraw(dir state.Account, own claims, unstored []policy.Reservation) error {
 	var withdrawals claims
 	for _, c := range own {
-		withdrawals = append(withdrawals, claim{Agent: c.Agent, Withdrawn: true})
+		if !slices.ContainsFunc(unstored, c.covers) {
+			withdrawals = append(withdrawals, claim{Agent: c.Agent, Withdrawn: true})
+		}
 	}
 	return state.Append(dir.Claims(), withdrawals...)
 }

@@ -111,9 +111,9 @@ func updateFile(env host.Env, dir state.Account, s policy.State, change Change, 
 	}
 	ahead, behind, claimErr := takeTurn(dir, own)
 	if err = write(ahead, behind); err != nil {
-		own = own.missingFrom(after) // The others stand in for their reservations.
+		return log, cmp.Or(err, withdraw(dir, own, after.Reservations))
 	}
-	return log, cmp.Or(err, claimErr, withdraw(dir, own))
+	return log, cmp.Or(claimErr, withdraw(dir, own, nil))
 }
 
 // updateByClaims is Update without the lock. It stores only claims and decisions.
@@ -123,7 +123,7 @@ func updateByClaims(dir state.Account, s policy.State, change Change, own claims
 	s.Stored, loadErr = state.Load[policy.Stored](dir.Gate())
 	s.Prune(s.Snapshot.Now)
 	after, log := changeInTurn(s, change, ahead, behind)
-	return cmp.Or(loadErr, claimErr, withdraw(dir, own.missingFrom(after)), state.Append(dir.Decisions(), log...))
+	return cmp.Or(loadErr, claimErr, withdraw(dir, own, after.Reservations), state.Append(dir.Decisions(), log...))
 }
 
 // Recent returns an account's last few hundred decisions, oldest first.
