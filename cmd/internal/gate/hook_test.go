@@ -3,6 +3,7 @@ package gate_test
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -342,5 +343,37 @@ func TestAClaimCountsUntilItsReservationIsStored(t *testing.T) {
 	r.reserved(1)
 	if _, err := os.Stat(dir.Claims().Path); err == nil {
 		t.Error("the claims are still there")
+	}
+}
+
+func TestAClaimThatAppearsAsTheLogEndsIsCounted(t *testing.T) {
+	r := newRig(t, 10)
+	account, quiet, runs := usage.Open(r.Env(), r.cfg), time.Now().Add(-time.Minute), 0
+	claims := account.Dir().Claims().Path
+	if err := errors.Join(os.WriteFile(claims, nil, 0o600), os.Chtimes(claims, quiet, quiet)); err != nil {
+		t.Fatal(err)
+	}
+	err := gatestore.Update(r.Env(), account, r.state(), func(*policy.State) []policy.Record {
+		if runs++; runs == 1 {
+			r.call("Agent", "without the lock", nil, "")
+		}
+		return nil
+	}, policy.Step{Agents: 1, Call: "c"})
+	if err != nil || runs != 2 {
+		t.Errorf("the spawn was decided on %d times, want twice: %v", runs, err)
+	}
+}
+
+func TestAnAgentIsLostOnlyToAJobThatRuns(t *testing.T) {
+	for ended, want := range map[bool]int{false: 1, true: 0} {
+		r := newRig(t, 99)
+		r.Vars[gatestore.JobVariable] = "some-job"
+		if err := state.Write(state.In(r.Env()).Job("some-job"), gatestore.JobRecord{Job: policy.Job{Ended: ended}}); err != nil {
+			t.Fatal(err)
+		}
+		r.send("StopFailure", object{"agent_id": "a", "agent_type": "Explore", "error": "rate_limit"})
+		if job, err := gatestore.ReadJob(r.Env(), "some-job"); err != nil || job.Lost != want {
+			t.Errorf("a job with Ended = %v has lost %d agents: %v", ended, job.Lost, err)
+		}
 	}
 }

@@ -228,6 +228,17 @@ func TestAClaimThatAppearsInMidUpdateCountsNoReplyTwice(t *testing.T) {
 	}
 }
 
+func TestAnAgentThatGoesOnIsNoLongerTakenForCutOff(t *testing.T) {
+	r := newRig(t, 10)
+	for _, id := range []string{"paused", "failed"} {
+		r.send("StopFailure", object{"agent_id": id, "agent_type": policy.WorkflowType, "error": "rate_limit"})
+	}
+	r.message("p", object{"threads": []string{"paused"}})
+	if record, _ := session.Read(r.Env(), "s"); record.Agents["paused"].CutOff || !record.Agents["failed"].CutOff {
+		t.Errorf("the agents are %+v", record.Agents)
+	}
+}
+
 func TestTheModBriefsEachThreadOnce(t *testing.T) {
 	r := newRig(t, 95)
 	threads := object{"threads": []string{"", "a1"}}

@@ -19,7 +19,10 @@ func lifecycle(g *gate.Gate, metLimit bool) (err error) {
 	case agent.ID == "", starting && isOff:
 		return nil
 	case metLimit:
-		err = errors.Join(g.NoteCutOff(agent.ID, agent.Type, fullest(g.Snapshot(usage.Query{}))), store.CountLost(g.Env, g.Event.SessionID))
+		err = g.NoteCutOff(agent.ID, agent.Type, fullest(g.Snapshot(usage.Query{})))
+		if id := g.JobID(); id != "" {
+			err = errors.Join(err, store.UpdateJob(g.Env, id, func(job *store.JobRecord) { job.Lose(agent.Session) }))
+		}
 	case !starting:
 		err = forget(g, agent.ID)
 	}

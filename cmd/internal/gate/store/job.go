@@ -164,11 +164,3 @@ func (j *JobRecord) creditOthers(earlier map[usage.Key]policy.Spending) {
 	}
 	j.OthersPoints = others
 }
-
-// CountLost notes that one more agent of this process's job, if it has one, was refused or cut off.
-func CountLost(env host.Env, session string) error {
-	if id := env.Getenv(JobVariable); id != "" {
-		return UpdateJob(env, id, func(job *JobRecord) { job.Lose(session) })
-	}
-	return nil
-}

@@ -84,33 +84,35 @@ func updateFile(env host.Env, dir state.Account, s policy.State, change Change, 
 	onDisk, loadErr := state.Load[policy.Stored](dir.Gate())
 	s.Stored = onDisk.Clone()
 	retireErr := retire(env, s.Prune(s.Snapshot.Now))
-	var after policy.Stored
-	write := func(ahead, behind claims) error {
-		after, log = changeInTurn(s, change, ahead, behind)
-		if loadErr != nil || reflect.DeepEqual(onDisk, after) {
+	store := func(next policy.Stored) error {
+		if loadErr != nil || reflect.DeepEqual(onDisk, next) {
 			return loadErr
 		}
-		onDisk = after
-		return errors.Join(retireErr, state.Write(dir.Gate(), after))
-	}
-
-	if !hasClaims(dir) {
-		// A process that gave up on the lock meanwhile may not have seen what was written.
-		if err = write(nil, nil); len(own) == 0 || !hasClaims(dir) {
-			return log, err
+		err := state.Write(dir.Gate(), next)
+		if err == nil {
+			onDisk = next
 		}
+		return errors.Join(retireErr, err)
 	}
 	if claimsAreQuiet(env, dir) {
 		// The claims that stand become reservations, and the log ends unless a new one has come meanwhile.
 		all := readClaims(dir)
-		all.addTo(&s.Stored)
-		if err = write(nil, nil); err == nil && len(readClaims(dir)) == len(all) {
-			err = state.Remove(dir.Claims())
+		if all.addTo(&s.Stored); store(s.Clone()) == nil && len(readClaims(dir)) == len(all) {
+			_ = state.Remove(dir.Claims()) // A log that stays only makes each spawn take its turn.
 		}
-		return log, err
+	}
+
+	var after policy.Stored
+	if !hasClaims(dir) {
+		after, log = changeInTurn(s, change, nil, nil)
+		// A process that gave up on the lock meanwhile may not have seen what was written.
+		if err = store(after); len(own) == 0 || !hasClaims(dir) {
+			return log, err
+		}
 	}
 	ahead, behind, claimErr := takeTurn(dir, own)
-	if err = write(ahead, behind); err != nil {
+	after, log = changeInTurn(s, change, ahead, behind)
+	if err = store(after); err != nil {
 		return log, cmp.Or(err, withdraw(dir, own, after.Reservations))
 	}
 	return log, cmp.Or(claimErr, withdraw(dir, own, nil))
