@@ -16,6 +16,7 @@ import (
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/hook"
 	"github.com/glidepath/glidepath/cmd/internal/hook/brief"
+	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/usage"
 )
 
