@@ -203,6 +203,7 @@ func (v *view) snapshot() Snapshot {
 		if !cfg.Poll.Enabled {
 			snap.Poll = Poll{State: PollOff}
 		}
+		snap.CanRecheck = v.canRecheck()
 	}
 	snap.StateErr = v.err
 	for i := range snap.Limits {

@@ -18,7 +18,7 @@ const (
 // store again. It does so only while polls succeed, so that it never cuts short the wait after a 429.
 func (v *view) recheck() {
 	s, claimed := v.store, false
-	if !s.cfg.Poll.Enabled || !s.env.IsGlidepath || s.login == nil || v.err != nil {
+	if !v.canRecheck() {
 		return
 	}
 	_, err := s.update(recheckTimeout, func(latest *stored) []Reading {
@@ -37,15 +37,28 @@ func (v *view) recheck() {
 	}
 }
 
-func (s *stored) claimRecheck(now time.Time) bool {
-	owed := max(s.RechecksUntil.Sub(now), 0)
-	if owed > recheckBurst*recheckInterval { // The clock was set back.
-		owed = 0
+func (v *view) canRecheck() bool {
+	s := v.store
+	return s.cfg.Poll.Enabled && s.env.IsGlidepath && s.login != nil && v.err == nil && v.saved.Poll.State == PollOK &&
+		(v.saved.isRefreshing(v.now) || v.saved.owed(v.now) <= (recheckBurst-1)*recheckInterval)
+}
+
+func (s *stored) isRefreshing(now time.Time) bool {
+	return s.Refresh.Running && now.Sub(s.Refresh.Started).Abs() < pollLifetime
+}
+
+// owed returns for how long the polls that were made ahead of the schedule still count.
+func (s *stored) owed(now time.Time) time.Duration {
+	if owed := s.RechecksUntil.Sub(now); owed > 0 && owed <= recheckBurst*recheckInterval { // More means that the clock was set back.
+		return owed
 	}
-	isRunning := s.Refresh.Running && now.Sub(s.Refresh.Started).Abs() < pollLifetime
-	if s.Poll.State != PollOK || isRunning || owed > (recheckBurst-1)*recheckInterval {
+	return 0
+}
+
+func (s *stored) claimRecheck(now time.Time) bool {
+	if s.Poll.State != PollOK || s.isRefreshing(now) || s.owed(now) > (recheckBurst-1)*recheckInterval {
 		return false
 	}
-	s.RechecksUntil, s.Poll.NextAt, s.Refresh = now.Add(owed+recheckInterval), now, refresh{Started: now, Running: true}
+	s.RechecksUntil, s.Poll.NextAt, s.Refresh = now.Add(s.owed(now)+recheckInterval), now, refresh{Started: now, Running: true}
 	return true
 }

@@ -28,7 +28,9 @@ type Snapshot struct {
 	Products []Product
 	Context  Context
 	Poll     Poll
-	Waiting  Waiting
+	// CanRecheck is set if a query with Recheck would get a new poll.
+	CanRecheck bool
+	Waiting    Waiting
 	// OffSubscription is set for a session that no limit applies to.
 	OffSubscription bool
 	// StateErr is why glidepath's state could not be read or stored, or nil.

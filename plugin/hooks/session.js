@@ -26,6 +26,8 @@ export function registerSession(on) {
     if (!["clear", "resume", "unload"].includes(e.reason) && (session.isJob || pending.size > 0 || news.inFlight > 0)) {
       news.events.push("end")
       await sync()
+    } else if (e.reason === "clear" && pending.size > 0) {
+      engine.after(1000, sync) // The work that waits is the next session's by then.
     }
     return next(e)
   })

@@ -2,7 +2,8 @@
 // gives that brief itself, and the hook would make each step wait for a process. The
 // settings' files stay as they are, so the hook is back whenever the mod is not loaded.
 
-const briefCommand = /^[^;&|]*glidepath(-hook)?(\.exe)?["']? brief$/
+/** One word of a shell that names either of glidepath's programs, and then "brief". */
+const briefCommand = /^(([^\s;&|'"]|'[^']*'|"[^"]*")*\/|'[^']*\/|"[^"]*\/|\w:\/'[^']*\/)?glidepath(-hook)?(\.exe)?['"]? brief$/
 
 /** @param {import("claude-code").On} on */
 export function registerSettings(on) {

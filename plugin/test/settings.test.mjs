@@ -10,8 +10,8 @@ async function read(t, value, e = {}) {
 }
 
 test("only glidepath's own brief after a tool call is hidden", async (t) => {
-  const ours = ["/bin/glidepath-hook brief", "'/a b/glidepath' brief", "C:/'Program Files/glidepath-hook.exe' brief", "glidepath brief"]
-  const others = ["/bin/glidepath-hook gate", "lint && glidepath brief", "glidepath brief | tee log", "other brief", undefined]
+  const ours = ["/bin/glidepath-hook brief", "'/a b/glidepath' brief", "C:/'Program Files/glidepath-hook.exe' brief", "glidepath brief", '"$HOME"/bin/glidepath brief', '"$HOME/a b/glidepath" brief']
+  const others = ["/bin/glidepath-hook gate", "lint && glidepath brief", "glidepath brief | tee log", "other brief", "/bin/my-glidepath brief", "ssh host /bin/glidepath brief", undefined]
   const settings = { model: "opus", hooks: { SessionStart: [group(ours[0])], PostToolUse: [group(...ours), group(ours[0], ...others)] } }
   assert.deepEqual(await read(t, settings), { model: "opus", hooks: { SessionStart: [group(ours[0])], PostToolUse: [group(...others)] } })
 })

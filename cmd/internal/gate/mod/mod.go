@@ -86,8 +86,10 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 		}
 	}
 	// A request past a cap is refused, or else paid for, which shows only as a change of the account's status.
-	if slices.Contains(events, "status") && s.HasCredits() || hasUnexplainedFailure(g, snap, report.Steps) {
+	if slices.Contains(events, "status") && s.MayBeAtACap() {
 		report.DoubtedAt = g.Env.Now().UTC()
+	}
+	if !report.DoubtedAt.IsZero() || hasUnexplainedFailure(g, snap, report.Steps) {
 		s = g.Settings(g.Snapshot(usage.Query{Recheck: true}))
 	}
 

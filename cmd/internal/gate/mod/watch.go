@@ -47,7 +47,7 @@ func watch(g *gate.Gate, said string) error {
 		g = &gate.Gate{Env: g.Env, Config: config.Load(g.Env), Event: g.Event, Session: g.Session}
 		s := g.State(g.Snapshot(usage.Query{})) // The snapshot also keeps the polls going.
 		client := store.ReadClient(g.Account(), g.Session.Process)
-		if slices.ContainsFunc(client.Steps, func(step policy.Step) bool { return step.Verdict == policy.Queue && s.AwaitsPoll(step) }) {
+		if slices.ContainsFunc(client.Steps, s.AwaitsPoll) {
 			s = g.State(g.Snapshot(usage.Query{Recheck: true}))
 		}
 		changed := len(client.Steps) == 0 || store.TouchClient(g.Env, g.Account(), g.Session.Process) != nil || wouldChange(g, s, client)

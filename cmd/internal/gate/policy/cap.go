@@ -2,7 +2,9 @@ package policy
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/usage"
@@ -10,24 +12,25 @@ import (
 
 // This file keeps work short of a model's cap. No reply has a cap's figure, so the
 // requests since the last poll are counted. Once they may have taken the room that
-// it showed, the next one queues for another poll.
+// it showed, the next one queues for another poll. The endpoint allows few of those,
+// and while none can be had, the requests count with the cost that polls have shown.
 
-// isPolled reports whether a limit is a cap of which a new reading can be had.
-func (s State) isPolled(l usage.Limit) bool {
-	return l.Key.IsCap() && !l.Stale && s.Snapshot.Poll.State == usage.PollOK
-}
+// A doubt is about the reading that was current, and says nothing of one this much older.
+const doubtReach = 30 * time.Minute
 
 // countForCap takes in a cap's reading, which includes the requests that were counted
 // before it came, and then the replies of some models.
 func (c *Cost) countForCap(l usage.Limit, inFlight int, models []string) {
 	if !l.At.Equal(c.Last.At) {
-		change := c.Last.Add(l.Key.Length(), l.Used, l.ResetsAt, l.At)
+		change, unread := c.Last.Add(l.Key.Length(), l.Used, l.ResetsAt, l.At), float64(c.Unread)
 		switch {
 		case change.Kind == rise.Outdated:
-		case c.Unread > 0 && isOwnRise(change, c.Unread+inFlight):
-			c.Rise, c.Unread = c.Rise+change.Points, 0
+		case c.Unread == 0 || !isOwnRise(change, c.Unread+inFlight):
+			c.Requests, c.Unread = max(c.Requests-unread, 0), 0
+		case math.Abs(change.Points-unread*c.polled(0)) > 1: // The cost has changed, or other use was taken for it.
+			c.Rise, c.Requests, c.Unread = change.Points, unread, 0
 		default:
-			c.Requests, c.Unread = max(c.Requests-float64(c.Unread), 0), 0
+			c.Rise, c.Unread = c.Rise+change.Points, 0
 		}
 	}
 	for _, model := range models {
@@ -37,27 +40,53 @@ func (c *Cost) countForCap(l usage.Limit, inFlight int, models []string) {
 	}
 }
 
-// costOfCap errs higher than mostCost, since no reply will show that it was wrong.
-func (c Cost) costOfCap() float64 {
+// polled returns the cost of a request that polls have shown, had they shown so many points more.
+func (c Cost) polled(more float64) float64 {
 	if read := c.Requests - float64(c.Unread); read >= 1 {
-		return (c.Rise + 1) / read
+		return (c.Rise + more) / read
 	}
-	return maxRequestCost
+	return more * maxRequestCost
 }
 
-// AwaitsPoll reports whether a request must not be sent, or given up, before the next poll.
+// fitsUnderCap is fits for a cap. It errs high only where a poll can soon show by how much.
+func (s State) fitsUnderCap(l line, model string) float64 {
+	c := s.Costs[l.limit.Key]
+	if s.Snapshot.CanRecheck { // Readings move in whole points, so one may be under way that none shows yet.
+		return (l.at-l.limit.Used+noise)/c.polled(1) - float64(c.Unread)
+	}
+	return (l.room() + noise) / max(c.polled(0), s.mostCost(usage.SevenDay, model))
+}
+
+// unpolled returns the points that a step must add to a cap's reading, for a line of some kind.
+func (s State) unpolled(l usage.Limit, kind lineKind, step Step) float64 {
+	switch c := s.Costs[l.Key]; {
+	case !l.Key.IsCap(), s.Snapshot.CanRecheck && step.Verdict != Wait:
+		return 0
+	case kind == spentLine && s.isDoubted(l):
+		return 100
+	default:
+		return float64(c.Unread) * c.polled(0)
+	}
+}
+
+// MayBeAtACap reports whether only a cap can explain that the service has changed the account's status.
+func (s State) MayBeAtACap() bool {
+	return !slices.ContainsFunc(s.Snapshot.Limits, func(l usage.Limit) bool { return !l.Key.IsCap() && l.Used >= 99 })
+}
+
+func (s State) isDoubted(l usage.Limit) bool {
+	return l.At.Before(s.DoubtedAt) && s.DoubtedAt.Sub(l.At) < doubtReach
+}
+
+// AwaitsPoll reports whether a poll should be made before a step is decided on again.
 func (s State) AwaitsPoll(step Step) bool {
 	step.Model = cmp.Or(step.Model, s.Snapshot.Model)
-	return !step.IsSpawn() && slices.ContainsFunc(s.lines(step, s.TypeOf(step.Agent)), s.awaitsPoll)
+	return !step.IsCall() && slices.ContainsFunc(s.lines(step, cmp.Or(step.Type, s.TypeOf(step.Agent))), s.awaitsPoll)
 }
 
 func (s State) awaitsPoll(l line) bool {
-	switch {
-	case !s.isPolled(l.limit), l.room() < noise:
+	if !l.limit.Key.IsCap() || !s.Snapshot.CanRecheck || l.limit.Used >= l.at {
 		return false
-	case l.kind == spentLine && l.limit.At.Before(s.DoubtedAt):
-		return true
 	}
-	// The other lines move on or are passed at no risk, and the endpoint allows few polls.
-	return (l.kind == spentLine || l.kind == reserveLine) && s.Costs[l.limit.Key].Unread > 0 && s.fits(l, "") < 1
+	return l.kind == spentLine && s.isDoubted(l.limit) || s.Costs[l.limit.Key].Unread > 0 && s.fitsUnderCap(l, "") < 1
 }

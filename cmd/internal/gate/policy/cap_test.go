@@ -14,9 +14,12 @@ import (
 
 // polled has a poll report the Opus cap, in whole points, and the mod's next message take it in.
 func (w *world) polled(used float64) *world {
-	w.now, w.poll, w.readings = w.now.Add(time.Minute), usage.PollOK, nil
+	w.now, w.rechecks, w.readings = w.now.Add(time.Minute), w.rechecks-1, nil
 	w.read(usage.SevenDay, 10, testkit.Noon().Add(3*day).Sub(w.now))
 	w.read("seven_day_opus", math.Round(used), testkit.Noon().Add(3*day).Sub(w.now)).replied(0, "")
+	if w.Job != nil {
+		w.Job.Observe(w.readings[1], true)
+	}
 	return w
 }
 
@@ -26,39 +29,85 @@ func (w *world) replied(n int, model string) {
 	w.Replied(slices.Repeat([]string{model}, n), 0)
 }
 
-func TestWorkStopsShortOfACapAfterAFewPolls(t *testing.T) {
-	testkit.Check(t, func(t *rapid.T) {
-		used, each := float64(rapid.IntRange(0, 96).Draw(t, "used")), rapid.SampledFrom([]float64{0.05, 0.3, 1, 2}).Draw(t, "each")
-		w, agents, polls := newWorld().polled(used), rapid.IntRange(1, 30).Draw(t, "agents"), 0
-		w.credits = rapid.Bool().Draw(t, "credits")
-		for verdict := Pass; verdict != Wait; {
-			sent := 0
-			for ; sent < agents; sent++ {
-				if verdict = w.decide(request("a"))[0].Verdict; verdict != Pass {
-					break
-				}
-			}
-			used += float64(sent) * each
-			if w.replied(sent, "opus"); sent == 0 && verdict == Queue {
-				w.polled(used)
-				polls++
-			}
-			if used >= 99 || polls > 8 {
-				t.Fatalf("the cap is at %g after %d polls", used, polls)
+// withCap returns a world in which four polls can be had.
+func withCap(used float64) *world {
+	w := newWorld()
+	w.rechecks = 5
+	return w.polled(used)
+}
+
+// work has some agents make requests of a cost until they have made so many or wait, and returns the cap's use then.
+func (w *world) work(used, each float64, agents, requests int) (float64, Verdict) {
+	for verdict := Pass; ; {
+		sent := 0
+		for ; sent < min(agents, requests); sent++ {
+			if verdict = w.decide(request("a"))[0].Verdict; verdict != Pass {
+				break
 			}
 		}
-		if used < 94 {
-			t.Fatalf("the work waits at %g", used)
+		used, requests = used+float64(sent)*each, requests-sent
+		if w.replied(sent, "opus"); requests == 0 || verdict == Wait || verdict == Stop {
+			return used, verdict
+		} else if sent == 0 {
+			w.polled(used)
+		}
+	}
+}
+
+func TestWorkStopsShortOfACap(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		start, each := float64(rapid.IntRange(0, 96).Draw(t, "used")), rapid.SampledFrom([]float64{0.3, 1, 2}).Draw(t, "each")
+		w := withCap(start)
+		w.credits = rapid.Bool().Draw(t, "credits")
+		if used, _ := w.work(start, each, rapid.IntRange(1, 30).Draw(t, "agents"), 1000); used < 94 || used >= 100 || w.rechecks < 0 {
+			t.Fatalf("the work waits at %g, with %d polls left", used, w.rechecks)
 		}
 	})
 }
 
+func TestAJobsFlagsHoldOnACap(t *testing.T) {
+	const key = "seven_day_opus"
+	for want, job := range map[float64]Job{70: {Keep: map[usage.Key]float64{key: 30}}, 65: {Spend: map[usage.Key]float64{key: 5}}} {
+		w := withCap(60)
+		w.run(job)
+		w.Job.Observe(w.readings[1], true)
+		if used, verdict := w.work(60, 1, 1, 100); used != want || verdict != Stop {
+			t.Errorf("the verdict at %g is %s, want a stop at %g", used, verdict, want)
+		}
+	}
+}
+
+func TestWorkThatFitsUnderACapGoesOnWhenNoPollIsLeft(t *testing.T) {
+	w := withCap(96)
+	if _, verdict := w.work(96, 0.01, 1, 25); verdict != Pass || w.rechecks != 0 {
+		t.Errorf("the verdict is %s, with %d polls left", verdict, w.rechecks)
+	}
+}
+
+func TestOtherUseIsNotTakenForTheCostOfARequest(t *testing.T) {
+	w := withCap(86)
+	w.replied(2, "opus")
+	if used, verdict := w.polled(94.6).work(94.6, 0.05, 2, 30); verdict != Pass {
+		t.Errorf("the verdict at %g is %s", used, verdict)
+	}
+}
+
+func TestWithNoPollLeftACapGoesByTheMeasuredCost(t *testing.T) {
+	w := withCap(80)
+	w.replied(3, "opus")
+	w.polled(83).rechecks = 0
+	if used, verdict := w.work(83, 1, 3, 100); used != 97 || verdict != Wait {
+		t.Errorf("the verdict at %g is %s", used, verdict)
+	}
+}
+
 func TestOnlyACapsOwnModelQueuesForAPoll(t *testing.T) {
-	w := newWorld().polled(90)
+	w := withCap(90)
 	w.replied(50, "sonnet")
 	w.want(t, request("a"), Pass)
 	w.replied(1, "opus")
 	w.want(t, request("a"), Queue)
+	w.want(t, workflowAgent(), Queue)
 	w.want(t, &Step{Agent: "b", Model: "sonnet"}, Pass)
 	w.want(t, &Step{Model: "opus", Typed: true}, Pass)
 	if p := w.Permit(); p == nil || !slices.Equal(p.Except, []string{"opus"}) {
@@ -67,40 +116,26 @@ func TestOnlyACapsOwnModelQueuesForAPoll(t *testing.T) {
 }
 
 func TestAPermitCountsRequestsUnderACap(t *testing.T) {
-	w := newWorld().polled(20)
-	if p := w.Permit(); p == nil || p.Requests != 7 || p.Except != nil {
+	if p := withCap(20).Permit(); p == nil || p.Requests != 7 || p.Except != nil {
 		t.Errorf("the permit is %+v", p)
 	}
 }
 
-func TestNothingQueuesForAPollThatWillNotCome(t *testing.T) {
-	for name, change := range map[string]func(*world){
-		"polls fail":           func(w *world) { w.poll = usage.PollRateLimited },
-		"polling is off":       func(w *world) { w.poll = usage.PollOff },
-		"the reading gets old": func(w *world) { w.now = w.now.Add(31 * time.Minute) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld().polled(50)
-			w.replied(500, "opus")
-			w.want(t, request("a"), Queue)
-			change(w)
-			w.InFlight = 3
-			w.want(t, request("a"), Pass)
-		})
-	}
-}
-
 func TestADoubtedCapHoldsWhatWouldBePaidOrLost(t *testing.T) {
-	w, failed := newWorld().polled(20), &Step{Agent: "a", Model: "opus", Failed: true}
+	w, failed := withCap(20), &Step{Agent: "a", Model: "opus", Failed: true}
 	w.DoubtedAt = w.now.Add(time.Second)
 	w.want(t, request("a"), Pass)
 	w.want(t, failed, Queue)
 	w.credits = true
 	w.want(t, request("a"), Queue)
 
-	w.now = w.now.Add(time.Minute)
-	w.want(t, failed, Deny)
-	w.want(t, request("a"), Queue)
+	w.rechecks = 0
+	w.want(t, request("a"), Wait)
+	w.want(t, failed, Wait)
 	w.polled(20).want(t, request("a"), Pass)
-	w.want(t, failed, Deny)
+	w.want(t, failed, Pass)
+
+	w.DoubtedAt = w.now.Add(time.Hour)
+	w.now = w.DoubtedAt
+	w.want(t, request("a"), Pass)
 }

@@ -74,6 +74,9 @@ func isOwnRise(change rise.Change, requests int) bool {
 // may already include the requests in flight.
 func (s State) leastCost(key usage.Key) float64 {
 	c := s.Costs[key]
+	if key.IsCap() { // Between two polls, much of a rise can be somebody else's.
+		return 0
+	}
 	return c.Rise / max(c.Requests+float64(s.InFlight), 1)
 }
 
@@ -84,26 +87,21 @@ func (s State) mostCost(key usage.Key, model string) float64 {
 	if !learned {
 		unseen = 1
 	}
-	c := s.costOf(key)
+	c := s.Costs[key]
+	if key.IsCap() { // It is a part of the week.
+		c = s.Costs[usage.SevenDay]
+	}
 	read := max(c.Requests-float64(c.Unread), 0)
 	return max(c.Rise/max(read, 1), (c.Rise+unseen)/(read+1))
-}
-
-// costOf takes the week's cost for a model's cap, which is a part of the week.
-func (s State) costOf(key usage.Key) Cost {
-	if key.IsCap() {
-		key = usage.SevenDay
-	}
-	return s.Costs[key]
 }
 
 // fits returns how many requests may be in flight at once without passing a line.
 // It errs low, which only queues a request behind others for some seconds.
 func (s State) fits(l line, model string) float64 {
-	if c := s.Costs[l.limit.Key]; s.isPolled(l.limit) {
-		return (l.room()+noise)/c.costOfCap() - float64(c.Unread)
+	if l.limit.Key.IsCap() {
+		return s.fitsUnderCap(l, model)
 	}
-	return (l.room()+noise)/s.mostCost(l.limit.Key, model) - float64(s.costOf(l.limit.Key).Unread)
+	return (l.room()+noise)/s.mostCost(l.limit.Key, model) - float64(s.Costs[l.limit.Key].Unread)
 }
 
 // crowded reports whether the requests in flight may take the room that is left.
@@ -147,7 +145,7 @@ func (s State) Permit() *Permit {
 		step := Step{Agent: "any", Model: limit.Key.Family()}
 		upTo := min(limit.Used+permitPoints, 100-farFromLine)
 		inFlight := float64(MaxAgents)
-		if limit.Key.IsCap() && s.AwaitsPoll(step) {
+		if limit.Key.IsCap() && s.isDoubted(limit) && s.HasCredits() {
 			inFlight = 0
 		}
 		for _, l := range s.lines(step, "") {
@@ -164,7 +162,7 @@ func (s State) Permit() *Permit {
 			p.Except = append(p.Except, step.Model)
 		case isNear, p.Millis <= 0:
 			return nil
-		case s.isPolled(limit):
+		case limit.Key.IsCap():
 			p.Requests = min(cmp.Or(p.Requests, MaxAgents), int(inFlight))
 		default:
 			p.UpTo[limit.Key], p.InFlight = upTo, min(p.InFlight, int(inFlight))

@@ -24,6 +24,8 @@ type line struct {
 	kind  lineKind
 	limit usage.Limit
 	at    float64
+	// unpolled is the use of a cap that its reading does not show.
+	unpolled float64
 }
 
 type lineKind int
@@ -37,7 +39,7 @@ const (
 	spendLine                   // a job's --spend
 )
 
-func (l line) room() float64 { return l.at - l.limit.Used }
+func (l line) room() float64 { return l.at - l.limit.Used - l.unpolled }
 
 // lines returns the lines that bind a request, or a workflow's next agent.
 func (s State) lines(step Step, agentType string) (lines []line) {
@@ -52,7 +54,7 @@ func (s State) lines(step Step, agentType string) (lines []line) {
 		if !l.Key.Counts(step.Model) {
 			continue
 		}
-		add := func(kind lineKind, at float64) { lines = append(lines, line{kind, l, at}) }
+		add := func(kind lineKind, at float64) { lines = append(lines, line{kind, l, at, s.unpolled(l, kind, step)}) }
 		// With polling off, credits can be on and not be known of.
 		isSpent := l.Used >= 100 && (!l.Stale || step.Verdict == Wait)
 		if step.Failed || !mayPay && (s.HasCredits() || isSpent && !s.Hold.Credits) {
@@ -132,7 +134,7 @@ func (s State) frees(l line, model string) time.Time {
 	case todayLine:
 		return s.Snapshot.Today.Next
 	case glideLine:
-		start, needed := s.Snapshot.Now.Truncate(time.Second), l.limit.Used+s.stretch(l.limit.Key, model)
+		start, needed := s.Snapshot.Now.Truncate(time.Second), l.limit.Used+l.unpolled+s.stretch(l.limit.Key, model)
 		after := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
 		return after(sort.Search(int(math.Ceil(l.limit.ResetsAt.Sub(start).Seconds())), func(seconds int) bool {
 			return s.glidePath(l.limit, after(seconds)) >= needed
@@ -162,7 +164,7 @@ func (s State) mayWaitUntil(step Step, until time.Time) bool {
 func (s State) ReserveIsReached() (reached, known bool) {
 	for _, l := range s.Snapshot.Limits {
 		if l.Key.Counts(s.Snapshot.Model) {
-			reached, known = reached || s.reached(line{reserveLine, l, 100 - s.Hold.Keep}, Step{}), known || !l.Stale
+			reached, known = reached || s.reached(line{kind: reserveLine, limit: l, at: 100 - s.Hold.Keep}, Step{}), known || !l.Stale
 		}
 	}
 	return reached, known || reached

@@ -14,8 +14,6 @@ const (
 	// its wait has ended is repeated, with a pause in between.
 	resetGrace = 2 * time.Minute
 	retryPause = 5 * time.Second
-	// A failure is kept from the client for this long at most, for a poll that may explain it.
-	pollPatience = time.Minute
 )
 
 func (s *State) decideRequest(step Step) Decision {
@@ -86,7 +84,7 @@ func (s *State) afterFailure(step Step, lines []line) Decision {
 		return d
 	case hasWaited: // The client needs a failure of its own, and not one from hours ago.
 		return Decision{Verdict: Pass}
-	case d.Verdict == Pass && slices.ContainsFunc(lines, s.awaitsPoll) && (step.Verdict != Queue || now.Sub(step.Since) < pollPatience):
+	case d.Verdict == Pass && slices.ContainsFunc(lines, s.awaitsPoll):
 		return Decision{Verdict: Queue}
 	case d.Verdict == Stop, len(lines) == 0, now.Sub(step.FreedAt).Abs() > resetGrace:
 		return Decision{Verdict: Deny}
@@ -117,6 +115,8 @@ func (s *State) decideWorkflowAgent(step Step) Decision {
 	step.Model = d.Model
 	if atLine := s.atLines(step, s.lines(step, step.Type)); atLine.Verdict != Pass {
 		return atLine
+	} else if s.AwaitsPoll(step) {
+		return Decision{Verdict: Queue}
 	}
 	return d
 }

@@ -66,6 +66,8 @@ func (s State) whyWait(l line) string {
 		return "to keep to today's allowance of " + text.Count(text.Whole(s.Snapshot.Today.Allowance), "point")
 	case l.kind == glideLine:
 		return "to use only what would otherwise expire of the " + name
+	case l.at >= 100 && l.unpolled > 0:
+		return "as the " + name + " may be spent, and no poll has shown yet whether it is"
 	case l.at >= 100 || l.limit.Used >= 100:
 		return "as the " + name + " is spent"
 	}
@@ -74,7 +76,11 @@ func (s State) whyWait(l line) string {
 
 func (s State) whyStop(l line, step Step) string {
 	name := l.limit.Key.Name()
-	reason := fmt.Sprintf("the %s is at %s and %s%% is to be left", name, text.Percent(l.limit.Used), points(100-l.at))
+	used := text.Percent(l.limit.Used)
+	if l.unpolled > 0 {
+		used = about(l.limit.Used + l.unpolled)
+	}
+	reason := fmt.Sprintf("the %s is at %s and %s%% is to be left", name, used, points(100-l.at))
 	switch {
 	case l.kind == spendLine:
 		return fmt.Sprintf("it has spent the %s points of the %s that it may", points(s.Job.Spend[l.limit.Key]), name)
@@ -82,10 +88,12 @@ func (s State) whyStop(l line, step Step) string {
 		reason = "today's allowance is used up"
 	case l.kind == glideLine:
 		reason = "none of the " + name + " is spare"
+	case l.at >= 100 && l.unpolled > 0:
+		reason = "the " + name + " may be spent"
 	case l.at >= 100:
 		reason = "the " + name + " is spent"
 	case s.Job != nil:
-		reason = fmt.Sprintf("the %s is at %s and the job must leave %s%%", name, text.Percent(l.limit.Used), points(100-l.at))
+		reason = fmt.Sprintf("the %s is at %s and the job must leave %s%%", name, used, points(100-l.at))
 	}
 	until, late := s.frees(l, step.Model), "too far off to wait for"
 	if until.IsZero() {

@@ -18,7 +18,8 @@ type world struct {
 	now      time.Time
 	readings []usage.Reading
 	credits  bool
-	poll     usage.PollState
+	// rechecks is how many polls can be had ahead of the schedule.
+	rechecks int
 }
 
 func newWorld() *world {
@@ -46,7 +47,7 @@ func (w *world) run(job Job) {
 func (w *world) decide(steps ...*Step) []Decision {
 	w.Snapshot = usage.NewSnapshot(w.cfg, w.now, w.readings...).For("opus")
 	w.Snapshot.Credits, w.Config, w.Hold = &usage.Credits{CanPay: w.credits}, w.cfg.Gate, w.cfg.Hold
-	w.Snapshot.Poll.State = w.poll
+	w.Snapshot.CanRecheck = w.rechecks > 0
 	w.Prune(w.now)
 	var values []Step
 	for _, step := range steps {
