@@ -74,8 +74,8 @@ func isOwnRise(change rise.Change, requests int) bool {
 // may already include the requests in flight.
 func (s State) leastCost(key usage.Key) float64 {
 	c := s.Costs[key]
-	if key.IsCap() { // Between two polls, much of a rise can be somebody else's.
-		return 0
+	if key.IsCap() { // Between two polls, much of the rise over a few requests can be somebody else's.
+		return c.Rise / max(c.Requests-float64(c.Unread), 10)
 	}
 	return c.Rise / max(c.Requests+float64(s.InFlight), 1)
 }
