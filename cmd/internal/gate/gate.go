@@ -179,7 +179,7 @@ func (g *Gate) decide(s policy.State, report Report) (Result, error) {
 			s.InFlight = report.InFlight + others
 			s.Replied(report.Replies, report.Overlap)
 		}
-		s.DoubtedAt = cmp.Or(report.DoubtedAt, s.DoubtedAt)
+		s.Doubt(report.DoubtedAt)
 		for _, call := range report.Unused {
 			s.Unreserve(call)
 		}

@@ -86,7 +86,7 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 		}
 	}
 	// A request past a cap is refused, or else paid for, which shows only as a change of the account's status.
-	if slices.Contains(events, "status") && s.MayBeAtACap() {
+	if slices.Contains(events, "status") && s.NoLimitIsSpent() {
 		report.DoubtedAt = g.Env.Now().UTC()
 	}
 	if !report.DoubtedAt.IsZero() || hasUnexplainedFailure(g, snap, report.Steps) {

@@ -15,7 +15,7 @@ import (
 // it showed, the next one queues for another poll. The endpoint allows few of those,
 // and while none can be had, the requests count with the cost that polls have shown.
 
-// A doubt is about the reading that was current, and says nothing of one this much older.
+// A doubt says nothing of a reading that is this much older, and no other is heeded for so long.
 const doubtReach = 30 * time.Minute
 
 // countForCap takes in a cap's reading, which includes the requests that were counted
@@ -69,9 +69,17 @@ func (s State) unpolled(l usage.Limit, kind lineKind, step Step) float64 {
 	}
 }
 
-// MayBeAtACap reports whether only a cap can explain that the service has changed the account's status.
-func (s State) MayBeAtACap() bool {
-	return !slices.ContainsFunc(s.Snapshot.Limits, func(l usage.Limit) bool { return !l.Key.IsCap() && l.Used >= 99 })
+// NoLimitIsSpent reports whether no reading explains that the service has changed the account's status.
+func (s State) NoLimitIsSpent() bool {
+	return !slices.ContainsFunc(s.Snapshot.Limits, func(l usage.Limit) bool { return l.Used >= 99 })
+}
+
+// Doubt notes that a cap may have been spent at a time. A warning changes the
+// status too, so one that comes and goes must not hold work again and again.
+func (s *Stored) Doubt(at time.Time) {
+	if at.Sub(s.DoubtedAt) >= doubtReach {
+		s.DoubtedAt = at
+	}
 }
 
 func (s State) isDoubted(l usage.Limit) bool {

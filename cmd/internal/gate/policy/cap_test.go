@@ -123,7 +123,7 @@ func TestAPermitCountsRequestsUnderACap(t *testing.T) {
 
 func TestADoubtedCapHoldsWhatWouldBePaidOrLost(t *testing.T) {
 	w, failed := withCap(20), &Step{Agent: "a", Model: "opus", Failed: true}
-	w.DoubtedAt = w.now.Add(time.Second)
+	w.Doubt(w.now.Add(time.Second))
 	w.want(t, request("a"), Pass)
 	w.want(t, failed, Queue)
 	w.credits = true
@@ -135,7 +135,9 @@ func TestADoubtedCapHoldsWhatWouldBePaidOrLost(t *testing.T) {
 	w.polled(20).want(t, request("a"), Pass)
 	w.want(t, failed, Pass)
 
-	w.DoubtedAt = w.now.Add(time.Hour)
-	w.now = w.DoubtedAt
-	w.want(t, request("a"), Pass)
+	for _, later := range []time.Duration{time.Second, time.Hour} { // soon after a false alarm, and long after the last poll
+		w.now = w.now.Add(later)
+		w.Doubt(w.now)
+		w.want(t, request("a"), Pass)
+	}
 }
