@@ -48,6 +48,7 @@ func use(path string, work func(*db) error) error {
 
 // checkpoint moves a database's log into it in the background, so that the wait
 // for the disk passes during other work. Whatever it fails at is done on closing.
+// Nothing may be committed meanwhile, for the reason that prepareToClose gives.
 func checkpoint(path string) (wait func()) {
 	var group sync.WaitGroup
 	group.Go(func() {

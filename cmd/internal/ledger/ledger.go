@@ -60,9 +60,10 @@ func New(env host.Env, cfg config.Config, store *usage.Store) *Ledger {
 
 // Update takes in new requests and readings, and learns from them. It can be hours
 // late for an old session that goes on unseen by any hook. If another process is
-// at it, it returns at once. The store must be the one that the client is logged in to.
+// at it, it soon returns. The store must be the one that the client is logged in to.
 func (l *Ledger) Update() error {
-	err := l.write(0, func(d *db) error {
+	const readerCloses = 100 * time.Millisecond // For so long a reader may hold the lock.
+	err := l.write(readerCloses, func(d *db) error {
 		l.update(d, false)
 		return l.view(d).learnIfDue()
 	})

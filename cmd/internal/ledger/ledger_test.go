@@ -322,3 +322,27 @@ func TestDaysAreLocal(t *testing.T) {
 	r.expect(Query{By: ByMonth}, outputs, "2026-12=15 2027-01=16")
 	r.expect(Query{Since: minute(midnight), Until: minute(midnight + 2*day)}, outputs, "a=6")
 }
+
+func TestAReaderOutlastsAWriter(t *testing.T) {
+	for _, isLocked := range []bool{false, true} {
+		r, unlock := newRig(t), func() {}
+		r.transcript("a", reply("m1", "a", 0, 5))
+		r.must(r.ledger().Update())
+		r.must(r.ledger().ReadStored(func(*View) {
+			r.transcript("b", reply("m2", "b", 1, 7))
+			r.report(Query{By: ByProject})
+			if isLocked { // as by a writer that has just closed the file
+				var err error
+				unlock, err = state.Lock(filepath.Join(r.Env().StateDir(), "ledger.lock"), 0)
+				r.must(err)
+			}
+		}))
+		unlock()
+		if table, err := r.ledger().Stored(Query{By: ByProject}); err != nil || table.Total.Output != 12 {
+			t.Errorf("got %v, %v", table.Total, err)
+		}
+		if logs, _ := filepath.Glob(filepath.Join(r.Env().StateDir(), "ledger.db-*")); logs != nil {
+			t.Errorf("%v are left", logs)
+		}
+	}
+}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -22,16 +24,19 @@ func (l *Ledger) read(work func(*db)) error {
 	saved := l.loadCounts() // first, since a writer stores them last
 	var version int64
 	var done bool
+	unlock := func() {}
 	err := use(l.path(), func(d *db) error {
 		d.exec("PRAGMA cache_size = 64") // blocks: a reader passes most of them only once
-		d.exec("BEGIN")                  // one view of all tables, ended by closing
+		d.exec("BEGIN")                  // one view of all tables
 		version = d.version()
 		l.checkWhole(d, version, saved)
 		if done = d.err == nil && version == schemaVersion() && len(l.toTakeIn(d, version)) == 0; done {
 			work(d)
 		}
+		unlock = l.prepareToClose(d)
 		return nil
 	})
+	unlock()
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
@@ -44,6 +49,21 @@ func (l *Ledger) read(work func(*db)) error {
 		work(d)
 		return nil
 	})
+}
+
+// prepareToClose ends a reader's transaction. The last connection to close makes a checkpoint,
+// at which the driver crashes if the file has checksums and the connection has missed a commit.
+// So a reader makes one only once it has caught up, and keeps writers out until unlock is called.
+func (l *Ledger) prepareToClose(d *db) (unlock func()) {
+	unlock, err := state.Lock(state.In(l.env).Lock("ledger"), 0)
+	if err != nil {
+		unlock = func() {}
+	} else if d.script("ROLLBACK; PRAGMA user_version"); d.err == nil {
+		return unlock
+	}
+	_, err = d.conn.Config(sqlite3.DBCONFIG_NO_CKPT_ON_CLOSE, true)
+	d.fail(err)
+	return unlock
 }
 
 // write runs work as the only writer. If the database proves damaged, it is set
