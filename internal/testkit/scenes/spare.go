@@ -80,6 +80,8 @@ func (s *Stage) belowThePath(begin func()) {
 // fallTo returns a reset that keeps the window, since the path of a new window starts at 0.
 func (s *Stage) fallTo(limit lab.Limit) func() {
 	return func() {
+		// The status line dates the last reply's figure late, and that would outrank a poll just after it.
+		s.Eventually("the work to stand still", func() bool { return s.API.Quiet() > settled })
 		s.API.SetLimits(limit)
 		s.Poll()
 	}
