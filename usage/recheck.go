@@ -40,11 +40,11 @@ func (v *view) recheck() {
 func (v *view) canRecheck() bool {
 	s := v.store
 	return s.cfg.Poll.Enabled && s.env.IsGlidepath && s.login != nil && v.err == nil && v.saved.Poll.State == PollOK &&
-		(v.saved.isRefreshing(v.now) || v.saved.owed(v.now) <= (recheckBurst-1)*recheckInterval)
+		(v.saved.isRefreshing(v.now) || v.saved.hasRecheckLeft(v.now))
 }
 
-func (s *stored) isRefreshing(now time.Time) bool {
-	return s.Refresh.Running && now.Sub(s.Refresh.Started).Abs() < pollLifetime
+func (s *stored) hasRecheckLeft(now time.Time) bool {
+	return s.owed(now) <= (recheckBurst-1)*recheckInterval
 }
 
 // owed returns for how long the polls that were made ahead of the schedule still count.
@@ -56,7 +56,7 @@ func (s *stored) owed(now time.Time) time.Duration {
 }
 
 func (s *stored) claimRecheck(now time.Time) bool {
-	if s.Poll.State != PollOK || s.isRefreshing(now) || s.owed(now) > (recheckBurst-1)*recheckInterval {
+	if s.Poll.State != PollOK || s.isRefreshing(now) || !s.hasRecheckLeft(now) {
 		return false
 	}
 	s.RechecksUntil, s.Poll.NextAt, s.Refresh = now.Add(s.owed(now)+recheckInterval), now, refresh{Started: now, Running: true}

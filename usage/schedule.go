@@ -73,6 +73,10 @@ type refresh struct {
 	Running bool      `json:"running,omitempty"`
 }
 
+func (s *stored) isRefreshing(now time.Time) bool {
+	return s.Refresh.Running && now.Sub(s.Refresh.Started).Abs() < pollLifetime
+}
+
 func (s *stored) refreshDue(cfg config.Config, now time.Time) bool {
 	since := now.Sub(s.Refresh.Started)
 	switch {
@@ -151,7 +155,7 @@ func (s *Store) endRefresh(timeout time.Duration) error {
 
 // worthWaiting reports whether a refresh is under way that may bring the first fresh reading.
 func (s *stored) worthWaiting(cfg config.Config, now time.Time) bool {
-	return cfg.Poll.Enabled && s.Refresh.Running && now.Sub(s.Refresh.Started).Abs() < pollLifetime &&
+	return cfg.Poll.Enabled && s.isRefreshing(now) &&
 		!slices.Contains([]PollState{PollFailed, PollRateLimited, PollRejected}, s.Poll.State) &&
 		!slices.ContainsFunc(s.Limits, func(r Reading) bool { return fresh(r.At, now) && r.plausible(now) })
 }

@@ -26,7 +26,7 @@ func (c *Cost) countForCap(l usage.Limit, inFlight int, models []string) {
 		switch {
 		case change.Kind == rise.Outdated:
 		case c.Unread == 0 || !isOwnRise(change, c.Unread+inFlight):
-			c.Requests, c.Unread = max(c.Requests-unread, 0), 0
+			c.Requests, c.Unread = c.read(), 0
 		case math.Abs(change.Points-unread*c.polled(0)) > 1: // The cost has changed, or other use was taken for it.
 			c.Rise, c.Requests, c.Unread = change.Points, unread, 0
 		default:
@@ -42,8 +42,8 @@ func (c *Cost) countForCap(l usage.Limit, inFlight int, models []string) {
 
 // polled returns the cost of a request that polls have shown, had they shown so many points more.
 func (c Cost) polled(more float64) float64 {
-	if read := c.Requests - float64(c.Unread); read >= 1 {
-		return (c.Rise + more) / read
+	if c.read() >= 1 {
+		return (c.Rise + more) / c.read()
 	}
 	return more * maxRequestCost
 }

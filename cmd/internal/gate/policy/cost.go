@@ -36,6 +36,9 @@ type Cost struct {
 	Unread int `json:"unread,omitempty"`
 }
 
+// read returns how many of the requests Last is sure to include.
+func (c Cost) read() float64 { return max(c.Requests-float64(c.Unread), 0) }
+
 // Replied takes in the replies that a session has had since it last said so, each by its
 // model. overlap is how many others ended while the latest was under way.
 func (s *State) Replied(models []string, overlap int) {
@@ -75,7 +78,7 @@ func isOwnRise(change rise.Change, requests int) bool {
 func (s State) leastCost(key usage.Key) float64 {
 	c := s.Costs[key]
 	if key.IsCap() { // Between two polls, much of the rise over a few requests can be somebody else's.
-		return c.Rise / max(c.Requests-float64(c.Unread), 10)
+		return c.Rise / max(c.read(), 10)
 	}
 	return c.Rise / max(c.Requests+float64(s.InFlight), 1)
 }
@@ -91,8 +94,7 @@ func (s State) mostCost(key usage.Key, model string) float64 {
 	if key.IsCap() { // It is a part of the week.
 		c = s.Costs[usage.SevenDay]
 	}
-	read := max(c.Requests-float64(c.Unread), 0)
-	return max(c.Rise/max(read, 1), (c.Rise+unseen)/(read+1))
+	return max(c.Rise/max(c.read(), 1), (c.Rise+unseen)/(c.read()+1))
 }
 
 // fits returns how many requests may be in flight at once without passing a line.
