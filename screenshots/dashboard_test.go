@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit/lab"
 	"github.com/glidepath/glidepath/internal/testkit/shot"
@@ -180,7 +181,7 @@ func writeHistory(l *lab.Lab, readings ...usage.Reading) {
 	const login = "11111111-1111-4111-8111-111111111111/22222222-2222-4222-8222-222222222222"
 	var history strings.Builder
 	for _, r := range readings {
-		r.Source = usage.FromSession
+		r.Source = quota.FromSession
 		row, _ := json.Marshal(r)
 		fmt.Fprintf(&history, `{"v":1,%s`+"\n", row[1:])
 	}

@@ -3,6 +3,7 @@ package statusline
 import (
 	"slices"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -17,14 +18,14 @@ const rowBarCells = 10
 func (d *drawer) limit(l usage.Limit) part {
 	pair := bar.Pair{Used: l.Used, Elapsed: l.Elapsed, Zone: l.Zone}
 	label := l.Key.Label()
-	figure := d.look.Bold(bar.Ink(l.Zone), text.Percent(l.Used))
+	figure := draw.Bold(d.look, draw.Ink(l.Zone), text.Percent(l.Used))
 	var age string
 	if l.Stale {
 		age = d.dim(text.Span(l.Age()) + " old")
 	}
 	left := "not started"
 	if l.Started() && d.cfg.Resets == "clock" {
-		left = text.Clock(l.ResetsAt, d.Snapshot.Now)
+		left = d.Snapshot.When(l.ResetsAt)
 	} else if l.Started() {
 		left = text.Span(l.Left())
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
@@ -20,7 +21,7 @@ const leastColdPoints = 1
 func (d *drawer) marks() []part {
 	var marks []part
 	if d.Account != "" {
-		name := d.look.Paint(theme.Accent, text.Truncate(text.Clean(d.Account), shortName, d.look.Ellipsis()))
+		name := d.look.Paint(theme.Accent, text.Truncate(text.Clean(d.Account), shortName, draw.Ellipsis(d.look)))
 		marks = append(marks, func(s squeeze) []string {
 			if s < noReset {
 				return []string{words(d.dim("account"), name)}
@@ -55,7 +56,7 @@ func (d *drawer) waiting() []part {
 	if w.Agents <= 0 {
 		return nil
 	}
-	who, them := d.look.Bold(theme.Time, w.Sentence(d.Snapshot.Now)), " lets them go"
+	who, them := draw.Bold(d.look, theme.Time, w.Sentence(d.Snapshot.Now)), " lets them go"
 	if w.Agents == 1 {
 		them = " lets it go"
 	}
@@ -80,7 +81,7 @@ func (d *drawer) waiting() []part {
 		case s == tightest && d.cfg.Layout == "line": // the figure and the zone need the row
 			return nil
 		}
-		return []string{d.look.Bold(theme.Time, text.Count(w.Agents, "agent")+" waiting")}
+		return []string{draw.Bold(d.look, theme.Time, text.Count(w.Agents, "agent")+" waiting")}
 	}}
 }
 
@@ -91,7 +92,7 @@ func (d *drawer) advice() []part {
 		advice = append(advice, d.coldPrice())
 	}
 	if d.Alternative.Name != "" {
-		name, l := text.Truncate(text.Clean(d.Alternative.Name), shortName, d.look.Ellipsis()), d.Alternative.Limit
+		name, l := text.Truncate(text.Clean(d.Alternative.Name), shortName, draw.Ellipsis(d.look)), d.Alternative.Limit
 		figure := l.Key.Label() + " " + text.Percent(l.Used)
 		if !l.Started() {
 			figure = "not started"
@@ -114,7 +115,7 @@ func (d *drawer) unfinished() []part {
 		what = "session"
 	}
 	if u.Dir != "" {
-		what += " in " + text.Truncate(text.Clean(project.Name(u.Dir)), shortName, d.look.Ellipsis())
+		what += " in " + text.Truncate(text.Clean(project.Name(u.Dir)), shortName, draw.Ellipsis(d.look))
 	}
 	if u.Count > 1 {
 		what, command = what+" and "+strconv.Itoa(u.Count-1)+" more", "glidepath jobs"
@@ -142,7 +143,7 @@ func (d *drawer) expiring() []part {
 	week, _ := d.Snapshot.Limit(usage.SevenDay)
 	share := text.Percent(unused)
 	return []part{d.shortened(theme.Green,
-		"about "+share+" of the week will expire unused at "+text.Clock(week.ResetsAt, d.Snapshot.Now), "~"+share+" will expire unused")}
+		"about "+share+" of the week will expire unused at "+d.Snapshot.When(week.ResetsAt), "~"+share+" will expire unused")}
 }
 
 func (d *drawer) coldPrice() part {

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/project"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
@@ -64,11 +66,11 @@ const longName, shortName = 256, 24
 
 // name draws text from outside, which is kept up to a squeeze.
 func (d *drawer) name(limit squeeze, ink theme.Ink, name string) []part {
-	name = strings.TrimSpace(text.Truncate(text.Clean(name), longName, d.look.Ellipsis()))
+	name = strings.TrimSpace(text.Truncate(text.Clean(name), longName, draw.Ellipsis(d.look)))
 	return []part{func(s squeeze) []string {
 		shown := name
 		if s >= shortNames {
-			shown = text.Truncate(name, shortName, d.look.Ellipsis())
+			shown = text.Truncate(name, shortName, draw.Ellipsis(d.look))
 		}
 		return until(limit, d.look.Paint(ink, shown))(s)
 	}}
@@ -76,7 +78,7 @@ func (d *drawer) name(limit squeeze, ink theme.Ink, name string) []part {
 
 func (d *drawer) context(s squeeze) []string {
 	c := d.Snapshot.Context
-	if c == (usage.Context{}) || s >= noContext {
+	if c == (quota.Context{}) || s >= noContext {
 		return nil
 	}
 	detailed := s < noContextBar && d.cfg.Layout != "line"
@@ -86,7 +88,7 @@ func (d *drawer) context(s squeeze) []string {
 		if *c.Percent >= 80 { // a compaction is near
 			ink = theme.Orange
 		}
-		percent = d.look.Bold(ink, text.Percent(*c.Percent))
+		percent = draw.Bold(d.look, ink, text.Percent(*c.Percent))
 		if detailed {
 			gauge = bar.Thin(*c.Percent, s.barCells()/2, ink, d.look)
 		}
@@ -107,7 +109,7 @@ func (d *drawer) today() []part {
 	if today.Over() {
 		ink = theme.Yellow
 	}
-	return []part{until(noToday, words(d.dim("today"), d.look.Bold(ink, today.String())))}
+	return []part{until(noToday, words(d.dim("today"), draw.Bold(d.look, ink, today.String())))}
 }
 
 // zone names the zone and, outside green, says why. With no limit to judge, it
@@ -124,15 +126,15 @@ func (d *drawer) zone(s squeeze) []string {
 		}
 		return []string{d.dim("usage unknown: " + trouble)}
 	}
-	row := d.look.Bold(bar.Ink(l.Zone), strings.ToUpper(l.Zone.String()))
+	row := draw.Bold(d.look, draw.Ink(l.Zone), strings.ToUpper(l.Zone.String()))
 	if s >= noOutlook || d.cfg.Layout == "line" || l.Zone == pace.Green {
 		return []string{row}
 	}
 	why := l.Key.Label() + " " + l.Outlook()
 	if s < noReset {
-		why += ", resets " + text.Clock(l.ResetsAt, d.Snapshot.Now)
+		why += ", resets " + d.Snapshot.When(l.ResetsAt)
 	}
-	return []string{words(row, d.look.Paint(bar.Ink(l.Zone), why))}
+	return []string{words(row, d.look.Paint(draw.Ink(l.Zone), why))}
 }
 
 // reset names the time of the 5-hour limit's reset, or that of the binding
@@ -145,7 +147,7 @@ func (d *drawer) reset() []part {
 	if !l.Started() {
 		return nil
 	}
-	return []part{until(noContext, words(d.dim(l.Key.Label()+" resets"), text.Clock(l.ResetsAt, d.Snapshot.Now)))}
+	return []part{until(noContext, words(d.dim(l.Key.Label()+" resets"), d.Snapshot.When(l.ResetsAt)))}
 }
 
 func (d *drawer) cost() part {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -30,7 +31,15 @@ type View struct {
 	SpareWork bool
 	// OthersWait is set if the work that waits is none that this session can let go on.
 	OthersWait bool
-	Unfinished Unfinished
+	// Unfinished is work that was cut short and has not been taken up again.
+	Unfinished struct {
+		// Count is that of jobs and sessions. The other fields are about the latest.
+		Count     int
+		IsSession bool
+		Dir       string
+		// Command goes on with it.
+		Command string
+	}
 
 	// Session is the session's name, and Agents how many of its agents are running.
 	Session string
@@ -40,24 +49,11 @@ type View struct {
 	ColdPoints float64
 	// Account names the session's account, for a user who has several.
 	Account string
-	// Alternative is another account that has room, for a session that is in red.
-	Alternative Alternative
-}
-
-// Unfinished is work that was cut short and has not been taken up again. The zero value is none.
-type Unfinished struct {
-	// Count is that of jobs and sessions. The other fields are about the latest.
-	Count     int
-	IsSession bool
-	Dir       string
-	// Command goes on with it.
-	Command string
-}
-
-// Alternative is an account that has room, with its binding limit. The zero value is none.
-type Alternative struct {
-	Name  string
-	Limit usage.Limit
+	// Alternative is another account that has room, with its binding limit, for a session that is in red.
+	Alternative struct {
+		Name  string
+		Limit usage.Limit
+	}
 }
 
 // Draw returns the rows, each ending in a newline and at most width cells wide.
@@ -126,7 +122,7 @@ type drawer struct {
 }
 
 func newDrawer(view View, cfg config.Config, look theme.Look) *drawer {
-	d := &drawer{View: view, cfg: cfg, look: look, separator: look.Separator()}
+	d := &drawer{View: view, cfg: cfg, look: look, separator: draw.Separator(look)}
 	if cfg.Separator != "" {
 		d.separator = d.dim(text.Clean(cfg.Separator))
 	}
@@ -140,7 +136,7 @@ func (d *drawer) finish(rows []string, width int) string {
 	b.Grow(rowBytes)
 	for _, row := range rows {
 		if width > 0 && text.Width(row) > width {
-			row = text.Truncate(row, width, d.look.Ellipsis())
+			row = text.Truncate(row, width, draw.Ellipsis(d.look))
 		}
 		b.WriteString(row)
 		b.WriteByte('\n')

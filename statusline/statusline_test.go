@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -27,7 +28,7 @@ func limit(key usage.Key, used float64, resetsIn, age time.Duration) usage.Readi
 
 func view(readings ...usage.Reading) View {
 	snap := usage.NewSnapshot(config.Default(), now(), readings...).For("claude-opus-5-6")
-	snap.Context = usage.Context{Tokens: new(int64(124_000)), Percent: new(31.0)}
+	snap.Context = quota.Context{Tokens: new(int64(124_000)), Percent: new(31.0)}
 	return View{Snapshot: snap, Model: "Opus 5.6", Effort: "high", Dir: "/home/dev/api", Branch: "main", CostUSD: new(1.5), CacheExpires: now().Add(42 * time.Minute)}
 }
 
@@ -39,7 +40,7 @@ func busy() View {
 
 func waiting() View {
 	v := view(limit(usage.FiveHour, 97, 2*time.Hour, 0))
-	v.Snapshot.Waiting = usage.Waiting{Agents: 3, Until: now().Add(2 * time.Hour)}
+	v.Snapshot.Waiting = quota.Waiting{Agents: 3, Until: now().Add(2 * time.Hour)}
 	return v
 }
 
@@ -87,7 +88,7 @@ func TestPlansAndStates(t *testing.T) {
 		edit(&v)
 		return v
 	}
-	euros := &usage.Credits{Used: 18.75, Limit: new(50.0), Currency: "EUR", Decimals: 2}
+	euros := &quota.Credits{Used: 18.75, Limit: new(50.0), Currency: "EUR", Decimals: 2}
 	var b strings.Builder
 	for _, c := range []struct {
 		name, config string
@@ -102,8 +103,8 @@ func TestPlansAndStates(t *testing.T) {
 		{"no 5-hour limit", "", view(limit(usage.SevenDay, 41, weekLeft, 0))},
 		{"not started", "", view(usage.Reading{Key: usage.FiveHour, At: now()}, limit(usage.SevenDay, 9, weekLeft, 0))},
 		{"spend only", "", with(view(), func(v *View) { v.Snapshot.Credits = euros })},
-		{"stale", "", with(view(limit(usage.SevenDay, 41, weekLeft, 2*time.Hour)), func(v *View) { v.Snapshot.Poll.State = usage.PollRateLimited })},
-		{"no reading", "", with(view(), func(v *View) { v.Snapshot.Poll.State = usage.PollExpired })},
+		{"stale", "", with(view(limit(usage.SevenDay, 41, weekLeft, 2*time.Hour)), func(v *View) { v.Snapshot.Poll.State = quota.PollRateLimited })},
+		{"no reading", "", with(view(), func(v *View) { v.Snapshot.Poll.State = quota.PollExpired })},
 		{"an API key", "", with(view(), func(v *View) { v.Snapshot.OffSubscription = true })},
 		{"nothing at all", "statusline.segments = []", View{}},
 		{"an open gate and a wrong config", "layout = 1", with(busy(), func(v *View) { v.GateOpenUntil = now().Add(25 * time.Minute) })},
@@ -113,10 +114,14 @@ func TestPlansAndStates(t *testing.T) {
 			with(busy(), func(v *View) { v.Session, v.Agents = "fix the login", 3 })},
 		{"agents wait, whatever the segments", `statusline.segments = ["model"]`, waiting()},
 		{"agents wait in another session", `statusline.segments = []`, with(waiting(), func(v *View) { v.OthersWait = true })},
-		{"agents wait, and credits can pay", `statusline.segments = []`, with(waiting(), func(v *View) { v.Snapshot.Credits = &usage.Credits{CanPay: true} })},
+		{"agents wait, and credits can pay", `statusline.segments = []`, with(waiting(), func(v *View) { v.Snapshot.Credits = &quota.Credits{CanPay: true} })},
 		{"spare work that was let go", `statusline.segments = ["zone"]`, with(busy(), func(v *View) { v.SpareWork, v.FreeUntil = true, now().Add(25*time.Minute) })},
-		{"an unfinished job", `statusline.segments = []`, View{Unfinished: Unfinished{Count: 1, Dir: "/home/dev/api", Command: "glidepath resume 7q2m"}}},
-		{"more that is unfinished", `statusline.segments = []`, View{Unfinished: Unfinished{Count: 3, IsSession: true, Dir: "/home/dev/api"}}},
+		{"an unfinished job", `statusline.segments = []`, with(View{}, func(v *View) {
+			v.Unfinished.Count, v.Unfinished.Dir, v.Unfinished.Command = 1, "/home/dev/api", "glidepath resume 7q2m"
+		})},
+		{"more that is unfinished", `statusline.segments = []`, with(View{}, func(v *View) {
+			v.Unfinished.Count, v.Unfinished.IsSession, v.Unfinished.Dir = 3, true, "/home/dev/api"
+		})},
 		{"after a reset", "", view(limit(usage.FiveHour, 97, -time.Minute, time.Hour), limit(usage.SevenDay, 41, weekLeft, 0))},
 		{"after a reset, in one row", `layout = "line"`, view(limit(usage.FiveHour, 97, -time.Minute, time.Hour), limit(usage.SevenDay, 41, weekLeft, 0))},
 		{"a full disk", "", with(busy(), func(v *View) { v.Snapshot.StateErr = errors.New("no space") })},
@@ -164,13 +169,14 @@ func TestAnyViewFitsAndKeepsWhatMatters(t *testing.T) {
 			v.Model, v.Dir, v.Branch = outside.Draw(t, "model"), outside.Draw(t, "folder"), outside.Draw(t, "branch")
 		}
 		if rapid.Bool().Draw(t, "extras") {
-			v.Snapshot.Credits = &usage.Credits{Used: 12345.67, Limit: new(50000.0), Currency: "USD", Decimals: 2}
+			v.Snapshot.Credits = &quota.Credits{Used: 12345.67, Limit: new(50000.0), Currency: "USD", Decimals: 2}
 			v.GateOpenUntil, cfg.Problems = now().Add(time.Hour), []config.Problem{{}}
 		}
 		if rapid.Bool().Draw(t, "notices") {
 			v.Snapshot.Waiting, v.Snapshot.StateErr, v.ColdPoints = waiting().Snapshot.Waiting, errors.New("no space"), 12
 			v.Account, v.Alternative.Name = v.Branch, v.Model
-			v.SpareWork, v.FreeUntil, v.Unfinished = true, now().Add(time.Hour), Unfinished{Count: rapid.IntRange(1, 2).Draw(t, "unfinished"), Dir: v.Dir, Command: v.Branch}
+			v.SpareWork, v.FreeUntil = true, now().Add(time.Hour)
+			v.Unfinished.Count, v.Unfinished.Dir, v.Unfinished.Command = rapid.IntRange(1, 2).Draw(t, "unfinished"), v.Dir, v.Branch
 		}
 
 		for width := 20; width < 160; width += 1 + width/20 {

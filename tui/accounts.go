@@ -6,8 +6,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -40,7 +41,7 @@ func (p accountsPage) cards(width int, folded bool) (page string) {
 	return stack(page, p.prose(width, theme.Dim, "Press s to show the next account in the other views. glidepath never switches a login."))
 }
 
-func (p accountsPage) card(account AccountSummary, width int, folded bool) string {
+func (p accountsPage) card(account tuidata.AccountSummary, width int, folded bool) string {
 	snap := account.Snapshot
 	badge := p.zoneBadge(snap.Zone())
 	name := p.clip(accountName(account.Account), width-lipgloss.Width(badge)-5)
@@ -83,4 +84,4 @@ func (p accountsPage) card(account AccountSummary, width int, folded bool) strin
 	return join(head, outlook, gauges, joinRows(drawToday(p.styles, snap, width), drawCredits(p.styles, snap.Credits, width)), waiting)
 }
 
-func accountName(a usage.Account) string { return cmp.Or(a.Name, a.Label) }
+func accountName(a quota.Account) string { return cmp.Or(a.Name, a.Label) }

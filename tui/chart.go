@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -34,7 +34,7 @@ func (ch chart) panel(width, height int) string {
 
 // legend returns the legend in several lengths, the longest first.
 func (ch chart) legend() []string {
-	ink := bar.Ink(ch.limit.Zone)
+	ink := draw.Ink(ch.limit.Zone)
 	used := ch.paint(ink, ch.glyph("⣶⣶", "##")) + ch.dim(" used  ")
 	forecast := ch.paint(ink, ch.glyph("⠂⠂", "++")) + ch.dim(" forecast  ")
 	even := ch.paint(theme.Time, ch.glyph("⠒⠒", "..")) + ch.dim(" even pace")
@@ -80,7 +80,7 @@ func (ch chart) view(width, height int) string {
 	c.cells = make([][layers]rune, c.width*c.height)
 	now := ch.plot(c) / 2
 
-	ink, end := bar.Ink(l.Zone), l.Forecast(l.ResetsAt)
+	ink, end := draw.Ink(l.Zone), l.Forecast(l.ResetsAt)
 	endLabel := ch.paint(ink, text.Percent(end))
 	if ch.runsOutAt(l.ResetsAt) {
 		endLabel = ch.paint(theme.Red, "out")
@@ -93,7 +93,7 @@ func (ch chart) view(width, height int) string {
 		}
 		rows = append(rows, row)
 	}
-	foot := ch.look.Faint(theme.Dim, ch.glyph("└", "+")) + ch.rule(now) + ch.dim(ch.glyph("┴", "+")) + ch.rule(c.width-now-1)
+	foot := draw.Faint(ch.look, theme.Dim, ch.glyph("└", "+")) + ch.rule(now) + ch.dim(ch.glyph("┴", "+")) + ch.rule(c.width-now-1)
 	return joinRows(append(rows, hanging(labelWidth-1, "", foot), hanging(labelWidth, "", ch.timeAxis(c.width, now)))...)
 }
 
@@ -115,7 +115,7 @@ func drawAxis(s *styles, y, height int) string {
 	default:
 		axis = s.glyph("│", "|")
 	}
-	return s.dim(alignRight(labelWidth-2, label)) + " " + s.look.Faint(theme.Dim, axis)
+	return s.dim(alignRight(labelWidth-2, label)) + " " + draw.Faint(s.look, theme.Dim, axis)
 }
 
 // paintRow draws cells, each run of one layer in one stroke.
@@ -123,11 +123,11 @@ func (ch chart) paintRow(cells [][layers]rune, now int, ink theme.Ink) string {
 	var row, run strings.Builder
 	last := 0
 	flush := func() {
-		paint := ch.look.Paint
+		paint := theme.Look.Paint
 		if last == usedArea || last == layers {
-			paint = ch.look.Faint
+			paint = draw.Faint
 		}
-		row.WriteString(paint([...]theme.Ink{ink, ink, theme.Red, ink, theme.Time, theme.Dim}[last], run.String()))
+		row.WriteString(paint(ch.look, [...]theme.Ink{ink, ink, theme.Red, ink, theme.Time, theme.Dim}[last], run.String()))
 		run.Reset()
 	}
 	for x, cell := range cells {
@@ -205,7 +205,7 @@ func (ch chart) timeAxis(width, now int) string {
 	spell := func(t time.Time) string {
 		t = t.In(ch.now.Location())
 		if ch.limit.Key == usage.FiveHour {
-			return text.TimeOfDay(t)
+			return ch.clock.TimeOfDay(t)
 		}
 		return t.Round(time.Minute).Format("Jan 2")
 	}

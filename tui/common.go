@@ -62,14 +62,6 @@ func (c *common) spendLimits() (limits []usage.Limit, chosen usage.Limit) {
 	return limits, chosen
 }
 
-// breakdown is empty while the spend loads.
-func (s *Spend) breakdown(key usage.Key) Breakdown {
-	if s == nil {
-		return Breakdown{}
-	}
-	return s.Limits[key]
-}
-
 func (c *common) gauge(l usage.Limit) gauge {
 	g := gauge{styles: c.styles, Limit: l, now: c.now(), reserved: c.live.Gate.Reserved[l.Key]}
 	if week, _ := c.live.Snapshot.Limit(usage.SevenDay); week.Used >= 100 {

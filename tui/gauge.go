@@ -6,6 +6,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/glidepath/glidepath/internal/draw"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -39,7 +41,7 @@ func gaugeLimits(snap usage.Snapshot) (limits []usage.Limit) {
 	return append(limits, snap.Limits...)
 }
 
-func (g gauge) figure() string { return g.percent(g.bold, bar.Ink(g.Zone), g.Used) }
+func (g gauge) figure() string { return g.percent(g.bold, draw.Ink(g.Zone), g.Used) }
 
 func (g gauge) percent(paint func(theme.Ink, string) string, ink theme.Ink, share float64) string {
 	if g.Zone == pace.Unknown {
@@ -57,7 +59,7 @@ func (g gauge) view(width int, chosen bool) string {
 	name := g.bold(ink, g.clip(g.Key.Label(), width/2))
 	notes := []string{g.dim("not started")}
 	if g.Started() {
-		at, left := text.Clock(g.ResetsAt, g.now), text.Span(g.Left())
+		at, left := g.clock.When(g.ResetsAt, g.now), text.Span(g.Left())
 		notes = []string{g.dim("resets ") + at + g.dim(" in ") + left, g.dim("resets in ") + left, left}
 	}
 	if g.Stale {
@@ -93,14 +95,14 @@ func (g gauge) outlook(width int) string {
 			long, short = ", "+early+" before it resets", ", "+early+" early"
 		}
 	case g.Used >= 100:
-		short = " until " + text.Clock(g.ResetsAt, g.now)
+		short = " until " + g.clock.When(g.ResetsAt, g.now)
 		long = short + ", another " + text.Span(g.Left())
 	case g.Started() && forecast < 100:
 		short = ", heading for " + text.Percent(forecast)
 		long = short + " at the reset"
 	}
 	brief := g.Key.Label() + " " + g.Outlook()
-	return g.bold(bar.Ink(g.Zone), firstFit(width, "The "+g.Key.Name()+" "+g.Outlook()+long+".", brief+long, brief+short, brief, g.clip(brief, width)))
+	return g.bold(draw.Ink(g.Zone), firstFit(width, "The "+g.Key.Name()+" "+g.Outlook()+long+".", brief+long, brief+short, brief, g.clip(brief, width)))
 }
 
 // rateRow gives the rate as a sentence.
@@ -118,11 +120,11 @@ func (g gauge) rateRow(width int) string {
 func (g gauge) rate(width int) string {
 	switch {
 	case g.spentWeek != nil && g.Key != usage.SevenDay:
-		return g.paint(theme.Red, firstFit(width, "the week is spent until "+text.Clock(g.spentWeek.ResetsAt, g.now), "the week is spent", "nothing"))
+		return g.paint(theme.Red, firstFit(width, "the week is spent until "+g.clock.When(g.spentWeek.ResetsAt, g.now), "the week is spent", "nothing"))
 	case !g.Started():
 		return g.dim("not started")
 	case g.Used >= 100:
-		return g.paint(theme.Red, firstFit(width, "spent until "+text.Clock(g.ResetsAt, g.now), "spent"))
+		return g.paint(theme.Red, firstFit(width, "spent until "+g.clock.When(g.ResetsAt, g.now), "spent"))
 	}
 	unit, per := time.Hour, "an hour"
 	if g.Key != usage.FiveHour {
@@ -144,7 +146,7 @@ func (g gauge) rate(width int) string {
 	return g.bold(theme.Plain, text.Percent(rate)+" "+per)
 }
 
-func drawCredits(s *styles, c *usage.Credits, width int) string {
+func drawCredits(s *styles, c *quota.Credits, width int) string {
 	if c == nil {
 		return ""
 	}

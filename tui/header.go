@@ -6,8 +6,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -46,7 +46,7 @@ func (h header) tabs() []tab {
 
 func (h header) placeTabs(x, gap int, numbered, short bool) (tabs []tab) {
 	for v := range h.count {
-		name := v.String()
+		name := v.title()
 		if short && v == AccountsView {
 			name = "All"
 		}
@@ -103,7 +103,7 @@ func (h header) view() string {
 }
 
 func (s *styles) zoneBadge(zone pace.Zone) string {
-	return s.badge(bar.Ink(zone), strings.ToUpper(zone.String()))
+	return s.badge(draw.Ink(zone), strings.ToUpper(zone.String()))
 }
 
 // title names the plan and, where there are several, the account.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/draw"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -48,7 +50,7 @@ func (p historyPage) view(width, height int) string {
 }
 
 // windows returns a limit's windows, oldest first.
-func (p historyPage) windows(key usage.Key) (windows []*usage.Window) {
+func (p historyPage) windows(key usage.Key) (windows []*quota.Window) {
 	for i := range p.history.Windows {
 		if w := &p.history.Windows[i]; w.Key == key {
 			windows = append(windows, w)
@@ -59,18 +61,18 @@ func (p historyPage) windows(key usage.Key) (windows []*usage.Window) {
 
 // outcome returns a window's colour, and words on how it ended. One that is
 // still open has the colour of its zone.
-func (p historyPage) outcome(w *usage.Window) (ink theme.Ink, long, short string) {
+func (p historyPage) outcome(w *quota.Window) (ink theme.Ink, long, short string) {
 	if !w.RanOutAt.IsZero() {
 		early := text.Span(w.ResetsAt.Sub(w.RanOutAt))
 		return theme.Red, p.paint(theme.Red, "ran out "+early+" early"), p.paint(theme.Red, "out")
 	}
 	if l, found := p.live.Snapshot.Limit(w.Key); found && l.SameWindow(w.Reading) {
-		return bar.Ink(l.Zone), p.dim("so far"), p.dim("now")
+		return draw.Ink(l.Zone), p.dim("so far"), p.dim("now")
 	}
 	return theme.Green, "", ""
 }
 
-func (p historyPage) ranOutCount(windows []*usage.Window) []string {
+func (p historyPage) ranOutCount(windows []*quota.Window) []string {
 	out := 0
 	for _, w := range windows {
 		if !w.RanOutAt.IsZero() {
@@ -84,12 +86,12 @@ func (p historyPage) ranOutCount(windows []*usage.Window) []string {
 	return []string{count + p.dim(fmt.Sprintf(" of %d ran out", len(windows))), count + p.dim(" ran out")}
 }
 
-func (p historyPage) began(w *usage.Window) time.Time {
+func (p historyPage) began(w *quota.Window) time.Time {
 	return w.Start().Round(time.Minute).In(p.now().Location())
 }
 
 // columnChart draws the latest windows as columns, each as tall as its final use.
-func (p historyPage) columnChart(windows []*usage.Window, width, height int) string {
+func (p historyPage) columnChart(windows []*quota.Window, width, height int) string {
 	if len(windows) == 0 || width <= labelWidth+2 {
 		return ""
 	}
@@ -125,7 +127,7 @@ func (p historyPage) columnChart(windows []*usage.Window, width, height int) str
 }
 
 // windowTable lists at most so many windows, newest first, by their start.
-func (p historyPage) windowTable(title string, windows []*usage.Window, width, most int) string {
+func (p historyPage) windowTable(title string, windows []*quota.Window, width, most int) string {
 	if len(windows) == 0 {
 		return ""
 	}
@@ -138,7 +140,7 @@ func (p historyPage) windowTable(title string, windows []*usage.Window, width, m
 			layout = "Jan _2 15:04"
 		}
 	}
-	startWidth, outcomeWidth, wide := len(text.Format(p.now(), layout))+1, len(" out"), width >= 54
+	startWidth, outcomeWidth, wide := len(p.clock.Format(p.now(), layout))+1, len(" out"), width >= 54
 	if wide {
 		outcomeWidth = len("  ran out 00h00m early")
 	}
@@ -149,7 +151,7 @@ func (p historyPage) windowTable(title string, windows []*usage.Window, width, m
 		if wide {
 			short = " " + firstFit(outcomeWidth-2, long, short)
 		}
-		rows = append(rows, []string{text.Format(p.began(w), layout), bar.Thin(w.Used, barWidth, ink, p.look), text.Percent(w.Used), " " + short})
+		rows = append(rows, []string{p.clock.Format(p.began(w), layout), bar.Thin(w.Used, barWidth, ink, p.look), text.Percent(w.Used), " " + short})
 	}
 	return joinRows(p.heading(width, title, notes...),
 		drawTable(rows, leftColumn(startWidth), leftColumn(barWidth), rightColumn(labelWidth), leftColumn(outcomeWidth)))
@@ -163,7 +165,7 @@ func (p historyPage) hours(width int) string {
 	for day, hours := range p.history.Hours {
 		if most := slices.Max(hours[:]); most > peak {
 			hour := time.Date(2000, 1, 1, slices.Index(hours[:], most), 0, 0, 0, p.now().Location())
-			peak, busiest = most, time.Weekday(day).String()[:3]+" "+text.TimeOfDay(hour)
+			peak, busiest = most, time.Weekday(day).String()[:3]+" "+p.clock.TimeOfDay(hour)
 		}
 	}
 	if peak == 0 {
@@ -181,7 +183,7 @@ func (p historyPage) hours(width int) string {
 			if level > 0 {
 				row.WriteString(p.paint(theme.Accent, step))
 			} else {
-				row.WriteString(p.look.Faint(theme.Dim, step))
+				row.WriteString(draw.Faint(p.look, theme.Dim, step))
 			}
 		}
 		rows = append(rows, p.dim(day.String()[:3])+" "+row.String())

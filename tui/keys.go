@@ -8,6 +8,7 @@ import (
 	"charm.land/bubbles/v2/viewport"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -127,7 +128,7 @@ func (m *model) nextAccount(tea.KeyPressMsg) tea.Cmd {
 	if len(accounts) < 2 {
 		return m.say("there is no other account")
 	}
-	next := slices.IndexFunc(accounts, func(a usage.Account) bool { return a.Key == m.live.Account.Key }) + 1
+	next := slices.IndexFunc(accounts, func(a quota.Account) bool { return a.Key == m.live.Account.Key }) + 1
 	m.account = ""
 	if next < len(accounts) {
 		m.account = accounts[next].Key

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -81,7 +82,7 @@ func (m *model) setLive(live Live) {
 		*m.spendPage = spendPage{common: m.common}
 		m.viewport.GotoTop()
 	}
-	m.live = live
+	m.live, m.clock = live, live.Snapshot.Clock
 	if m.current >= m.tabCount() {
 		m.show(NowView)
 	}
@@ -95,7 +96,7 @@ func moved(before, after Live) bool {
 
 // awaitChange checks within one command, because every message wakes the renderer for half a second.
 func (m *model) awaitChange() tea.Cmd {
-	watcher, watches := m.source.(Watcher)
+	watcher, watches := m.source.(tuidata.Watcher)
 	return func() tea.Msg {
 		for range maxQuietChecks {
 			<-time.After(checkInterval)

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -48,7 +49,8 @@ type (
 )
 
 func newModel(source Source, look theme.Look) *model {
-	c := &common{styles: newStyles(look), source: source, viewport: viewport.New(), live: source.Live("")}
+	live := source.Live("")
+	c := &common{styles: newStyles(look, live.Snapshot.Clock), source: source, viewport: viewport.New(), live: live}
 	c.viewport.KeyMap = scrollKeys()
 	c.viewport.SetHorizontalStep(0)
 	m := &model{common: c, baseLook: look, spendPage: &spendPage{common: c}, workPage: &workPage{common: c}}
@@ -60,7 +62,7 @@ func (m *model) Init() tea.Cmd {
 	// Bubble Tea misses a resize that comes while it starts.
 	askSize := tea.Tick(time.Second, func(time.Time) tea.Msg { return tea.RequestWindowSize() })
 	cmds := []tea.Cmd{m.awaitChange(), m.loadHistory(), m.loadSpend(), askSize}
-	if m.look.Colored() {
+	if draw.HasColor(m.look) {
 		// The answer comes as a message, if at all. Until then the colours are those that read on any background.
 		cmds = append(cmds, tea.RequestBackgroundColor)
 	}
@@ -88,11 +90,11 @@ func (m *model) update(msg tea.Msg) (cmd tea.Cmd, changed bool) {
 	case tea.ColorProfileMsg:
 		// Rounded to 16 colours, orange and red would be the same.
 		if msg.Profile == colorprofile.ANSI {
-			m.baseLook = theme.New("terminal", m.look.ASCII, m.look.Colored())
-			m.styles = newStyles(m.baseLook)
+			m.baseLook = theme.New("terminal", m.look.ASCII, draw.HasColor(m.look))
+			m.styles = newStyles(m.baseLook, m.clock)
 		}
 	case tea.BackgroundColorMsg:
-		m.styles = newStyles(m.baseLook.OnBackground(msg.IsDark()))
+		m.styles = newStyles(m.baseLook.OnBackground(msg.IsDark()), m.clock)
 	case tea.KeyPressMsg:
 		m.message = ""
 		for _, b := range m.bindings() {

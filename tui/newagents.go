@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -49,7 +49,7 @@ func (p newAgents) ink() theme.Ink {
 	if p.gateOpen() || p.live.Gate.Mode == "off" {
 		return theme.Yellow
 	}
-	return bar.Ink(p.live.Gate.Next.Zone)
+	return draw.Ink(p.live.Gate.Next.Zone)
 }
 
 // shortSummary says what the gate does in two or three words.
@@ -75,7 +75,7 @@ func (p newAgents) zones(width int) (panel string) {
 		}
 		notes := []string{p.paint(theme.Red, "red")}
 		if next := l.Zone + 1; next <= pace.Red {
-			room, zone := text.Points(l.Room(next)), p.paint(bar.Ink(next), next.String())
+			room, zone := text.Points(l.Room(next)), p.paint(draw.Ink(next), next.String())
 			notes[0] = room + p.dim(" to ") + zone
 			if width >= 48 {
 				notes = slices.Insert(notes, 0, room+p.dim(" points to ")+zone)
@@ -92,10 +92,10 @@ func (p newAgents) zoneScale(l usage.Limit, width int) string {
 	var row strings.Builder
 	here := min(int(l.Used/100*float64(width)), width-1)
 	for x := range width {
-		ink, glyph := bar.Ink(l.Plus(100*float64(x+1)/float64(width)-l.Used).Zone), p.glyph("─", "-")
+		ink, glyph := draw.Ink(l.Plus(100*float64(x+1)/float64(width)-l.Used).Zone), p.glyph("─", "-")
 		switch {
 		case x == here:
-			ink, glyph = bar.Ink(l.Zone), p.glyph("●", "O")
+			ink, glyph = draw.Ink(l.Zone), p.glyph("●", "O")
 		case x < here:
 			glyph = p.glyph("━", "=")
 		}

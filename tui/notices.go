@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
@@ -58,8 +59,8 @@ func drawNotices(c *common, width int) string {
 		figures = c.notice(width, theme.Plain, "No reading yet: usage is unknown.", "run `glidepath install`, then "+send)
 	}
 	if trouble != "" {
-		if snap.Poll.NextAt.After(snap.Now) && (snap.Poll.State == usage.PollFailed || snap.Poll.State == usage.PollRateLimited) {
-			trouble += ", next try " + text.Clock(snap.Poll.NextAt, snap.Now)
+		if snap.Poll.NextAt.After(snap.Now) && (snap.Poll.State == quota.PollFailed || snap.Poll.State == quota.PollRateLimited) {
+			trouble += ", next try " + snap.When(snap.Poll.NextAt)
 		}
 		poll = c.notice(width, theme.Yellow, text.Capital(trouble), advice)
 	}

@@ -146,7 +146,7 @@ func (p nowPage) rates(width int) string {
 
 func (p nowPage) sessions(width int) string {
 	_, limit := p.spendLimits()
-	return sessionTable{p.styles, p.live.Sessions, limit.Key, p.spend.breakdown(limit.Key).Sessions}.view(width)
+	return sessionTable{p.styles, p.live.Sessions, limit.Key, p.spend.Of(limit.Key).Sessions}.view(width)
 }
 
 // projects fills spare room with who took a limit's points.
@@ -154,7 +154,7 @@ func (p nowPage) projects(l usage.Limit, width, height int) string {
 	if height < minFillerHeight {
 		return ""
 	}
-	b := p.spend.breakdown(l.Key)
+	b := p.spend.Of(l.Key)
 	list := shareList{styles: p.styles, title: l.Key.Label() + " by project", shares: b.Projects, byPrice: b.ByPrice, nameWidth: widestName(b.Projects)}
 	return list.view(width, height-1)
 }

@@ -8,7 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -21,7 +23,7 @@ func TestOnlyAWindowThatRanOutReachesTheTop(t *testing.T) {
 		if m.live.Snapshot.Zone() != pace.Red {
 			t.Fatalf("%g%% is not red", used)
 		}
-		var history HistoryBuilder
+		var history tuidata.HistoryBuilder
 		history.Add(r, time.UTC)
 		m.Update(historyLoaded{m.live, history.History()})
 		press(m, "3")
@@ -31,10 +33,10 @@ func TestOnlyAWindowThatRanOutReachesTheTop(t *testing.T) {
 
 func TestWaitingShowsInNow(t *testing.T) {
 	live := usual()
-	live.Snapshot.Waiting = usage.Waiting{Agents: 3, Until: testkit.Noon().Add(2 * time.Hour)}
+	live.Snapshot.Waiting = quota.Waiting{Agents: 3, Until: testkit.Noon().Add(2 * time.Hour)}
 	m := open(live, 30)
 	shows(t, m, "3 agents wait until 14:00", "press a to let them go", "a let go", "!money")
-	live.Snapshot.Credits = &usage.Credits{CanPay: true}
+	live.Snapshot.Credits = &quota.Credits{CanPay: true}
 	m.Update(liveLoaded{Live: live})
 	shows(t, m, "costs money")
 	live.Snapshot.Credits = nil
@@ -74,7 +76,7 @@ func TestNoRateIsOfferedWhileTheWeekIsSpent(t *testing.T) {
 
 func TestGateWords(t *testing.T) {
 	live := usual()
-	live.Gate = Gate{Summary: "gate passes agents, since you have said yes", Next: Decision{Verdict: "tell"}, Fits: []Fit{{}, {"haiku", 3}}}
+	live.Gate = tuidata.Gate{Summary: "gate passes agents, since you have said yes", Next: tuidata.Decision{Verdict: "tell"}, Fits: []tuidata.Fit{{}, {Model: "haiku", Agents: 3}}}
 	m := open(live, 30)
 	shows(t, m, "gate passes ─", "!warns")
 	press(m, "4")
@@ -83,7 +85,7 @@ func TestGateWords(t *testing.T) {
 
 func TestADecisionIsNeverInTheFuture(t *testing.T) {
 	live := usual()
-	live.Gate.Decisions = []Decision{{At: testkit.Noon().Add(-time.Second), Reason: "It passed."}}
+	live.Gate.Decisions = []tuidata.Decision{{At: testkit.Noon().Add(-time.Second), Reason: "It passed."}}
 	m := open(live, 40)
 	press(m, "4")
 	shows(t, m, "11:59 It passed.")
@@ -98,28 +100,30 @@ func TestNoRunOutIsShownBelowOrange(t *testing.T) {
 	shows(t, m, "!early", "100% │", "! out │", "!heading for 100%")
 }
 
-func fiveHours(b Breakdown) Spend { return Spend{Limits: map[usage.Key]Breakdown{usage.FiveHour: b}} }
+func fiveHours(b tuidata.Breakdown) Spend {
+	return Spend{Limits: map[usage.Key]tuidata.Breakdown{usage.FiveHour: b}}
+}
 
 func TestSpendShowsFindingsAndGuesses(t *testing.T) {
 	m := open(usual(), 40)
-	m.Update(spendLoaded{m.live, fiveHours(Breakdown{
-		Projects: []Share{{Name: "api", Points: new(80.6), Guessed: true, Percent: 100}},
-		Findings: []Finding{{Title: "Long contexts", Size: "12.4 points", Change: "Clear between tasks."}},
+	m.Update(spendLoaded{m.live, fiveHours(tuidata.Breakdown{
+		Projects: []tuidata.Share{{Name: "api", Points: new(80.6), Guessed: true, Percent: 100}},
+		Findings: []tuidata.Finding{{Title: "Long contexts", Size: "12.4 points", Change: "Clear between tasks."}},
 	})})
 	press(m, "2")
 	shows(t, m, "~81", "!80.6", "Long contexts 12.4", "Clear between tasks.")
 }
 
 func TestEnterOpensAProject(t *testing.T) {
-	var projects []Share
+	var projects []tuidata.Share
 	for i := range 30 {
-		projects = append(projects, Share{ID: fmt.Sprint("/p", i), Name: fmt.Sprint("p", i), Points: new(2.0), Percent: 3})
+		projects = append(projects, tuidata.Share{ID: fmt.Sprint("/p", i), Name: fmt.Sprint("p", i), Points: new(2.0), Percent: 3})
 	}
 	m := open(usual(), 20)
-	m.source.(*fake).projects = map[string]Spend{"/p29": fiveHours(Breakdown{
-		Projects: projects[29:], Sessions: []Share{{Name: "Fix the login"}}, Agents: []Share{{Name: "Explore"}},
+	m.source.(*fake).projects = map[string]Spend{"/p29": fiveHours(tuidata.Breakdown{
+		Projects: projects[29:], Sessions: []tuidata.Share{{Name: "Fix the login"}}, Agents: []tuidata.Share{{Name: "Explore"}},
 	})}
-	m.Update(spendLoaded{m.live, fiveHours(Breakdown{Projects: append(projects, Share{Name: "elsewhere", Elsewhere: true})})})
+	m.Update(spendLoaded{m.live, fiveHours(tuidata.Breakdown{Projects: append(projects, tuidata.Share{Name: "elsewhere", Elsewhere: true})})})
 	press(m, "2", "up")
 	shows(t, m, "▸ p0", "enter open")
 
@@ -141,7 +145,7 @@ func TestEnterOpensAProject(t *testing.T) {
 func TestProjectsOfAPlainSourceDoNotOpen(t *testing.T) {
 	m := newModel(struct{ Source }{&fake{live: map[string]Live{"": usual()}}}, theme.Look{})
 	m.Update(tea.WindowSizeMsg{Width: 36, Height: 30})
-	m.Update(spendLoaded{m.live, fiveHours(Breakdown{Projects: []Share{{ID: "/api", Name: "api"}}})})
+	m.Update(spendLoaded{m.live, fiveHours(tuidata.Breakdown{Projects: []tuidata.Share{{ID: "/api", Name: "api"}}})})
 	press(m, "2", "enter")
 	shows(t, m, "Projects", "!▸", "!enter open")
 }
@@ -152,11 +156,11 @@ func TestAccountsStandSideBySide(t *testing.T) {
 	press(m, "5")
 	shows(t, m, "burn-up", "!Accounts")
 
-	live.Account = usage.Account{Key: "w", Name: "work"}
-	live.Overview = []AccountSummary{
-		{live.Account, "Max 5x", live.Snapshot},
-		{usage.Account{Key: "h", Name: "home"}, "Pro", liveOf(reading(usage.FiveHour, 12, time.Hour, 0)).Snapshot},
-		{usage.Account{Key: "o", Label: "old@example.com"}, "", liveOf().Snapshot},
+	live.Account = quota.Account{Key: "w", Name: "work"}
+	live.Overview = []tuidata.AccountSummary{
+		{Account: live.Account, Plan: "Max 5x", Snapshot: live.Snapshot},
+		{Account: quota.Account{Key: "h", Name: "home"}, Plan: "Pro", Snapshot: liveOf(reading(usage.FiveHour, 12, time.Hour, 0)).Snapshot},
+		{Account: quota.Account{Key: "o", Label: "old@example.com"}, Plan: "", Snapshot: liveOf().Snapshot},
 	}
 	m.Update(liveLoaded{Live: live})
 	m.Update(tea.WindowSizeMsg{Width: 130, Height: 30})

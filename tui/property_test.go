@@ -10,8 +10,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/glidepath/glidepath/internal/draw"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -27,11 +30,11 @@ func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 	}
 
 	var readings []usage.Reading
-	history, spend := History{Trails: map[usage.Key][]usage.Reading{}}, Spend{Limits: map[usage.Key]Breakdown{}}
-	gate := Gate{Mode: word(), Summary: word(), Reserved: map[usage.Key]float64{}, Fits: []Fit{{Agents: upTo(10_000)}, {Model: word()}}[:upTo(2)]}
-	shares := func() (list []Share) {
+	history, spend := History{Trails: map[usage.Key][]usage.Reading{}}, Spend{Limits: map[usage.Key]tuidata.Breakdown{}}
+	gate := tuidata.Gate{Mode: word(), Summary: word(), Reserved: map[usage.Key]float64{}, Fits: []tuidata.Fit{{Agents: upTo(10_000)}, {Model: word()}}[:upTo(2)]}
+	shares := func() (list []tuidata.Share) {
 		for range upTo(12) {
-			list = append(list, Share{ID: word(), Name: word(), Guessed: !often(), Points: []*float64{nil, new(float64(upTo(999)))}[upTo(1)], Percent: float64(upTo(100))})
+			list = append(list, tuidata.Share{ID: word(), Name: word(), Guessed: !often(), Points: []*float64{nil, new(float64(upTo(999)))}[upTo(1)], Percent: float64(upTo(100))})
 		}
 		return list
 	}
@@ -52,41 +55,43 @@ func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 			r.ResetsAt = time.Time{}
 		}
 		readings, gate.Reserved[key] = append(readings, r), float64(upTo(200))
-		spend.Limits[key] = Breakdown{shares(), shares(), shares(), shares(), float64(upTo(50)), !often(), word(), shares(),
-			[]Finding{{word(), word(), word(), word(), word(), word()}, {Title: word()}}[:upTo(2)]}
+		spend.Limits[key] = tuidata.Breakdown{
+			Projects: shares(), Sessions: shares(), Models: shares(), Agents: shares(), Unseen: float64(upTo(50)), ByPrice: !often(), Missing: word(), Machines: shares(),
+			Findings: []tuidata.Finding{{Title: word(), Size: word(), Saving: word(), Trend: word(), Evidence: word(), Change: word()}, {Title: word()}}[:upTo(2)],
+		}
 	}
 
 	live := liveOf(readings...)
 	if _, found := live.Snapshot.Limit(usage.FiveHour); !found && often() {
 		live.Snapshot.NotStarted = []usage.Key{usage.FiveHour}
 	}
-	live.Demo, live.Plan, live.Account = !often(), word(), usage.Account{Label: word()}
-	live.Accounts, live.Problems = []usage.Account{live.Account, {}}[upTo(1):], []string{word()}[:upTo(1)]
-	live.Snapshot.Poll.State = []usage.PollState{usage.PollOK, "", usage.PollFailed, usage.PollNoLogin}[upTo(3)]
+	live.Demo, live.Plan, live.Account = !often(), word(), quota.Account{Label: word()}
+	live.Accounts, live.Problems = []quota.Account{live.Account, {}}[upTo(1):], []string{word()}[:upTo(1)]
+	live.Snapshot.Poll.State = []quota.PollState{quota.PollOK, "", quota.PollFailed, quota.PollNoLogin}[upTo(3)]
 	if often() {
-		live.Snapshot.Credits = &usage.Credits{Used: float64(upTo(1e6)), Limit: new(float64(upTo(1e6))), Currency: word(), Decimals: 2}
+		live.Snapshot.Credits = &quota.Credits{Used: float64(upTo(1e6)), Limit: new(float64(upTo(1e6))), Currency: word(), Decimals: 2}
 	}
 	for range upTo(22) {
-		fill := []usage.Context{{}, {Tokens: new(int64(upTo(2e6)))}, {Percent: new(float64(upTo(1000)))}}[upTo(2)]
-		live.Sessions = append(live.Sessions, Session{Project: word(), Model: word(), Context: fill, Agents: upTo(200), Busy: often(), Neighbor: !often()})
+		fill := []quota.Context{{}, {Tokens: new(int64(upTo(2e6)))}, {Percent: new(float64(upTo(1000)))}}[upTo(2)]
+		live.Sessions = append(live.Sessions, tuidata.Session{Project: word(), Model: word(), Context: fill, Agents: upTo(200), Busy: often(), Neighbor: !often()})
 	}
 	for range upTo(10) {
-		gate.Decisions = append(gate.Decisions, Decision{testkit.Noon().Add(-minutes(48 * time.Hour)), word(), pace.Zone(upTo(4)), word()})
+		gate.Decisions = append(gate.Decisions, tuidata.Decision{At: testkit.Noon().Add(-minutes(48 * time.Hour)), Verdict: word(), Zone: pace.Zone(upTo(4)), Reason: word()})
 	}
-	spend.Today = map[string]Share{"": {Points: new(float64(upTo(999))), Guessed: !often()}}
+	spend.Today = map[string]tuidata.Share{"": {Points: new(float64(upTo(999))), Guessed: !often()}}
 	for range upTo(12) {
 		soon := testkit.Noon().Add(minutes(200 * time.Hour))
-		live.Work = append(live.Work, Work{
-			ID: word(), Job: !often(), Title: word(), Project: word(), State: WorkState(upTo(int(Failed))), Agents: upTo(200),
-			Waiting: usage.Waiting{Agents: upTo(200), Until: soon}, Reason: word(), Ended: testkit.Noon().Add(-minutes(400 * time.Hour)),
+		live.Work = append(live.Work, tuidata.Work{
+			ID: word(), Job: !often(), Title: word(), Project: word(), State: tuidata.WorkState(upTo(int(tuidata.Failed))), Agents: upTo(200),
+			Waiting: quota.Waiting{Agents: upTo(200), Until: soon}, Reason: word(), Ended: testkit.Noon().Add(-minutes(400 * time.Hour)),
 			Resume: word(), Spare: !often(), FreeUntil: []time.Time{{}, soon}[upTo(1)], Sessions: []string{""}, Decisions: gate.Decisions,
 		})
 	}
 	if !often() {
-		live.Snapshot.Waiting = usage.Waiting{Agents: upTo(200), Until: testkit.Noon().Add(minutes(200 * time.Hour))}
+		live.Snapshot.Waiting = quota.Waiting{Agents: upTo(200), Until: testkit.Noon().Add(minutes(200 * time.Hour))}
 	}
 	for range upTo(3) {
-		live.Overview = append(live.Overview, AccountSummary{live.Account, word(), live.Snapshot})
+		live.Overview = append(live.Overview, tuidata.AccountSummary{Account: live.Account, Plan: word(), Snapshot: live.Snapshot})
 	}
 	live.Gate = gate
 	if !often() {
@@ -95,7 +100,7 @@ func anyScreen(t *rapid.T, runes string, look theme.Look) *model {
 	s := newModel(&fake{live: map[string]Live{"": live}}, look)
 	s.chosen = []usage.Key{"", usage.SevenDay, "seven_day_fable"}[upTo(2)]
 	if !often() {
-		s.spendPage.opened, s.spendPage.projectSpend = &Share{Name: word()}, &spend
+		s.spendPage.opened, s.spendPage.projectSpend = &tuidata.Share{Name: word()}, &spend
 	}
 	if often() {
 		s.history, s.spend = &history, &spend
@@ -130,7 +135,7 @@ func TestNoFrameExceedsItsSize(t *testing.T) {
 				t.Fatalf("%d rows on a screen of %d", len(rows), s.height)
 			}
 			for _, row := range rows {
-				if s.look.Colored() {
+				if draw.HasColor(s.look) {
 					row = colours.ReplaceAllString(row, "")
 				}
 				if text.Width(row) > s.width || row != text.Clean(row) {

@@ -26,7 +26,7 @@ const (
 	views
 )
 
-func (v View) String() string { return [...]string{"Now", "Spend", "History", "Work", "Accounts"}[v] }
+func (v View) title() string { return [...]string{"Now", "Spend", "History", "Work", "Accounts"}[v] }
 
 // Run shows the dashboard until the user quits or a signal comes. It leaves the
 // terminal as it was. usage.System gives the env. A config's Look method gives

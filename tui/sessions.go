@@ -6,7 +6,9 @@ import (
 	"strconv"
 
 	models "github.com/glidepath/glidepath/internal/model"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -15,9 +17,9 @@ import (
 // sessionTable lists the live sessions, with their shares of one limit.
 type sessionTable struct {
 	*styles
-	sessions []Session
+	sessions []tuidata.Session
 	limit    usage.Key
-	shares   []Share
+	shares   []tuidata.Share
 }
 
 func (t sessionTable) view(width int) string {
@@ -49,7 +51,7 @@ func (t sessionTable) view(width int) string {
 		if session.Agents > 0 {
 			running = strconv.Itoa(session.Agents)
 		}
-		if i := slices.IndexFunc(t.shares, func(share Share) bool { return share.ID == session.ID }); i >= 0 {
+		if i := slices.IndexFunc(t.shares, func(share tuidata.Share) bool { return share.ID == session.ID }); i >= 0 {
 			took = t.points(t.shares[i].Points, t.shares[i].Guessed)
 		}
 		rows = append(rows, []string{mark, name, t.clip(models.Name(session.Model, model), model), t.context(session.Context, context-1), running, took})
@@ -59,7 +61,7 @@ func (t sessionTable) view(width int) string {
 }
 
 // context draws a context's fill, with a bar and the tokens where there is room.
-func (t sessionTable) context(c usage.Context, width int) string {
+func (t sessionTable) context(c quota.Context, width int) string {
 	var tokens string
 	if c.Tokens != nil {
 		tokens = text.Tokens(*c.Tokens)

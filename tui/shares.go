@@ -8,8 +8,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage/bar"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -17,7 +18,7 @@ import (
 type shareList struct {
 	*styles
 	title   string
-	shares  []Share
+	shares  []tuidata.Share
 	byPrice bool
 	// nameWidth is the width that the names want. Lists of one nameWidth start their bars in one column.
 	nameWidth int
@@ -25,7 +26,7 @@ type shareList struct {
 	selected string
 }
 
-func widestName(lists ...[]Share) int {
+func widestName(lists ...[]tuidata.Share) int {
 	widest := len("00 more")
 	for _, share := range slices.Concat(lists...) {
 		widest = max(widest, lipgloss.Width(text.Clean(share.Name)))
@@ -34,7 +35,7 @@ func widestName(lists ...[]Share) int {
 }
 
 // shown cuts the list to some rows, the last of which sums up the rest. The selected share is never among the rest.
-func (l shareList) shown(rows int) []Share {
+func (l shareList) shown(rows int) []tuidata.Share {
 	if len(l.shares) <= rows {
 		return l.shares
 	}
@@ -42,7 +43,7 @@ func (l shareList) shown(rows int) []Share {
 	if i := slices.IndexFunc(list, l.isSelected); i > rows-2 {
 		list[rows-2], list[i] = list[i], list[rows-2]
 	}
-	rest := Share{Name: strconv.Itoa(len(list)-rows+1) + " more", Elsewhere: true}
+	rest := tuidata.Share{Name: strconv.Itoa(len(list)-rows+1) + " more", Elsewhere: true}
 	for _, share := range list[rows-1:] {
 		rest.Percent += share.Percent
 		rest.Guessed = rest.Guessed || share.Guessed
@@ -54,13 +55,15 @@ func (l shareList) shown(rows int) []Share {
 	return append(list[:rows-1], rest)
 }
 
-func (l shareList) isSelected(share Share) bool { return l.selected != "" && share.ID == l.selected }
+func (l shareList) isSelected(share tuidata.Share) bool {
+	return l.selected != "" && share.ID == l.selected
+}
 
 func (l shareList) view(width, rows int) string {
 	if len(l.shares) == 0 {
 		return ""
 	}
-	largest := slices.MaxFunc(l.shares, func(a, b Share) int { return cmp.Compare(a.Percent, b.Percent) }).Percent
+	largest := slices.MaxFunc(l.shares, func(a, b tuidata.Share) int { return cmp.Compare(a.Percent, b.Percent) }).Percent
 	unit, figures := "points", 6
 	switch {
 	case l.byPrice:
@@ -88,7 +91,7 @@ func (l shareList) view(width, rows int) string {
 		} else if width >= 48 {
 			figure += alignRight(7, l.dim(text.Percent(share.Percent)))
 		}
-		panel = append(panel, alignLeft(names, mark+name)+bar.Share(share.Percent, largest, width-names-figures, ink, l.look)+alignRight(figures, figure))
+		panel = append(panel, alignLeft(names, mark+name)+draw.Share(share.Percent, largest, width-names-figures, ink, l.look)+alignRight(figures, figure))
 	}
 	return joinRows(panel...)
 }
@@ -105,7 +108,7 @@ func (s *styles) points(points *float64, guessed bool) string {
 }
 
 // drawSplit names the largest few of some shares after a label, each with its percent.
-func drawSplit(s *styles, label string, shares []Share, width int) string {
+func drawSplit(s *styles, label string, shares []tuidata.Share, width int) string {
 	const labelWidth, most = 10, 4
 	room := width - labelWidth
 	var rows []string
@@ -127,7 +130,7 @@ func drawSplit(s *styles, label string, shares []Share, width int) string {
 }
 
 // drawFindings lists why the points went, each cause with the change that would lessen it.
-func drawFindings(s *styles, findings []Finding, width int, withEvidence bool) (panel string) {
+func drawFindings(s *styles, findings []tuidata.Finding, width int, withEvidence bool) (panel string) {
 	if len(findings) == 0 {
 		return ""
 	}

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -17,7 +18,7 @@ type spendPage struct {
 	// selected is the ID of the project that the pointer was moved to.
 	selected string
 	// opened is the project that is open, or nil. Its projectSpend is nil while that loads.
-	opened       *Share
+	opened       *tuidata.Share
 	projectSpend *Spend
 	// pointerRow is the row of the page in which the pointer was last drawn.
 	pointerRow int
@@ -67,7 +68,7 @@ func (p *spendPage) window(width, rows int) string {
 		other = p.glyph("→ ", "l ") + p.dim(limits[i].Key.Label())
 	}
 	const widestList = 60
-	head, b := p.windowHead(chosen, other, width), p.shown().breakdown(chosen.Key)
+	head, b := p.windowHead(chosen, other, width), p.shown().Of(chosen.Key)
 	n, each := columns(width, 2)
 	if n == 1 || len(b.Findings) == 0 {
 		return stack(head, flow(n, each, slices.Insert(p.lists(b, each, rows), 1, drawFindings(p.styles, b.Findings, each, each >= 48))...))
@@ -79,12 +80,12 @@ func (p *spendPage) window(width, rows int) string {
 
 // windowHead names a window, and says what its lists lack.
 func (p *spendPage) windowHead(l usage.Limit, other string, width int) string {
-	b := p.shown().breakdown(l.Key)
-	name := p.bold(theme.Plain, l.Key.Label()) + " " + p.bold(bar.Ink(l.Zone), text.Percent(l.Used))
+	b := p.shown().Of(l.Key)
+	name := p.bold(theme.Plain, l.Key.Label()) + " " + p.bold(draw.Ink(l.Zone), text.Percent(l.Used))
 	if p.opened != nil {
 		name = p.bold(theme.Plain, l.Key.Label()) + p.dim(p.glyph(" › ", " > ")) + p.bold(theme.Accent, p.clip(p.opened.Name, width/2))
 	} else if l.Started() {
-		name += p.dim(" since " + text.Clock(l.Start(), p.now()))
+		name += p.dim(" since " + p.clock.When(l.Start(), p.now()))
 	}
 	var caveat string
 	switch {
@@ -102,10 +103,10 @@ func (p *spendPage) windowHead(l usage.Limit, other string, width int) string {
 
 // lists says who took a window's points. Projects and sessions are many, and get a bar
 // each. Agents, models and machines are few, and get a row for each kind.
-func (p *spendPage) lists(b Breakdown, width, rows int) []string {
+func (p *spendPage) lists(b tuidata.Breakdown, width, rows int) []string {
 	// The pointer takes two cells before a project's name.
 	nameWidth := max(widestName(b.Projects)+2, widestName(b.Sessions))
-	draw := func(title string, shares []Share, selected string) string {
+	draw := func(title string, shares []tuidata.Share, selected string) string {
 		return shareList{p.styles, title, shares, b.ByPrice, nameWidth, selected}.view(width, rows)
 	}
 	byModel := slices.Clone(b.Models)

@@ -6,13 +6,14 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/internal/quota"
+	"github.com/glidepath/glidepath/internal/tuidata"
 )
 
 // This file has the part of spendPage that selects a project and opens it.
 
 type projectLoaded struct {
-	account usage.Account
+	account quota.Account
 	id      string
 	Spend
 }
@@ -43,17 +44,17 @@ func (p *spendPage) projectBindings() []binding {
 }
 
 // selection returns the projects that can be opened now, and the index of the selected one.
-func (p *spendPage) selection() (projects []Share, at int) {
-	if _, opens := p.source.(ProjectSource); !opens || p.opened != nil {
+func (p *spendPage) selection() (projects []tuidata.Share, at int) {
+	if _, opens := p.source.(tuidata.ProjectSource); !opens || p.opened != nil {
 		return nil, 0
 	}
 	_, chosen := p.spendLimits()
-	for _, share := range p.spend.breakdown(chosen.Key).Projects {
+	for _, share := range p.spend.Of(chosen.Key).Projects {
 		if !share.Elsewhere && share.ID != "" {
 			projects = append(projects, share)
 		}
 	}
-	return projects, max(slices.IndexFunc(projects, func(share Share) bool { return share.ID == p.selected }), 0)
+	return projects, max(slices.IndexFunc(projects, func(share tuidata.Share) bool { return share.ID == p.selected }), 0)
 }
 
 func (p *spendPage) findPointer(page string) {
@@ -61,13 +62,13 @@ func (p *spendPage) findPointer(page string) {
 	p.pointerRow = strings.Count(above, "\n")
 }
 
-func (p *spendPage) setOpened(project *Share) {
+func (p *spendPage) setOpened(project *tuidata.Share) {
 	p.opened, p.projectSpend = project, nil
 	p.viewport.GotoTop()
 }
 
 func (p *spendPage) loadProject() tea.Cmd {
-	source, opens := p.source.(ProjectSource)
+	source, opens := p.source.(tuidata.ProjectSource)
 	if !opens || p.opened == nil {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -18,12 +19,14 @@ import (
 type styles struct {
 	// look is for bars and charts, which draw themselves.
 	look theme.Look
-	inks [theme.Dim + 1]lipgloss.Style
-	help help.Model
+	// clock is that of the latest snapshot.
+	clock text.Clock
+	inks  [theme.Dim + 1]lipgloss.Style
+	help  help.Model
 }
 
-func newStyles(look theme.Look) *styles {
-	s := &styles{look: look}
+func newStyles(look theme.Look, clock text.Clock) *styles {
+	s := &styles{look: look, clock: clock}
 	for ink := range s.inks {
 		if color := look.Color(theme.Ink(ink)); color != "" {
 			s.inks[ink] = lipgloss.NewStyle().Foreground(lipgloss.Color(color))
@@ -31,7 +34,7 @@ func newStyles(look theme.Look) *styles {
 	}
 	s.help = help.Model{ShortSeparator: "  ", Styles: help.Styles{
 		ShortDesc: s.inks[theme.Dim],
-		FullKey:   s.inks[theme.Accent].Bold(look.Colored()).Width(termWidth - 1),
+		FullKey:   s.inks[theme.Accent].Bold(draw.HasColor(look)).Width(termWidth - 1),
 	}}
 	return s
 }
@@ -49,18 +52,18 @@ func (s *styles) paint(ink theme.Ink, t string) string { return render(s.inks[in
 func (s *styles) dim(t string) string { return s.paint(theme.Dim, t) }
 
 func (s *styles) bold(ink theme.Ink, t string) string {
-	return render(s.inks[ink].Bold(s.look.Colored()), t)
+	return render(s.inks[ink].Bold(draw.HasColor(s.look)), t)
 }
 
 // badge sets text on a block of colour. Without colours it is the text alone.
 func (s *styles) badge(ink theme.Ink, t string) string {
-	if !s.look.Colored() {
+	if !draw.HasColor(s.look) {
 		return t
 	}
 	return s.inks[ink].Bold(true).Reverse(true).Padding(0, 1).Render(t)
 }
 
-func (s *styles) glyph(unicode, ascii string) string { return s.look.Glyph(unicode, ascii) }
+func (s *styles) glyph(unicode, ascii string) string { return draw.Glyph(s.look, unicode, ascii) }
 
 // pointer marks the one row that is meant: the one that is selected, or the session beside the dashboard.
 func (s *styles) pointer() string { return s.bold(theme.Accent, s.glyph("▸", ">")) }
@@ -68,17 +71,17 @@ func (s *styles) pointer() string { return s.bold(theme.Accent, s.glyph("▸", "
 func (s *styles) busyMark() string { return s.paint(theme.Green, s.glyph("•", "*")) }
 
 func (s *styles) rule(width int) string {
-	return render(s.inks[theme.Dim].Faint(s.look.Colored()), strings.Repeat(s.glyph("─", "-"), max(width, 0)))
+	return render(s.inks[theme.Dim].Faint(draw.HasColor(s.look)), strings.Repeat(s.glyph("─", "-"), max(width, 0)))
 }
 
 // list joins the parts that are not empty.
 func (s *styles) list(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, isEmpty), s.look.Separator())
+	return strings.Join(slices.DeleteFunc(parts, isEmpty), draw.Separator(s.look))
 }
 
 // clip makes text from outside safe to draw, and at most width cells wide.
 func (s *styles) clip(t string, width int) string {
-	return text.Truncate(text.Clean(t), width, s.look.Ellipsis())
+	return text.Truncate(text.Clean(t), width, draw.Ellipsis(s.look))
 }
 
 // heading opens a panel: its title, a rule, and the first of the notes that fits.

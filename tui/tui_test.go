@@ -11,7 +11,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -97,12 +99,12 @@ func TestAllowanceCountsWorkingDaysOnly(t *testing.T) {
 }
 
 func TestStatesSayWhatToDo(t *testing.T) {
-	polled := func(live Live, state usage.PollState) Live {
-		live.Snapshot.Poll = usage.Poll{State: state, NextAt: testkit.Noon().Add(10 * time.Minute)}
+	polled := func(live Live, state quota.PollState) Live {
+		live.Snapshot.Poll = quota.Poll{State: state, NextAt: testkit.Noon().Add(10 * time.Minute)}
 		return live
 	}
 	spendOnly, misconfigured := liveOf(), usual()
-	spendOnly.Snapshot.Credits = &usage.Credits{Used: 12, Currency: "USD", Decimals: 2}
+	spendOnly.Snapshot.Credits = &quota.Credits{Used: 12, Currency: "USD", Decimals: 2}
 	unreadable := liveOf()
 	unreadable.Snapshot.StateErr = errors.New("permission denied")
 	misconfigured.Problems = []string{"config.toml:3: no such key"}
@@ -111,11 +113,11 @@ func TestStatesSayWhatToDo(t *testing.T) {
 		want []string
 	}{
 		"loading":      {liveOf(), []string{"UNKNOWN", "Loading your usage", "glidepath doctor", "!0%"}},
-		"empty":        {polled(liveOf(), usage.PollOff), []string{"No reading yet", "glidepath install", "!0%"}},
+		"empty":        {polled(liveOf(), quota.PollOff), []string{"No reading yet", "glidepath install", "!0%"}},
 		"stale":        {liveOf(reading(usage.FiveHour, 40, time.Hour, 47*time.Minute)), []string{"figures are 47m old", "send a prompt", "40%"}},
-		"offline":      {polled(usual(), usage.PollFailed), []string{"failed, next try 12:10", "check the network", "80%"}},
-		"rate-limited": {polled(usual(), usage.PollRateLimited), []string{"Rate-limited, next try 12:10", "backs off"}},
-		"logged out":   {polled(liveOf(), usage.PollNoLogin), []string{"Not logged in", "/login", "!next try"}},
+		"offline":      {polled(usual(), quota.PollFailed), []string{"failed, next try 12:10", "check the network", "80%"}},
+		"rate-limited": {polled(usual(), quota.PollRateLimited), []string{"Rate-limited, next try 12:10", "backs off"}},
+		"logged out":   {polled(liveOf(), quota.PollNoLogin), []string{"Not logged in", "/login", "!next try"}},
 		"spend only":   {spendOnly, []string{"only spend", "USD 12.00"}},
 		"bad state":    {unreadable, []string{"permission denied", "how to mend it"}},
 		"bad config":   {misconfigured, []string{"config.toml:3: no such key"}},
@@ -132,7 +134,7 @@ func TestSlowDataComesLater(t *testing.T) {
 	shows(t, m, "disk fault", "glidepath doctor")
 	m.Update(spendLoaded{m.live, Spend{}})
 	shows(t, m, "No request counted yet")
-	m.Update(spendLoaded{m.live, Spend{Limits: map[usage.Key]Breakdown{usage.FiveHour: {ByPrice: true, Projects: []Share{{Name: "api", Percent: 100}}}}}})
+	m.Update(spendLoaded{m.live, Spend{Limits: map[usage.Key]tuidata.Breakdown{usage.FiveHour: {ByPrice: true, Projects: []tuidata.Share{{Name: "api", Percent: 100}}}}}})
 	shows(t, m, "shares of the list price", "100%", "!0.0")
 	press(m, "3")
 	shows(t, m, "Reading the history")
@@ -141,12 +143,12 @@ func TestSlowDataComesLater(t *testing.T) {
 }
 
 func TestLongListsAreSummedUp(t *testing.T) {
-	var list []Share
+	var list []tuidata.Share
 	for i := range 30 {
-		list = append(list, Share{Name: fmt.Sprint("p", i), Points: new(2.0), Percent: 3})
+		list = append(list, tuidata.Share{Name: fmt.Sprint("p", i), Points: new(2.0), Percent: 3})
 	}
 	m := open(usual(), 20)
-	m.Update(spendLoaded{m.live, Spend{Limits: map[usage.Key]Breakdown{usage.FiveHour: {Projects: list}}}})
+	m.Update(spendLoaded{m.live, Spend{Limits: map[usage.Key]tuidata.Breakdown{usage.FiveHour: {Projects: list}}}})
 	press(m, "2")
 	shows(t, m, "p8", "!p9", "21 more", "42.0")
 }
@@ -173,7 +175,7 @@ func TestKeysChangeViewAndLimit(t *testing.T) {
 func TestScrollingStopsAtTheEnds(t *testing.T) {
 	live := usual()
 	for i := range 20 {
-		live.Sessions = append(live.Sessions, Session{Project: fmt.Sprint("p", i)})
+		live.Sessions = append(live.Sessions, tuidata.Session{Project: fmt.Sprint("p", i)})
 	}
 	m := open(live, 20)
 	top := m.View().Content
@@ -207,7 +209,7 @@ func TestActionsAnswerInTheFooter(t *testing.T) {
 }
 
 func TestAccountsNeverMix(t *testing.T) {
-	accounts := []usage.Account{{Key: "w", Label: "work@example.com"}, {Key: "h", Label: "home@example.com"}}
+	accounts := []quota.Account{{Key: "w", Label: "work@example.com"}, {Key: "h", Label: "home@example.com"}}
 	work, home := usual(), liveOf(reading(usage.FiveHour, 12, time.Hour, 0))
 	work.Account, work.Accounts, home.Account, home.Accounts = accounts[0], accounts, accounts[1], accounts
 	m := open(work, 40)

@@ -12,6 +12,7 @@ import (
 
 	models "github.com/glidepath/glidepath/internal/model"
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -22,7 +23,7 @@ type workPage struct {
 	selected string
 	// shown are the items that the list last had room for. They start at row top
 	// of the page, and each is listWidth wide and itemHeight high.
-	shown                      []Work
+	shown                      []tuidata.Work
 	top, listWidth, itemHeight int
 }
 
@@ -52,7 +53,7 @@ func (p *workPage) selection() int {
 	if len(p.live.Work) == 0 {
 		return -1
 	}
-	at := max(slices.IndexFunc(p.live.Work, func(w Work) bool { return w.ID == p.selected }), 0)
+	at := max(slices.IndexFunc(p.live.Work, func(w tuidata.Work) bool { return w.ID == p.selected }), 0)
 	p.selected = p.live.Work[at].ID
 	return at
 }
@@ -83,7 +84,7 @@ func (p *workPage) items(width, height int) string {
 }
 
 // item draws a row's title and points, over what it is doing.
-func (p *workPage) item(w Work, width int, selected bool) string {
+func (p *workPage) item(w tuidata.Work, width int, selected bool) string {
 	points := p.points(p.pointsToday(w))
 	mark, title := "  ", p.clip(titleOf(w), width-6-lipgloss.Width(points))
 	if selected {
@@ -109,7 +110,7 @@ func (p *workPage) item(w Work, width int, selected bool) string {
 	return joinRows(spread(width, mark+p.paint(ink, glyph)+" "+title, points), "    "+firstFit(width-4, wordings...))
 }
 
-func titleOf(w Work) string {
+func titleOf(w tuidata.Work) string {
 	untitled := "New session"
 	if w.Job {
 		untitled = "Job " + w.ID
@@ -117,42 +118,42 @@ func titleOf(w Work) string {
 	return cmp.Or(strings.TrimSpace(text.Clean(w.Title)), untitled)
 }
 
-func (s *styles) stateMark(state WorkState) (string, theme.Ink) {
+func (s *styles) stateMark(state tuidata.WorkState) (string, theme.Ink) {
 	switch state {
-	case Working:
+	case tuidata.Working:
 		return s.glyph("●", "*"), theme.Green
-	case Waiting:
+	case tuidata.Waiting:
 		return s.glyph("◔", "~"), theme.Time
-	case Stopped:
+	case tuidata.Stopped:
 		return s.glyph("■", "!"), theme.Yellow
-	case Finished:
+	case tuidata.Finished:
 		return s.glyph("✓", "+"), theme.Dim
-	case Failed:
+	case tuidata.Failed:
 		return s.glyph("✗", "x"), theme.Red
-	case Idle:
+	case tuidata.Idle:
 	}
 	return s.glyph("○", "o"), theme.Dim
 }
 
 // doing says what a row is doing or waiting for, in ever fewer words.
-func (p *workPage) doing(w Work) []string {
-	word := [...]string{Idle: "idle", Working: "at work", Waiting: "waits", Stopped: "stopped", Finished: "finished", Failed: "failed"}[w.State]
-	until := word + " until " + text.Clock(w.Waiting.Until, p.now())
+func (p *workPage) doing(w tuidata.Work) []string {
+	word := [...]string{tuidata.Idle: "idle", tuidata.Working: "at work", tuidata.Waiting: "waits", tuidata.Stopped: "stopped", tuidata.Finished: "finished", tuidata.Failed: "failed"}[w.State]
+	until := word + " until " + p.clock.When(w.Waiting.Until, p.now())
 	switch {
-	case w.State == Working && w.Agents > 0:
+	case w.State == tuidata.Working && w.Agents > 0:
 		return []string{text.Count(w.Agents, "agent") + " " + word, word}
-	case w.State == Waiting && w.Waiting.Agents > 0:
-		return []string{w.Waiting.Sentence(p.now()), until, word}
-	case w.State == Waiting && !w.Waiting.Until.IsZero():
+	case w.State == tuidata.Waiting && w.Waiting.Agents > 0:
+		return []string{w.Waiting.On(p.clock).Sentence(p.now()), until, word}
+	case w.State == tuidata.Waiting && !w.Waiting.Until.IsZero():
 		return []string{until, word}
-	case w.State >= Stopped && !w.Ended.IsZero():
-		return []string{word + " " + text.Clock(w.Ended.Truncate(time.Minute), p.now()), word}
+	case w.State >= tuidata.Stopped && !w.Ended.IsZero():
+		return []string{word + " " + p.clock.When(w.Ended.Truncate(time.Minute), p.now()), word}
 	}
 	return []string{word}
 }
 
 // pointsToday adds up the points of a row's sessions. They are unknown while the spend loads.
-func (p *workPage) pointsToday(w Work) (points *float64, guessed bool) {
+func (p *workPage) pointsToday(w tuidata.Work) (points *float64, guessed bool) {
 	if p.spend == nil || p.spend.Today == nil {
 		return nil, false
 	}
@@ -177,7 +178,7 @@ func (p *workPage) detail(width int) string {
 	w := p.live.Work[at]
 	_, ink := p.stateMark(w.State)
 	var facts []string
-	if i := slices.IndexFunc(p.live.Sessions, func(s Session) bool { return slices.Contains(w.Sessions, s.ID) }); i >= 0 && p.live.Sessions[i].Model != "" {
+	if i := slices.IndexFunc(p.live.Sessions, func(s tuidata.Session) bool { return slices.Contains(w.Sessions, s.ID) }); i >= 0 && p.live.Sessions[i].Model != "" {
 		model, fill := p.dim(p.clip(models.Name(p.live.Sessions[i].Model, 16), 16)), p.live.Sessions[i].Context
 		facts = append(facts, firstFit(width, p.list(model, p.dim("context "+fill.String())), p.list(model, p.dim(fill.String())), model))
 	}
@@ -185,7 +186,7 @@ func (p *workPage) detail(width int) string {
 		facts = append(facts, p.prose(width, ink, w.Reason))
 	}
 	if w.FreeUntil.After(p.now()) {
-		facts = append(facts, p.prose(width, theme.Yellow, "You have let it go on until "+text.Clock(w.FreeUntil, p.now())+"."))
+		facts = append(facts, p.prose(width, theme.Yellow, "You have let it go on until "+p.clock.When(w.FreeUntil, p.now())+"."))
 	}
 	if w.Spare {
 		facts = append(facts, p.prose(width, theme.Green, "It is spare work, and uses only what would otherwise expire."))

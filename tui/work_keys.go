@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -22,37 +23,37 @@ type action struct {
 	possible    bool
 	// priority is that of the hint.
 	priority int
-	do       func(WorkSource, Live, Work) (string, error)
+	do       func(tuidata.WorkSource, Live, tuidata.Work) (string, error)
 }
 
-func (p *workPage) actions(w Work) []action {
-	goOn := action{key: "g", help: "let a row go on", hint: "go on", priority: 7, possible: w.State <= Stopped, do: WorkSource.GoOn}
+func (p *workPage) actions(w tuidata.Work) []action {
+	goOn := action{key: "g", help: "let a row go on", hint: "go on", priority: 7, possible: w.State <= tuidata.Stopped, do: tuidata.WorkSource.GoOn}
 	switch {
-	case w.State == Stopped:
+	case w.State == tuidata.Stopped:
 		goOn.hint, goOn.offer = "resume", "resumes it, as `"+w.Resume+"` does"
 	case w.FreeUntil.After(p.now()):
 		goOn.hint, goOn.offer = "hold", "lets it wait again when it must"
 	case w.Firm:
 		goOn.possible = false
-	case w.State == Waiting:
+	case w.State == tuidata.Waiting:
 		goOn.offer = "lets it go on now" + costsMoney(p.live.Snapshot)
 	default:
 		goOn.offer = "frees it from waiting for a while" + costsMoney(p.live.Snapshot)
 	}
 	spare := action{
 		key: "p", help: "make a row spare", hint: "spare", priority: 6, offer: "makes it spare: it then uses only what would otherwise expire",
-		possible: w.State < Stopped || w.State == Stopped && w.Job, do: WorkSource.ToggleSpare,
+		possible: w.State < tuidata.Stopped || w.State == tuidata.Stopped && w.Job, do: tuidata.WorkSource.ToggleSpare,
 	}
 	if w.Spare {
 		spare.hint, spare.offer = "not spare", "makes it ordinary work again"
 	}
-	dismiss := action{key: "d", help: "dismiss a row", hint: "dismiss", priority: 2, offer: "dismisses it", possible: w.State == Stopped, do: WorkSource.Dismiss}
+	dismiss := action{key: "d", help: "dismiss a row", hint: "dismiss", priority: 2, offer: "dismisses it", possible: w.State == tuidata.Stopped, do: tuidata.WorkSource.Dismiss}
 	return []action{goOn, spare, dismiss}
 }
 
 // offers lists what the keys would do to a row.
-func (p *workPage) offers(w Work, width int) (panel string) {
-	if _, acts := p.source.(WorkSource); !acts {
+func (p *workPage) offers(w tuidata.Work, width int) (panel string) {
+	if _, acts := p.source.(tuidata.WorkSource); !acts {
 		return ""
 	}
 	for _, a := range p.actions(w) {
@@ -74,8 +75,8 @@ func (p *workPage) bindings() []binding {
 }
 
 func (p *workPage) rowBindings() (bindings []binding) {
-	source, acts := p.source.(WorkSource)
-	var w Work
+	source, acts := p.source.(tuidata.WorkSource)
+	var w tuidata.Work
 	at := p.selection()
 	if at >= 0 {
 		w = p.live.Work[at]
@@ -83,7 +84,7 @@ func (p *workPage) rowBindings() (bindings []binding) {
 	for _, a := range p.actions(w) {
 		live := p.live
 		do := func(tea.KeyPressMsg) tea.Cmd {
-			if a.key == "g" && w.State == Stopped {
+			if a.key == "g" && w.State == tuidata.Stopped {
 				return resume(source, live, w)
 			}
 			return func() tea.Msg { return answer(a.do(source, live, w)) }
@@ -94,7 +95,7 @@ func (p *workPage) rowBindings() (bindings []binding) {
 }
 
 // resume hands the terminal to the command that goes on with a row, until that ends.
-func resume(source WorkSource, live Live, w Work) tea.Cmd {
+func resume(source tuidata.WorkSource, live Live, w tuidata.Work) tea.Cmd {
 	return func() tea.Msg {
 		command, err := source.Resume(live, w)
 		if command == nil {

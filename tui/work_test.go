@@ -11,32 +11,33 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
-	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
-func (f *fake) note(what string, w Work) (string, error) {
+func (f *fake) note(what string, w tuidata.Work) (string, error) {
 	f.acted = append(f.acted, what+" "+w.ID)
 	return "done: " + what, nil
 }
 
-func (f *fake) GoOn(_ Live, w Work) (string, error)        { return f.note("go", w) }
-func (f *fake) ToggleSpare(_ Live, w Work) (string, error) { return f.note("spare", w) }
-func (f *fake) Dismiss(_ Live, w Work) (string, error)     { return f.note("dismiss", w) }
+func (f *fake) GoOn(_ Live, w tuidata.Work) (string, error)        { return f.note("go", w) }
+func (f *fake) ToggleSpare(_ Live, w tuidata.Work) (string, error) { return f.note("spare", w) }
+func (f *fake) Dismiss(_ Live, w tuidata.Work) (string, error)     { return f.note("dismiss", w) }
 
-func (f *fake) Resume(_ Live, w Work) (*exec.Cmd, error) {
+func (f *fake) Resume(_ Live, w tuidata.Work) (*exec.Cmd, error) {
 	_, _ = f.note("resume", w)
 	return nil, errors.New("its folder is gone")
 }
 
 func working() Live {
 	live := usual()
-	live.Work = []Work{
-		{ID: "a", Title: "Fix the login", Project: "api", State: Working, Agents: 2, Sessions: []string{"a"}, Decisions: []Decision{{At: testkit.Noon(), Reason: "It asked."}}},
-		{ID: "b", Project: "web", State: Waiting, Waiting: usage.Waiting{Agents: 3, Until: testkit.Noon().Add(2 * time.Hour)}, Reason: "The week is nearly spent."},
-		{ID: "c", Job: true, State: Stopped, Ended: testkit.Noon().Add(-time.Hour), Resume: "glidepath resume c", Sessions: []string{"c1", "c2"}},
-		{ID: "d", Job: true, Title: "Tidy up", State: Finished},
+	live.Work = []tuidata.Work{
+		{ID: "a", Title: "Fix the login", Project: "api", State: tuidata.Working, Agents: 2, Sessions: []string{"a"}, Decisions: []tuidata.Decision{{At: testkit.Noon(), Reason: "It asked."}}},
+		{ID: "b", Project: "web", State: tuidata.Waiting, Waiting: quota.Waiting{Agents: 3, Until: testkit.Noon().Add(2 * time.Hour)}, Reason: "The week is nearly spent."},
+		{ID: "c", Job: true, State: tuidata.Stopped, Ended: testkit.Noon().Add(-time.Hour), Resume: "glidepath resume c", Sessions: []string{"c1", "c2"}},
+		{ID: "d", Job: true, Title: "Tidy up", State: tuidata.Finished},
 	}
 	return live
 }
@@ -52,7 +53,7 @@ func TestWorkSaysWhatEachRowIsDoing(t *testing.T) {
 	m := open(working(), 46)
 	press(m, "4")
 	shows(t, m, "▸ ● Fix the login ? 2 agents at work · api", "◔ New session ? 3 agents wait until 14:00", "■ Job c ? stopped 11:00 · job", "✓ Tidy up", "12:00 It asked.")
-	m.Update(spendLoaded{m.live, Spend{Today: map[string]Share{"a": {Points: new(4.2)}, "c1": {Points: new(1.0)}, "c2": {Points: new(2.5)}}}})
+	m.Update(spendLoaded{m.live, Spend{Today: map[string]tuidata.Share{"a": {Points: new(4.2)}, "c1": {Points: new(1.0)}, "c2": {Points: new(2.5)}}}})
 	shows(t, m, "Fix the login 4.2", "New session 0.0", "Job c 3.5", "Today it has used 4.2 points of the week.")
 	press(m, "j")
 	shows(t, m, "▸ ◔ New session", "The week is nearly spent.", "g lets it go on now", "!It asked.", "!money")
@@ -85,7 +86,7 @@ func TestThePointerStaysOnItsRowAsRowsMove(t *testing.T) {
 func TestALongListLeavesRoomForTheDetail(t *testing.T) {
 	live := usual()
 	for i := range 40 {
-		live.Work = append(live.Work, Work{ID: fmt.Sprint(i), Title: fmt.Sprint("Task ", i+1), Reason: fmt.Sprintf("Reason %d.", i+1)})
+		live.Work = append(live.Work, tuidata.Work{ID: fmt.Sprint(i), Title: fmt.Sprint("Task ", i+1), Reason: fmt.Sprintf("Reason %d.", i+1)})
 	}
 	m := open(live, 24)
 	press(m, "4")
@@ -97,7 +98,7 @@ func TestALongListLeavesRoomForTheDetail(t *testing.T) {
 
 func TestGoingOnSaysWhenItCostsMoney(t *testing.T) {
 	live := working()
-	live.Snapshot.Credits = &usage.Credits{CanPay: true}
+	live.Snapshot.Credits = &quota.Credits{CanPay: true}
 	m := open(live, 46)
 	press(m, "4", "j")
 	shows(t, m, "g lets it go on now, which costs money")

@@ -15,14 +15,8 @@ type Env = host.Env
 // Status is what Claude Code hands a status line.
 type Status = claudecode.Status
 
-// Figure is one limit in a Status.
-type Figure = claudecode.Figure
-
 // Event is what Claude Code hands a hook.
 type Event = claudecode.Event
-
-// Plan is a subscription's name as people say it, or "" if it is unknown.
-type Plan = claudecode.Plan
 
 // System returns the real machine, for a program other than glidepath. Nothing
 // that is given this Env starts the calling program in place of glidepath. The

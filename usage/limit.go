@@ -1,10 +1,13 @@
 package usage
 
 import (
+	"slices"
 	"sort"
 	"time"
 
 	"github.com/glidepath/glidepath/internal/forecast"
+	"github.com/glidepath/glidepath/internal/quota"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -21,28 +24,31 @@ type Limit struct {
 	MayLag bool
 
 	now   time.Time
+	clock text.Clock
 	lines pace.Lines
 	week  pace.Week
 	rate  float64 // points a minute, or for a weekly limit points a window
 	added float64 // the points that Plus put on the reading
 }
 
-func (m *merged) judge(cfg config.Config, now time.Time, r Reading) Limit {
-	l := Limit{Reading: r, Stale: !fresh(r.At, now), now: now, lines: linesFor(cfg.Zones, r.Key)}
+func judge(f *quota.Figures, r Reading) Limit {
+	now := f.Now
+	l := Limit{Reading: r, Stale: r.IsStale(now), MayLag: slices.Contains(f.Lagging, r.Key), now: now, clock: f.Config.Clock, lines: linesFor(&f.Config, r.Key)}
 	if r.Key != FiveHour {
-		l.week = pace.Week(cfg.Week)
+		l.week = f.Config.Week
 	}
 	l.Elapsed = l.ElapsedAt(now)
 	l = l.Plus(0)
 	if r.Key == FiveHour {
-		l.rate = m.Trail.Rate(now, r.Used, now.Sub(l.Start()))
+		l.rate = f.Trail.Rate(now, r.Used, now.Sub(l.Start()))
 	} else {
-		l.rate = forecast.WeeklyRate(r.Used, l.Elapsed/100, m.Finals[r.Key])
+		l.rate = forecast.WeeklyRate(r.Used, l.Elapsed/100, f.Finals[r.Key])
 	}
 	return l
 }
 
-func linesFor(zones config.Zones, key Key) pace.Lines {
+func linesFor(cfg *config.Config, key Key) pace.Lines {
+	zones := cfg.Zones
 	if zones.Policy != "fixed" {
 		return pace.Lines{Yellow: zones.Yellow, Orange: zones.Orange, Red: zones.Red}
 	}
@@ -52,9 +58,6 @@ func linesFor(zones config.Zones, key Key) pace.Lines {
 	}
 	return pace.Lines{Fixed: true, Yellow: from[0], Orange: from[1], Red: from[2]}
 }
-
-// Started reports whether the window has begun. It does on first use.
-func (l Limit) Started() bool { return !l.ResetsAt.IsZero() }
 
 // Start returns when a started window began.
 func (l Limit) Start() time.Time { return l.ResetsAt.Add(-l.Key.Length()).In(l.now.Location()) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -12,25 +14,27 @@ import (
 type Snapshot struct {
 	// Now is in the user's time zone.
 	Now time.Time
+	// Clock is the config's, for sentences about the snapshot.
+	Clock text.Clock
 	// Limits are those with a reading: 5-hour, weekly, then the caps.
 	Limits []Limit
 	// NotStarted lists the limits whose window has reset with no reading since. A
 	// window starts on first use, but its use is unknown, so it is not in Limits.
 	NotStarted []Key
 	// Today is the day's part of the weekly limit, or nil if that is unknown.
-	Today *Today
+	Today *quota.Today
 	// Model is the one whose cap can bind, or "" for none.
 	Model string
 	// Credits is nil unless they are on or some were spent. With no Limits
 	// beside them, they are those of a plan that has none.
-	Credits *Credits
+	Credits *quota.Credits
 	// Products splits the week's use by product, where the endpoint does.
-	Products []Product
-	Context  Context
-	Poll     Poll
+	Products []quota.Product
+	Context  quota.Context
+	Poll     quota.Poll
 	// CanRecheck is set if a query with Recheck would get a new poll.
 	CanRecheck bool
-	Waiting    Waiting
+	Waiting    quota.Waiting
 	// OffSubscription is set for a session that no limit applies to.
 	OffSubscription bool
 	// StateErr is why glidepath's state could not be read or stored, or nil.
@@ -41,56 +45,28 @@ type Snapshot struct {
 // NewSnapshot merges readings, oldest first, and judges them at a time. A zero
 // cfg acts as the default one.
 func NewSnapshot(cfg config.Config, now time.Time, readings ...Reading) Snapshot {
-	replay := NewReplay(cfg)
-	for _, r := range readings {
-		replay.Add(r)
-	}
-	return replay.Snapshot(now)
+	return Replay(cfg)(now, readings...)
 }
 
-// Replay runs past readings through the same merge as live ones.
-type Replay struct {
-	cfg config.Config
-	merged
-}
-
-// NewReplay returns a Replay that has seen nothing.
-func NewReplay(cfg config.Config) *Replay { return &Replay{cfg: cfg.OrDefault()} }
-
-// Add takes in the next reading, as of its own time. It has won its merge
-// before, so a lower figure or another window is believed. A second account's
-// reading is left out.
-func (r *Replay) Add(next Reading) {
-	if !next.SecondAccount {
-		current, _ := r.reading(next.Key)
-		r.merge(batch{Readings: []Reading{next}, Fell: []Key{next.Key}, Left: []Reading{current}, Began: next.At, Received: next.At})
-	}
-}
-
-// Snapshot judges what was added so far.
-func (r *Replay) Snapshot(now time.Time) Snapshot { return r.snapshot(r.cfg, now) }
-
-func (m *merged) snapshot(cfg config.Config, now time.Time) Snapshot {
-	snap := Snapshot{Now: now}
-	limited := false
-	for _, r := range m.Limits {
-		limited = limited || !r.Absent && !r.Key.IsCap()
-		if !r.Absent && r.plausible(now) && !r.expired(now) {
-			snap.Limits = append(snap.Limits, m.judge(cfg, now, r))
-		} else if since := now.Sub(r.ResetsAt); r.Key == FiveHour && since >= 0 && since <= SevenDay.Length() {
-			snap.NotStarted = append(snap.NotStarted, r.Key)
+// Replay returns a NewSnapshot that remembers the readings of its earlier calls, for a walk through the past.
+func Replay(cfg config.Config) func(now time.Time, more ...Reading) Snapshot {
+	cfg = cfg.OrDefault()
+	var past quota.Replay
+	return func(now time.Time, more ...Reading) Snapshot {
+		for _, r := range more {
+			past.Add(r)
 		}
+		return snapshotOf(past.Figures(cfg, now))
 	}
-	if week, known := snap.Limit(SevenDay); known {
-		snap.Today = m.today(week, cfg.Hold.Keep)
-		if m.Polled[SevenDay].After(week.Start()) {
-			snap.Products = m.Products
-		}
+}
+
+func snapshotOf(f quota.Figures) Snapshot {
+	snap := Snapshot{
+		Now: f.Now, Clock: f.Config.Clock, NotStarted: f.NotStarted, Today: f.Today, Model: f.Model, Credits: f.Credits, Products: f.Products, Context: f.Context,
+		Poll: f.Poll, CanRecheck: f.CanRecheck, Waiting: f.Waiting, OffSubscription: f.OffSubscription, StateErr: f.StateErr,
 	}
-	// Credits have no reset to end them, and alone they would pass for a plan with no limit.
-	lapsed := limited && len(snap.Limits) == 0
-	if m.Credits.shown() && !lapsed && now.Sub(m.Credits.At) <= SevenDay.Length() {
-		snap.Credits = m.Credits
+	for _, r := range f.Limits {
+		snap.Limits = append(snap.Limits, judge(&f, r))
 	}
 	return snap
 }
@@ -110,6 +86,9 @@ func (s Snapshot) Limit(key Key) (Limit, bool) {
 	}
 	return Limit{}, false
 }
+
+// When spells a time as seen from the snapshot's: "14:20" if it is near, and else with its day.
+func (s Snapshot) When(t time.Time) string { return s.Clock.When(t, s.Now) }
 
 // Binding returns the tightest of the limits that count the snapshot's model.
 func (s Snapshot) Binding() (binding Limit, found bool) {
@@ -131,4 +110,18 @@ func (s Snapshot) Zone() pace.Zone {
 // of two spent limits the one that resets later.
 func (l Limit) Tighter(other Limit) bool {
 	return cmp.Or(cmp.Compare(l.Zone, other.Zone), cmp.Compare(other.cushion(), l.cushion()), l.ResetsAt.Compare(other.ResetsAt)) > 0
+}
+
+// Expiring returns the points of the week that the forecast leaves unused, if they
+// are a quarter of it or more and the reset is within a day. Otherwise it returns 0.
+func (s Snapshot) Expiring() float64 {
+	const quarter = 25
+	week, _ := s.Limit(SevenDay)
+	if !week.Started() || week.Left() > 24*time.Hour {
+		return 0
+	}
+	if unused := 100 - week.Forecast(week.ResetsAt); text.Whole(unused) >= quarter {
+		return unused
+	}
+	return 0
 }

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -86,7 +87,7 @@ func TestAWeekWhoseOnlyWorkingHourIsSkippedGoesByTheCalendar(t *testing.T) {
 	}
 	now := time.Date(2027, 3, 28, 12, 0, 0, 0, berlin) // the clocks went from 02:00 to 03:00
 	r := Reading{Key: SevenDay, Used: 10, ResetsAt: now.Add(84 * time.Hour), At: now}
-	if l := NewSnapshot(configOf("[week]\ndays = ['sun']\nhours = '2-3'"), now, r).Limits[0]; l.Elapsed != 50 {
+	if l := NewSnapshot(config.Parse([]byte("[week]\ndays = ['sun']\nhours = '2-3'")), now, r).Limits[0]; l.Elapsed != 50 {
 		t.Errorf("%g%% is gone", l.Elapsed)
 	}
 }
@@ -100,5 +101,17 @@ func TestAWorkingWeekCountsOnlyWorkingTime(t *testing.T) {
 	}
 	if zone := NewSnapshot(config.Default(), testkit.Noon(), r).Zone(); zone != pace.Orange {
 		t.Errorf("by the calendar it is %s", zone)
+	}
+}
+
+func TestExpiring(t *testing.T) {
+	for _, c := range []struct {
+		used     float64
+		resetsIn time.Duration
+		want     float64
+	}{{40, 10 * time.Hour, 57}, {40, 24 * time.Hour, 53}, {40, 25 * time.Hour, 0}, {75, time.Hour, 25}, {76, time.Hour, 0}, {72, 20 * time.Hour, 0}} {
+		if got := NewSnapshot(config.Default(), testkit.Noon(), reading(SevenDay, c.used, c.resetsIn)).Expiring(); math.Round(got) != c.want {
+			t.Errorf("at %g%% with %s left, %g points expire, want %g", c.used, c.resetsIn, got, c.want)
+		}
 	}
 }

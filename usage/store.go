@@ -1,171 +1,73 @@
 package usage
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"slices"
-	"strings"
-	"time"
-
-	"github.com/glidepath/glidepath/internal/claudecode"
-	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
+// Key names a limit: FiveHour, SevenDay, or "seven_day_" and a model for that model's cap.
+type Key = quota.Key
+
+// The limits that count every model.
 const (
-	// lockTimeout is how long a writer that may wait does so.
-	lockTimeout  = 5 * time.Second
-	keepSessions = 14 * 24 * time.Hour
+	FiveHour = quota.FiveHour
+	SevenDay = quota.SevenDay
 )
 
-// Store is one account's readings on disk. Any number of processes can use it
-// at once: one that finds the lock taken leaves its readings in an inbox, which
-// readers count at once and the next writer empties.
-type Store struct {
-	Account Account
+// Reading is one limit's figure at one time. It has the limit's Key, the percent
+// that is Used, when the window ResetsAt, and the time At which that was true.
+type Reading = quota.Reading
 
-	env   host.Env
-	cfg   config.Config
-	login *claudecode.Login // nil unless the client is logged in to this account
-	// rememberLogin stores what Open took from the client's files, if that was new.
-	rememberLogin func()
-}
+// Query says who asks for a Snapshot. With a Status or an Event it gets that
+// session's figures, and the zero Query gets the account's.
+type Query = quota.Query
 
-// stored is the contents of readings.json.
-type stored struct {
-	Account Account `json:"account"`
-	merged
-	// ClientAt dates the last copy of the client's cache that was merged.
-	ClientAt time.Time `json:"client_at,omitzero"`
-	Poll     Poll      `json:"poll,omitzero"`
-	Refresh  refresh   `json:"refresh,omitzero"`
-	// RechecksUntil is when the polls that were made ahead of the schedule no longer count against more.
-	RechecksUntil time.Time `json:"rechecks_until,omitzero"`
-}
+// Store is one Account's readings on disk. Any number of processes can use it at once.
+type Store quota.Store
 
-// Dir returns the account's folder. It is for glidepath's own commands.
-func (s *Store) Dir() state.Account { return state.In(s.env).Account(s.Account.Key) }
+// Open returns the store of the account that the client is logged in to. It
+// writes nothing. A zero cfg acts as the default one.
+func Open(env Env, cfg config.Config) *Store { return (*Store)(quota.Open(env, cfg)) }
 
-// read returns readings.json for a reader that can do nothing about an error.
-func (s *Store) read() stored {
-	saved, _ := state.Read[stored](s.Dir().Readings())
-	return saved
-}
+func (s *Store) inner() *quota.Store { return (*quota.Store)(s) }
 
-// Heard returns the time of a source's newest reading, or zero if it gave none.
-func (s *Store) Heard(source Source) time.Time {
-	saved, _, _ := s.loadAll(s.env.Now())
-	return saved.Heard[source]
-}
-
-// Skew returns the evidence that this machine's clock is behind, or the zero Skew.
-func (s *Store) Skew() Skew {
-	saved, _, _ := s.loadAll(s.env.Now())
-	return saved.Skew
-}
-
-// pending is what loadAll found that readings.json does not hold yet.
-type pending struct {
-	changes []Reading
-	inbox   []state.File
-	client  bool
-}
-
-// loadAll returns the store with the inbox and the client's cache merged in. A
-// damaged readings.json reads as empty, and the next write replaces it. With an
-// error, that file is left out and must not be written.
-func (s *Store) loadAll(now time.Time) (stored, pending, error) {
-	// The inbox is read first: a batch that has left it is in the file by then.
-	var p pending
-	var batches []batch
-	entries, _ := os.ReadDir(s.Dir().Inbox())
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		file := s.Dir().InboxFile(entry.Name())
-		if waiting, err := state.Load[batch](file); err == nil {
-			batches, p.inbox = append(batches, waiting), append(p.inbox, file)
-		}
+// All returns this store, and then those of the other accounts that have readings.
+func (s *Store) All() []*Store {
+	all := []*Store{s}
+	for _, other := range s.inner().Others() {
+		all = append(all, (*Store)(other))
 	}
-	saved, err := state.Load[stored](s.Dir().Readings())
-	saved.trimLimits()
-	s.startWeek(&saved.merged)
-	if login := s.login; login != nil && login.Usage != nil && !login.UsageAt.Equal(saved.ClientAt) && login.UsageAt.Sub(now) <= clockSlack {
-		cached, _ := parseReply(login.Usage, FromClient, login.UsageAt, saved.Limits)
-		cached.Received = now
-		batches = slices.Insert(batches, 0, cached)
-		saved.ClientAt, p.client = login.UsageAt, true
-	}
-	for _, r := range batches {
-		p.changes = append(p.changes, saved.merge(r)...)
-	}
-	return saved, p, err
+	return all
 }
 
-// update changes the store under its lock. change returns readings for the history.
-func (s *Store) update(timeout time.Duration, change func(*stored) []Reading) (stored, error) {
-	unlock, err := state.Lock(s.Dir().Lock("readings"), timeout)
-	if err != nil {
-		return stored{}, err
-	}
-	defer unlock()
-	s.rememberLogin()
-	saved, p, err := s.loadAll(s.env.Now())
-	if err != nil {
-		return saved, err
-	}
-	changes := slices.Concat(p.changes, change(&saved))
-	// Keep the name that this machine gave the account, and not another machine's.
-	if s.Account.ConfigDir != "" || saved.Account.ConfigDir == "" {
-		saved.Account = s.Account
-	}
-	// The history goes first, so that a kill in between repeats a row rather than losing it.
-	record := func() { state.LogFault(s.env, "history", state.Append(s.Dir().History(), changes...)) }
-	if err := state.WriteAfter(s.Dir().Readings(), saved, record); err != nil {
-		return saved, err
-	}
-	for _, file := range p.inbox {
-		_ = state.Remove(file) // merging it again changes nothing
-	}
-	return saved, nil
+// Read returns the state of the budget now, bound to the asking session's
+// model. The query's payload counts, but Read writes nothing, starts nothing
+// and never waits.
+func (s *Store) Read(q Query) Snapshot { return snapshotOf(s.inner().Read(q)) }
+
+// Record stores what the query's payload or hook says about its session and the
+// account. With nothing new it writes nothing.
+func (s *Store) Record(q Query) error { return s.inner().Record(q) }
+
+// StartRefresh starts `glidepath refresh` in the background if one is due, and
+// does not wait for it. In a program that only imports glidepath it does nothing.
+func (s *Store) StartRefresh() { s.inner().StartRefresh() }
+
+// Snapshot is Record, StartRefresh and Read in one pass over the files. The query's
+// Passive skips the refresh, and its Wait gives a poll 1.5 seconds. Snapshot cannot
+// fail: what could not be stored is still in the result, with the cause in StateErr.
+func (s *Store) Snapshot(q Query) Snapshot { return snapshotOf(s.inner().Figures(q)) }
+
+// Readings returns the whole history in time order, with each reading once.
+func (s *Store) Readings() ([]Reading, error) { return s.inner().Readings() }
+
+// History calls each for every change of a figure, in the order they were stored,
+// and returns an offset from which a later call goes on. Readings from other machines
+// come late and can come twice, so to replay the past use Readings.
+func (s *Store) History(offset int64, each func(Reading)) (int64, error) {
+	return s.inner().History(offset, each)
 }
 
-// put merges a batch into the store, along with whatever was pending. It never
-// waits: if the lock is taken, the batch goes into the inbox.
-func (s *Store) put(news batch) error {
-	_, err := s.update(0, func(saved *stored) []Reading { return saved.merge(news) })
-	if !errors.Is(err, state.ErrBusy) {
-		return err
-	}
-	if len(news.Readings) == 0 {
-		return nil
-	}
-	name := fmt.Sprintf("%020d-%d.json", s.env.RealNow().UnixNano(), os.Getpid())
-	return state.Write(s.Dir().InboxFile(name), news)
-}
-
-// RecordReply stores what the usage endpoint answered to a request made at a
-// time. A body that reports no limit and no credits changes nothing, and
-// reported is then false.
-func (s *Store) RecordReply(body []byte, at time.Time) (reported bool, err error) {
-	_, err = s.update(lockTimeout, func(saved *stored) []Reading {
-		var r batch
-		r, reported = parseReply(body, FromEndpoint, at.UTC(), saved.Limits)
-		r.Received, saved.TokenReplaced = s.env.Now(), time.Time{}
-		return saved.merge(r)
-	})
-	return reported, err
-}
-
-// Prune removes the files of sessions that ended long ago, and what killed
-// writers left behind. It also checks the whole history against its copy.
-func (s *Store) Prune() error {
-	root, before := state.In(s.env), s.env.RealNow().Add(-keepSessions)
-	err := errors.Join(root.Prune(root.Sessions(), before), root.Prune(root.Logins(), before),
-		root.Prune(root.Jobs(), before), root.Prune(s.Dir().Clients(), before))
-	_, historyErr := s.Dir().KeptHistory().Check(0, s.env.Now())
-	return errors.Join(err, historyErr, state.Sweep(s.env, s.env.StateDir()), state.Sweep(s.env, string(s.Dir())), state.Sweep(s.env, s.Dir().Inbox()))
-}
+// Dir returns the account's folder, whose layout can change.
+func (s *Store) Dir() state.Account { return s.inner().Dir() }

@@ -1,8 +1,6 @@
 package usage
 
 import (
-	"strconv"
-
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -13,7 +11,7 @@ import (
 func (l Limit) String() string {
 	s := l.Key.Name() + " " + text.Percent(l.Used) + " used, "
 	if l.Started() {
-		s += text.Percent(l.Elapsed) + " of the window gone, resets " + text.Clock(l.ResetsAt, l.now) + " (in " + text.Span(l.Left()) + ")"
+		s += text.Percent(l.Elapsed) + " of the window gone, resets " + l.clock.When(l.ResetsAt, l.now) + " (in " + text.Span(l.Left()) + ")"
 	} else {
 		s += "window not started"
 	}
@@ -38,7 +36,7 @@ func (l Limit) Warning() string {
 	case !runsOut:
 		return ""
 	case l.Key == FiveHour:
-		return "runs out about " + text.Clock(at, l.now)
+		return "runs out about " + l.clock.When(at, l.now)
 	case at.YearDay() == l.now.YearDay():
 		return "runs out later today"
 	}
@@ -63,29 +61,4 @@ func (l Limit) Outlook() string {
 		return "is being used too fast"
 	}
 	return "has " + text.Percent(float64(100-text.Whole(l.Used))) + " left"
-}
-
-// String gives credits as money: "EUR 18.75 of 50.00".
-func (c Credits) String() string {
-	s := strconv.FormatFloat(c.Used, 'f', c.Decimals, 64)
-	if c.Currency != "" {
-		s = c.Currency + " " + s
-	}
-	if c.Limit != nil {
-		s += " of " + strconv.FormatFloat(*c.Limit, 'f', c.Decimals, 64)
-	}
-	return s
-}
-
-// String gives context fill as "31%, 124k tokens", or as much of that as is known.
-func (c Context) String() string {
-	switch {
-	case c.Tokens == nil && c.Percent == nil:
-		return "unknown"
-	case c.Tokens == nil:
-		return text.Percent(*c.Percent)
-	case c.Percent == nil:
-		return text.Tokens(*c.Tokens) + " tokens"
-	}
-	return text.Percent(*c.Percent) + ", " + text.Tokens(*c.Tokens) + " tokens"
 }

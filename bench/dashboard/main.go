@@ -24,8 +24,8 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/bench/internal/rig"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
-	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
@@ -124,7 +124,7 @@ func (b *bench) fill() error {
 // read stores the next reading.
 func (b *bench) read() error {
 	b.used = b.used%35 + 1
-	_, err := usage.Open(rig.Env(b.home), config.Default()).RecordReply(fmt.Appendf(nil,
+	_, err := quota.Open(rig.Env(b.home), config.Default()).RecordReply(fmt.Appendf(nil,
 		`{"five_hour":{"utilization":%d,"resets_at":%q},"seven_day":{"utilization":50,"resets_at":%q}}`,
 		b.used, b.resets.Format(time.RFC3339), b.resets.Add(time.Hour).Format(time.RFC3339)), time.Now())
 	return err

@@ -94,11 +94,12 @@ func openGate(env host.Env, store *usage.Store, d time.Duration, all bool) error
 	} else {
 		err = gatestore.Allow(env, store, d)
 	}
+	snap := store.Read(usage.Query{})
 	if err == nil {
 		_, err = fmt.Fprintf(env.Out, "%s is open for %s, until %s. `glidepath allow %s` closes it.\n",
-			gate, text.Span(d), text.Clock(env.Now().Add(d), env.Now()), off)
+			gate, text.Span(d), snap.When(snap.Now.Add(d)), off)
 	}
-	if s := (policy.State{Snapshot: store.Read(usage.Query{})}); err == nil && s.HasCredits() {
+	if s := (policy.State{Snapshot: snap}); err == nil && s.HasCredits() {
 		_, err = fmt.Fprintln(env.Out, policy.CostsMoney)
 	}
 	return err

@@ -19,7 +19,8 @@ func floors() []string {
 		"cmd/internal/hook/dispatch", "cmd/internal/gate/hook", "cmd/internal/gate/mod", "cmd/internal/hook", "cmd/internal/view", "cmd/internal/setup", "cmd/internal/gate/job",
 		"cmd/internal/refresh", "cmd/internal/notify", "cmd/internal/machines", "cmd/internal/gate", "cmd/internal/gate/store",
 		"cmd/internal/gate/policy", "cmd/internal/ledger", "cmd/internal/profile", "cmd/internal/inventory", "cmd/internal/terminal", "cmd/internal/journalfile", "plugin",
-		"tui", "statusline", "internal/wording", "usage", "internal/calendar", "usage/pace", "transcript", "internal",
+		"tui", "internal/demodata", "internal/tuidata", "statusline", "internal/wording", "usage", "internal/quota", "usage/config",
+		"internal/draw", "usage/theme", "internal/calendar", "usage/pace", "transcript", "internal",
 	}
 }
 

@@ -11,14 +11,15 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/cmd/internal/view/journal"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
 func journalCommand(env host.Env) *cobra.Command {
-	open := func() (theme.Look, string) {
+	open := func() (theme.Look, text.Clock, string) {
 		cfg := loadConfig(env)
 		dir, _ := os.Getwd() // without one, the state folder is all there is to find
-		return terminal.Look(env, cfg, env.Out), journalfile.Folder(env, cfg, dir)
+		return terminal.Look(env, cfg, env.Out), cfg.Clock, journalfile.Folder(env, cfg, dir)
 	}
 	cmd := &cobra.Command{
 		Use:     "journal [ID]",
@@ -32,8 +33,8 @@ after ` + "`glidepath install --journal`.",
   glidepath journal 9d9e6eca`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			look, folder := open()
-			return journal.Print(env, look, folder, append(args, "")[0])
+			look, clock, folder := open()
+			return journal.Print(env, look, clock, folder, append(args, "")[0])
 		},
 	}
 	cmd.AddCommand(&cobra.Command{
@@ -42,8 +43,8 @@ after ` + "`glidepath install --journal`.",
 		Example: "  glidepath journal list | head",
 		Args:    noArgs,
 		RunE: func(*cobra.Command, []string) error {
-			look, folder := open()
-			return journal.List(env, look, folder)
+			look, clock, folder := open()
+			return journal.List(env, look, clock, folder)
 		},
 	}, &cobra.Command{
 		Use:                "record",

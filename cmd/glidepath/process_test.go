@@ -20,6 +20,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -155,7 +156,7 @@ func (w *workstation) wantRequests(n int32) {
 // history returns the figures that sessions reported, as they were stored.
 func (w *workstation) history() (used []float64) {
 	_, err := w.store().History(0, func(r usage.Reading) {
-		if r.Source == usage.FromSession {
+		if r.Source == quota.FromSession {
 			used = append(used, r.Used)
 		}
 	})

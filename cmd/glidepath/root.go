@@ -10,7 +10,6 @@ import (
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/state"
-	"github.com/glidepath/glidepath/usage/config"
 )
 
 // The sections of `glidepath help all`.
@@ -88,7 +87,6 @@ func execute(env host.Env, envErr error, args []string) error {
 		if cmd.DisableFlagParsing {
 			return nil
 		}
-		config.Load(env).UseClock()
 		if envErr == nil {
 			catchUpFirst(env, cmd)
 		}

@@ -91,6 +91,9 @@ func PlanOf(kind, tier string) Plan {
 	return map[string]Plan{"pro": Pro, "max": Max, "team": Team, "enterprise": Enterprise}[kind]
 }
 
+// ErrNoLogin means that neither the Keychain nor the credentials file holds a login.
+var ErrNoLogin = errors.New("you are not logged in to a subscription in Claude Code")
+
 // CredentialsPlan returns the plan that the credentials file names.
 func CredentialsPlan(env host.Env) Plan {
 	login := readJSON(CredentialsFile(env)).Get("claudeAiOauth")

@@ -7,6 +7,8 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -134,4 +136,24 @@ func Payload(session string, replies int, figures ...Figure) string {
 		},
 	})
 	return string(data)
+}
+
+// Files describes each file in the home by its size and time, to show that nothing was written.
+// files describes everything under the home, so that any write shows.
+func (m *Machine) Files() map[string]string {
+	all := map[string]string{}
+	err := filepath.WalkDir(m.Home, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := os.Stat(path) // a folder's listing can be out of date on Windows
+		if err == nil {
+			all[path] = fmt.Sprint(info.Size(), info.ModTime())
+		}
+		return err
+	})
+	if err != nil {
+		m.t.Fatal(err)
+	}
+	return all
 }

@@ -11,7 +11,7 @@ import (
 
 func TestSpellings(t *testing.T) {
 	now := time.Date(2026, 12, 25, 22, 0, 0, 0, time.FixedZone("JST", 9*3600))
-	in := func(d time.Duration) string { return Clock(now.Add(d).UTC(), now) }
+	in := func(d time.Duration) string { return Clock("24h").When(now.Add(d).UTC(), now) }
 	for _, c := range [][2]string{
 		{Percent(57.99999999999999), "58%"},
 		{Percent(100 * 299.0 / 300), "99%"},
@@ -39,15 +39,14 @@ func TestSpellings(t *testing.T) {
 }
 
 func TestTheTwelveHourClock(t *testing.T) {
-	UseTwelveHourClock(true)
-	defer UseTwelveHourClock(false)
+	const clock Clock = "12h"
 	now := time.Date(2026, 12, 25, 9, 5, 0, 0, time.UTC)
 	for _, c := range [][2]string{
-		{Clock(now.Add(175*time.Minute-time.Second), now), "12:00pm"},
-		{Clock(now.Add(39*time.Hour), now), "Sun 12:05am"},
-		{TimeOfDay(now), "9:05am"},
-		{Format(now.Add(-time.Second), "Jan 02 15:04"), "Dec 25  9:05am"},
-		{Format(now.Add(13*time.Hour), "Jan 02 15:04"), "Dec 25 10:05pm"},
+		{clock.When(now.Add(175*time.Minute-time.Second), now), "12:00pm"},
+		{clock.When(now.Add(39*time.Hour), now), "Sun 12:05am"},
+		{clock.TimeOfDay(now), "9:05am"},
+		{clock.Format(now.Add(-time.Second), "Jan 02 15:04"), "Dec 25  9:05am"},
+		{clock.Format(now.Add(13*time.Hour), "Jan 02 15:04"), "Dec 25 10:05pm"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

@@ -5,6 +5,7 @@ package wording
 import (
 	"strconv"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -14,17 +15,17 @@ const GoCommand = "/glidepath-go"
 
 // PollTrouble says what keeps polling from working and what to do about it, or
 // returns two empty strings.
-func PollTrouble(p usage.Poll) (what, advice string) {
+func PollTrouble(p quota.Poll) (what, advice string) {
 	switch p.State {
-	case usage.PollRateLimited:
+	case quota.PollRateLimited:
 		return "rate-limited", "glidepath backs off and tries again by itself"
-	case usage.PollRejected:
+	case quota.PollRejected:
 		return "login rejected", "run /login in Claude Code"
-	case usage.PollFailed:
+	case quota.PollFailed:
 		return "poll failed", "check the network or the proxy; glidepath tries again by itself"
-	case usage.PollNoLogin:
+	case quota.PollNoLogin:
 		return "not logged in", "run /login in Claude Code"
-	case usage.PollExpired:
+	case quota.PollExpired:
 		return "login expired", "open Claude Code, which renews it"
 	}
 	return "", ""
@@ -33,7 +34,7 @@ func PollTrouble(p usage.Poll) (what, advice string) {
 // Today says what the day has taken and what it may take, with no full stop:
 //
 //	Today has used 27 points of the week, 12 over its allowance of 15
-func Today(t usage.Today) string {
+func Today(t quota.Today) string {
 	used, allowance := text.Whole(t.Used), text.Whole(t.Allowance)
 	s := "Today has used " + text.Count(used, "point") + " of the week, "
 	switch {
@@ -54,5 +55,5 @@ func Expiring(s usage.Snapshot) string {
 		return ""
 	}
 	week, _ := s.Limit(usage.SevenDay)
-	return "About " + text.Percent(unused) + " of the week will expire unused at " + text.Clock(week.ResetsAt, s.Now)
+	return "About " + text.Percent(unused) + " of the week will expire unused at " + s.When(week.ResetsAt)
 }

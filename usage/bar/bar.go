@@ -12,6 +12,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -23,20 +24,15 @@ type Pair struct {
 	Zone                    pace.Zone
 }
 
-// Ink returns the colour of a zone.
-func Ink(zone pace.Zone) theme.Ink {
-	return [...]theme.Ink{theme.Dim, theme.Green, theme.Yellow, theme.Orange, theme.Red}[zone]
-}
-
 // Budget draws what is used, then what is reserved.
 func (p Pair) Budget(width int, look theme.Look) string {
 	if p.Reserved <= 0 {
-		return blocks(p.Used, width, Ink(p.Zone), "#", look)
+		return blocks(p.Used, width, draw.Ink(p.Zone), "#", look)
 	}
 	// One cell cannot hold both a block and a shade, so the two meet between cells.
 	used := steps(p.Used, width, 1, look)
 	taken := min(max(steps(p.Used+p.Reserved, width, 1, look), used+1), width)
-	return look.On(theme.Track, run(look, Ink(p.Zone), "█", "#", used)+run(look, Ink(p.Zone), "▒", "+", taken-used)+track(look, width-taken))
+	return look.On(theme.Track, draw.Repeat(look, draw.Ink(p.Zone), "█", "#", used)+draw.Repeat(look, draw.Ink(p.Zone), "▒", "+", taken-used)+track(look, width-taken))
 }
 
 // Time draws the part of the window that is gone.
@@ -48,7 +44,7 @@ func (p Pair) Time(width int, look theme.Look) string {
 func blocks(share float64, width int, ink theme.Ink, ascii string, look theme.Look) string {
 	eighths := steps(share, width, 8, look)
 	last := [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
-	filled := strings.Repeat(look.Glyph("█", ascii), eighths/8) + last
+	filled := strings.Repeat(draw.Glyph(look, "█", ascii), eighths/8) + last
 	return look.On(theme.Track, look.Paint(ink, filled)+track(look, width-(eighths+7)/8))
 }
 
@@ -68,7 +64,7 @@ func (p Pair) Folded(width int, look theme.Look) string {
 		return b.String()
 	}
 	budgetEnd, end := (used+1)/2, (max(used, gone)+1)/2
-	return look.On(theme.Track, look.Paint(Ink(p.Zone), stretch(0, budgetEnd))+look.Paint(theme.Time, stretch(budgetEnd, end))+track(look, width-end))
+	return look.On(theme.Track, look.Paint(draw.Ink(p.Zone), stretch(0, budgetEnd))+look.Paint(theme.Time, stretch(budgetEnd, end))+track(look, width-end))
 }
 
 // Ticked draws the budget as a thin bar with a tick where the time is. Unlike
@@ -78,8 +74,8 @@ func (p Pair) Ticked(width int, look theme.Look) string {
 		return ""
 	}
 	used, tick := steps(p.Used, width, 2, look), min(steps(p.Elapsed, width, 1, look), width-1)
-	return stroke(used, tick, Ink(p.Zone), "#", look) + run(look, theme.Time, "╋", "|", 1) +
-		stroke(used-2*(tick+1), width-tick-1, Ink(p.Zone), "#", look)
+	return stroke(used, tick, draw.Ink(p.Zone), "#", look) + draw.Repeat(look, theme.Time, "╋", "|", 1) +
+		stroke(used-2*(tick+1), width-tick-1, draw.Ink(p.Zone), "#", look)
 }
 
 // Thin draws a share that has no time to it, such as context fill.
@@ -90,18 +86,8 @@ func Thin(share float64, width int, ink theme.Ink, look theme.Look) string {
 // stroke draws a thin bar that is heavy for so many half cells, and light from there on.
 func stroke(halves, width int, ink theme.Ink, ascii string, look theme.Look) string {
 	halves = max(min(halves, 2*width), 0)
-	heavy := strings.Repeat(look.Glyph("━", ascii), halves/2) + strings.Repeat("╾", halves%2)
-	return look.Paint(ink, heavy) + run(look, theme.Dim, "─", "-", width-(halves+1)/2)
-}
-
-// Share draws a part of a list against the list's largest, in half cells. It is
-// padded with spaces and has no track, since the empty part is not budget that is left.
-func Share(part, largest float64, width int, ink theme.Ink, look theme.Look) string {
-	halves := 0
-	if part > 0 {
-		halves = int(math.Ceil(min(part/largest, 1) * float64(2*width)))
-	}
-	return run(look, ink, "━", "=", halves/2) + run(look, ink, "╸", "-", halves%2) + run(look, theme.Plain, " ", " ", width-(halves+1)/2)
+	heavy := strings.Repeat(draw.Glyph(look, "━", ascii), halves/2) + strings.Repeat("╾", halves%2)
+	return look.Paint(ink, heavy) + draw.Repeat(look, theme.Dim, "─", "-", width-(halves+1)/2)
 }
 
 // steps rounds a share to steps, of which a cell has perCell. In ASCII the
@@ -119,11 +105,7 @@ func steps(share float64, width, perCell int, look theme.Look) int {
 
 func track(look theme.Look, n int) string {
 	if look.Color(theme.Track) != "" {
-		return run(look, theme.Track, "·", ".", n) // the dots show only in a copy of the text
+		return draw.Repeat(look, theme.Track, "·", ".", n) // the dots show only in a copy of the text
 	}
-	return run(look, theme.Dim, "·", ".", n)
-}
-
-func run(look theme.Look, ink theme.Ink, glyph, ascii string, n int) string {
-	return look.Paint(ink, strings.Repeat(look.Glyph(glyph, ascii), max(n, 0)))
+	return draw.Repeat(look, theme.Dim, "·", ".", n)
 }

@@ -13,31 +13,53 @@ import (
 	"fmt"
 	"reflect"
 	"time"
+
+	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/usage/pace"
 )
 
 // Config is the settings in force. Each is described in settings.
 type Config struct {
 	Layout string
 	ASCII  bool
-	// Clock is "24h" or "12h". It takes effect through UseClock.
-	Clock string
+	// Clock is "24h" or "12h".
+	Clock text.Clock
 	Theme string
 	// Colors replaces single colours of the theme. Each is "", or what theme.Look.With takes.
-	Colors   Colors
+	Colors   struct{ Green, Yellow, Orange, Red, Time, Accent, Dim, Track string }
 	Segments []string
 	// Separator stands between the status line's segments; "" is the theme's own.
 	Separator string
 	// Resets is how the status line gives a reset: "countdown" or "clock".
-	Resets     string
-	Poll       Poll
-	Zones      Zones
-	Week       Week
-	Gate       Gate
-	Hold       Hold
-	Brief      Brief
-	Alerts     Alerts
+	Resets string
+	Poll   struct {
+		Enabled  bool
+		Interval time.Duration
+	}
+	Zones struct {
+		Policy              string
+		Yellow, Orange, Red float64
+		// FixedFiveHour and FixedWeekly are where yellow, orange and red begin.
+		FixedFiveHour, FixedWeekly [3]float64
+	}
+	Week   pace.Week
+	Gate   Gate
+	Hold   Hold
+	Brief  struct{ Prompts string }
+	Alerts struct {
+		Sound   string
+		Events  []string
+		Desktop bool
+		// Command is a program and its arguments, or one item that holds them all.
+		Command []string
+	}
 	JournalDir string
-	Sync       Sync
+	// Sync shares nothing while Dir is empty.
+	Sync struct {
+		Dir, Machine string
+		// Accounts are those to share, each by its name, e-mail address, config folder or key.
+		Accounts []string
+	}
 	// AccountNames names accounts, by e-mail address or config folder in lower case.
 	AccountNames map[string]string
 	// Prices overrides list prices, by model id in lower case.
@@ -51,31 +73,6 @@ type Config struct {
 	segmentsChosen bool
 	// pollFault is the problem that has turned polling off, if one has.
 	pollFault string
-}
-
-// Colors is the part of the [colors] table that names single colours.
-type Colors struct {
-	Green, Yellow, Orange, Red, Time, Accent, Dim, Track string
-}
-
-// Poll is the [poll] table.
-type Poll struct {
-	Enabled  bool
-	Interval time.Duration
-}
-
-// Zones is the [zones] table.
-type Zones struct {
-	Policy              string
-	Yellow, Orange, Red float64
-	// FixedFiveHour and FixedWeekly are where yellow, orange and red begin.
-	FixedFiveHour, FixedWeekly [3]float64
-}
-
-// Week is the [week] table. Its zero value counts every hour of every day.
-type Week struct {
-	Off      [7]bool // by time.Weekday
-	From, To time.Duration
 }
 
 // Gate is the [gate] table.
@@ -93,7 +90,8 @@ type Hold struct {
 	Enabled bool
 	// Keep is the reserve: the points of each limit that unattended work leaves to the person.
 	Keep float64
-	// Max is the longest that work waits for a reset, or Unset.
+	// Max is the longest that work waits for a reset. It is negative where the user gave
+	// none: a job then waits for up to six hours, and other work for as long as it takes.
 	Max time.Duration
 	// Daily keeps unattended work to today's allowance.
 	Daily bool
@@ -103,21 +101,7 @@ type Hold struct {
 	Spare []string
 }
 
-// Unset is Hold.Max where the user gave none. A job then waits for up to six
-// hours, and other work for as long as it takes.
-const Unset time.Duration = -1
-
-// Brief is the [brief] table.
-type Brief struct{ Prompts string }
-
-// Alerts is the [alerts] table.
-type Alerts struct {
-	Sound   string
-	Events  []string
-	Desktop bool
-	// Command is a program and its arguments, or one item that holds them all.
-	Command []string
-}
+const unset time.Duration = -1
 
 // Price is in US dollars per million tokens. A part that the file does not give is nil.
 type Price struct {
@@ -140,24 +124,23 @@ func (p Problem) String() string {
 
 // Default returns the settings of a user without a config file.
 func Default() Config {
-	return Config{
+	c := Config{
 		Layout:   "stacked",
 		Clock:    "24h",
 		Theme:    "default",
 		Resets:   "countdown",
 		Segments: []string{"model", "folder", "branch", "five_hour", "seven_day", "model_caps", "credits", "context", "today", "zone"},
-		Poll:     Poll{Enabled: true, Interval: 5 * time.Minute},
-		Zones: Zones{
-			Policy: "pace", Yellow: 70, Orange: 50, Red: 10,
-			FixedFiveHour: [3]float64{50, 80, 90}, FixedWeekly: [3]float64{80, 90, 95},
-		},
-		Gate:   Gate{Mode: "enforce", ColdPrompt: 5},
-		Hold:   Hold{Enabled: true, Keep: 3, Max: Unset},
-		Brief:  Brief{Prompts: "changes"},
-		Alerts: Alerts{Events: alertEvents(), Desktop: true},
+		Gate:     Gate{Mode: "enforce", ColdPrompt: 5},
+		Hold:     Hold{Enabled: true, Keep: 3, Max: unset},
 
 		complete: true,
 	}
+	c.Poll.Enabled, c.Poll.Interval = true, 5*time.Minute
+	c.Zones.Policy, c.Zones.Yellow, c.Zones.Orange, c.Zones.Red = "pace", 70, 50, 10
+	c.Zones.FixedFiveHour, c.Zones.FixedWeekly = [3]float64{50, 80, 90}, [3]float64{80, 90, 95}
+	c.Brief.Prompts = "changes"
+	c.Alerts.Events, c.Alerts.Desktop = alertEvents(), true
+	return c
 }
 
 // OrDefault returns c with the default in each part that was left zero, so that

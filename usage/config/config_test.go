@@ -47,7 +47,7 @@ func TestWhatIsPrintedReadsBack(t *testing.T) {
 		}
 	}
 	c := Parse([]byte(everything))
-	if c.Poll != (Poll{false, 90 * time.Minute}) || c.Week.From != 22*time.Hour+30*time.Minute || c.Week.Off[time.Thursday] ||
+	if c.Poll.Enabled || c.Poll.Interval != 90*time.Minute || c.Week.From != 22*time.Hour+30*time.Minute || c.Week.Off[time.Thursday] ||
 		c.Theme != "colorblind" || *c.Prices["claude-new-1.5"].Output != 0 || c.Prices["claude-new-1.5"].CacheRead != nil {
 		t.Errorf("got %+v", c)
 	}
@@ -141,7 +141,9 @@ func TestAZeroPartTakesItsDefaultUnlessItWasChosen(t *testing.T) {
 	if got := (Config{}).OrDefault(); !reflect.DeepEqual(got, Default()) {
 		t.Errorf("the zero Config gave %+v", got)
 	}
-	if got := (Config{Layout: "compact", Zones: Zones{Policy: "fixed"}}).OrDefault(); got.Layout != "compact" || got.Zones.Policy != "fixed" || got.Zones.FixedWeekly[2] != 95 {
+	part := Config{Layout: "compact"}
+	part.Zones.Policy = "fixed"
+	if got := part.OrDefault(); got.Layout != "compact" || got.Zones.Policy != "fixed" || got.Zones.FixedWeekly[2] != 95 {
 		t.Errorf("a partial Config gave %+v", got)
 	}
 	if got := Parse([]byte(`hold = { enabled = false, keep = 0, max = "0" }`)).OrDefault(); !reflect.ValueOf(got.Hold).IsZero() {

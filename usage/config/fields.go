@@ -141,16 +141,16 @@ func duration(p *time.Duration, least, most time.Duration) field {
 	return f
 }
 
-// durationOrUnset is a duration from 0 on, or "" for Unset.
+// durationOrUnset is a duration from 0 on, or "" for unset.
 func durationOrUnset(p *time.Duration, most time.Duration) field {
 	f := duration(p, 0, most)
 	return field{f.want + `, or ""`, func(value any) bool {
 		if value == "" {
-			*p = Unset
+			*p = unset
 		}
 		return value == "" || f.set(value)
 	}, func() any {
-		if *p == Unset {
+		if *p == unset {
 			return ""
 		}
 		return f.get()

@@ -7,22 +7,18 @@ import (
 	"path/filepath"
 
 	"github.com/glidepath/glidepath/internal/host"
-	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
 const maxFile = 1 << 20 // bytes
 
-// Current returns the settings of the user who runs this program, and applies
-// their clock as UseClock does.
+// Current returns the settings of the user who runs this program.
 func Current() Config {
 	env, _ := host.System() // the settings do not depend on the time
-	c := Load(env)
-	c.UseClock()
-	return c
+	return Load(env)
 }
 
-// Load returns the settings in env's config file. It changes nothing in the process.
+// Load returns the settings in env's config file.
 func Load(env host.Env) Config { return read(env.ConfigFile()) }
 
 func read(path string) Config {
@@ -57,10 +53,6 @@ func unusable(row int, message string) Config {
 	c.Poll.Enabled, c.pollFault = false, c.Problems[0].String()
 	return c
 }
-
-// UseClock makes every glidepath package in this process write times of day on
-// c's clock, as a time zone applies to a whole process. A program calls it once, as it starts.
-func (c Config) UseClock() { text.UseTwelveHourClock(c.Clock == "12h") }
 
 // Look is Style for glidepath's own commands. NO_COLOR overrules color.
 func (c Config) Look(env host.Env, color bool) theme.Look {

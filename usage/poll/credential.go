@@ -24,9 +24,6 @@ const (
 	lacksScope = "the login lacks the scope " + usageScope + ", as one from `claude setup-token` does"
 )
 
-// ErrNoLogin means that neither the Keychain nor the credentials file holds a login.
-var ErrNoLogin = errors.New("you are not logged in to a subscription in Claude Code")
-
 // Login describes the credential that a poll uses. It holds no secret.
 type Login struct {
 	// Where is "Keychain", or the path of the credentials file.
@@ -93,7 +90,7 @@ func (p *Poller) credential() (credential, error) {
 	case errors.Is(fileErr, fs.ErrPermission):
 		return credential{}, errors.New("no permission to read .credentials.json")
 	}
-	return credential{}, cmp.Or(keychainErr, ErrNoLogin)
+	return credential{}, cmp.Or(keychainErr, claudecode.ErrNoLogin)
 }
 
 // parseCredential returns a credential without a token for a store that is cut

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/wording"
-	"github.com/glidepath/glidepath/usage"
 )
 
 // noLogins are what a store holds when it holds no login.
@@ -28,10 +28,10 @@ func TestNoLogin(t *testing.T) {
 	r := newRig(t)
 	for _, contents := range noLogins() {
 		r.Write(credentialsFile, contents)
-		r.want(usage.PollNoLogin, time.Minute, 0)
+		r.want(quota.PollNoLogin, time.Minute, 0)
 	}
 	r.Write(credentialsFile, login("first-token"))
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 }
 
 func TestFileAsItMayBeSaved(t *testing.T) {
@@ -45,7 +45,7 @@ func TestFileAsItMayBeSaved(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.Write(credentialsFile, contents)
-			r.want(usage.PollOK, 5*time.Minute, 1)
+			r.want(quota.PollOK, 5*time.Minute, 1)
 			r.wantToken("token")
 		})
 	}
@@ -55,7 +55,7 @@ func TestExpiredTokenIsNeitherSentNorRenewed(t *testing.T) {
 	r := newRig(t)
 	expired := loginUntil("first-token", r.Now.Add(-time.Hour))
 	path := r.Write(credentialsFile, expired)
-	if what, _ := wording.PollTrouble(r.want(usage.PollExpired, time.Minute, 0)); what != "login expired" {
+	if what, _ := wording.PollTrouble(r.want(quota.PollExpired, time.Minute, 0)); what != "login expired" {
 		t.Errorf("the trouble is %q", what)
 	}
 	if after, _ := os.ReadFile(path); string(after) != expired {
@@ -63,14 +63,14 @@ func TestExpiredTokenIsNeitherSentNorRenewed(t *testing.T) {
 	}
 
 	r.Write(credentialsFile, login("second-token"))
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 	r.wantToken("second-token")
 }
 
 func TestMissingScopeCostsNoRequest(t *testing.T) {
 	r := newRig(t)
 	r.Write(credentialsFile, `{"claudeAiOauth": {"accessToken": "token", "scopes": ["user:inference"]}}`)
-	if got := r.want(usage.PollRejected, 6*time.Hour, 0); !strings.Contains(got.Detail, "user:profile") {
+	if got := r.want(quota.PollRejected, 6*time.Hour, 0); !strings.Contains(got.Detail, "user:profile") {
 		t.Errorf("the cause is given as %q", got.Detail)
 	}
 }
@@ -78,14 +78,14 @@ func TestMissingScopeCostsNoRequest(t *testing.T) {
 func TestFileFollowsTheVariables(t *testing.T) {
 	r := newRig(t)
 	r.Vars["CLAUDE_CONFIG_DIR"] = filepath.Join(r.Home, "work")
-	r.want(usage.PollNoLogin, time.Minute, 0) // the default folder's login is another account's
+	r.want(quota.PollNoLogin, time.Minute, 0) // the default folder's login is another account's
 	r.Write("work/.credentials.json", login("work-token"))
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 	r.wantToken("work-token")
 
 	r.later(5 * time.Minute)
 	r.Vars["CLAUDE_SECURESTORAGE_CONFIG_DIR"] = filepath.Dir(r.Write("vault/.credentials.json", login("vault-token")))
-	r.want(usage.PollOK, 5*time.Minute, 2)
+	r.want(quota.PollOK, 5*time.Minute, 2)
 	r.wantToken("vault-token")
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -100,7 +101,7 @@ func (p *Poller) judge(answer reply, backoff time.Duration) outcome {
 	case answer.status == http.StatusTooManyRequests:
 		backoff = min(max(2*backoff, afterFailure), longestBackoff)
 		wait := max(backoff, retryAfter(answer.header.Get("Retry-After"), p.env.Now()))
-		return outcome{state: usage.PollRateLimited, detail: answered, wait: wait, backoff: backoff}
+		return outcome{state: quota.PollRateLimited, detail: answered, wait: wait, backoff: backoff}
 	case answer.status == http.StatusForbidden && strings.Contains(string(answer.body), usageScope):
 		return rejected(lacksScope)
 	case answer.status == http.StatusUnauthorized, answer.status == http.StatusForbidden:
@@ -115,7 +116,7 @@ func (p *Poller) judge(answer reply, backoff time.Duration) outcome {
 	case usage.Open(p.env, p.cfg).Account.Key != p.store.Account.Key:
 		return failed("the login changed during the poll")
 	}
-	return outcome{state: usage.PollOK, wait: p.cfg.Poll.Interval}
+	return outcome{state: quota.PollOK, wait: p.cfg.Poll.Interval}
 }
 
 // retryAfter reads the header as seconds or as a date. Anything else is no wait.

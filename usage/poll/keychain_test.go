@@ -17,6 +17,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/keychain"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
@@ -119,7 +120,7 @@ func TestKeychainComesFirstAndTheFileAfterIt(t *testing.T) {
 		r.withKeychain()
 		r.Write("keychain/"+plainItem, item)
 		r.Write("keychain/Claude Code-credentials/other", `{"mcpOAuth": {}}`)
-		r.want(usage.PollOK, 5*time.Minute, 1)
+		r.want(quota.PollOK, 5*time.Minute, 1)
 		r.wantToken(token)
 		r.wantAsked(plainItem)
 	}
@@ -129,13 +130,13 @@ func TestKeychainAloneSaysWhatIsWrong(t *testing.T) {
 	r := newRig(t)
 	r.withKeychain()
 	r.Write(credentialsFile, "")
-	r.want(usage.PollNoLogin, time.Minute, 0)
+	r.want(quota.PollNoLogin, time.Minute, 0)
 	r.Write("keychain/"+plainItem, "locked")
-	if got := r.want(usage.PollNoLogin, time.Minute, 0); !strings.Contains(got.Detail, "locked") {
+	if got := r.want(quota.PollNoLogin, time.Minute, 0); !strings.Contains(got.Detail, "locked") {
 		t.Errorf("the cause is given as %q", got.Detail)
 	}
 	r.Write("keychain/"+plainItem, loginUntil("token", r.Now))
-	r.want(usage.PollExpired, time.Minute, 0)
+	r.want(quota.PollExpired, time.Minute, 0)
 }
 
 func TestAnotherFolderNeverGetsThePlainItem(t *testing.T) {
@@ -143,7 +144,7 @@ func TestAnotherFolderNeverGetsThePlainItem(t *testing.T) {
 	r.withKeychain()
 	r.Write("keychain/"+plainItem, login("personal-token"))
 	r.Vars["CLAUDE_CONFIG_DIR"] = filepath.Join(r.Home, ".claude-work")
-	r.want(usage.PollNoLogin, time.Minute, 0)
+	r.want(quota.PollNoLogin, time.Minute, 0)
 	r.wantAsked(keychainService(r.Env()) + "/sam")
 }
 
@@ -211,10 +212,10 @@ func TestHungKeychainGetsOneChildWhichIsEnded(t *testing.T) {
 	for range 10 {
 		usage.Open(env, r.cfg).Snapshot(usage.Query{})
 	}
-	testkit.Await(t, "the attempt to fail", func() bool { return r.store().Schedule().State == usage.PollFailed })
+	testkit.Await(t, "the attempt to fail", func() bool { return (*quota.Store)(r.store()).Schedule().State == quota.PollFailed })
 
 	// Nor is there another before its time, since each can raise a dialog.
-	if got := r.want(usage.PollFailed, 5*time.Minute, 0); !strings.Contains(got.Detail, "Keychain") {
+	if got := r.want(quota.PollFailed, 5*time.Minute, 0); !strings.Contains(got.Detail, "Keychain") {
 		t.Errorf("the cause is given as %q", got.Detail)
 	}
 	if asked := r.asked(); len(asked) > 1 {

@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
-	"github.com/glidepath/glidepath/usage"
 )
 
 func settingsWith(name, value string) string {
@@ -144,17 +144,17 @@ func TestExtraAuthorities(t *testing.T) {
 	r := newRig(t)
 	_, authority := r.overTLS()
 	r.Vars["NODE_EXTRA_CA_CERTS"] = authority + ".missing"
-	if got := r.want(usage.PollFailed, 5*time.Minute, 0); !strings.Contains(got.Detail, "NODE_EXTRA_CA_CERTS") {
+	if got := r.want(quota.PollFailed, 5*time.Minute, 0); !strings.Contains(got.Detail, "NODE_EXTRA_CA_CERTS") {
 		t.Errorf("the cause is given as %q", got.Detail)
 	}
 	r.later(5 * time.Minute)
 	r.Write(".claude/settings.json", settingsWith("NODE_EXTRA_CA_CERTS", authority))
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 }
 
 func TestEndpointIsDown(t *testing.T) {
 	r := newRig(t)
 	server, _ := r.overTLS()
 	server.Close()
-	r.want(usage.PollFailed, 5*time.Minute, 0)
+	r.want(quota.PollFailed, 5*time.Minute, 0)
 }

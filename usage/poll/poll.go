@@ -20,6 +20,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/keychain"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -40,29 +41,29 @@ const timeout = 10 * time.Second
 type Poller struct {
 	env     host.Env
 	cfg     config.Config
-	store   *usage.Store
+	store   *quota.Store
 	timeout time.Duration
 }
 
 // New returns a Poller for the store of the account that the client is logged in to.
 func New(env host.Env, cfg config.Config, store *usage.Store) *Poller {
-	return &Poller{env: env, cfg: cfg.OrDefault(), store: store, timeout: timeout}
+	return &Poller{env: env, cfg: cfg.OrDefault(), store: (*quota.Store)(store), timeout: timeout}
 }
 
 // An outcome is how an attempt went, and how long the next one waits.
 type outcome struct {
-	state   usage.PollState
+	state   quota.PollState
 	detail  string
 	wait    time.Duration
 	backoff time.Duration
 }
 
 func failed(detail string) outcome {
-	return outcome{state: usage.PollFailed, detail: detail, wait: afterFailure}
+	return outcome{state: quota.PollFailed, detail: detail, wait: afterFailure}
 }
 
 func rejected(detail string) outcome {
-	return outcome{state: usage.PollRejected, detail: detail, wait: afterRejection}
+	return outcome{state: quota.PollRejected, detail: detail, wait: afterRejection}
 }
 
 // Run polls if a poll is due, and returns the schedule as it is then. tried is
@@ -71,7 +72,7 @@ func rejected(detail string) outcome {
 //
 // A poll that went wrong shows in the schedule's State. An error means that the
 // state folder could not be used.
-func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
+func (p *Poller) Run() (schedule quota.Poll, tried bool, err error) {
 	unlock, err := p.lock()
 	if err != nil {
 		return schedule, false, err
@@ -84,9 +85,9 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 	switch {
 	case err != nil && early && !aboutLogin(saved.State):
 		// Turning polling off and on again must not cut a wait short.
-		return usage.Poll{State: usage.PollOff, Detail: err.Error()}, true, nil
+		return quota.Poll{State: quota.PollOff, Detail: err.Error()}, true, nil
 	case err != nil:
-		return p.record(saved, outcome{state: usage.PollOff, detail: err.Error(), wait: afterNoRequest})
+		return p.record(saved, outcome{state: quota.PollOff, detail: err.Error(), wait: afterNoRequest})
 	case early && !aboutLogin(saved.State):
 		return saved, false, nil
 	}
@@ -99,10 +100,10 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 		next.LastAt = p.env.Now().UTC() // by which a clock that is set back is noticed
 		return p.record(next, failed(err.Error()))
 	case err != nil:
-		return p.record(next, outcome{state: usage.PollNoLogin, detail: err.Error(), wait: afterNoRequest})
+		return p.record(next, outcome{state: quota.PollNoLogin, detail: err.Error(), wait: afterNoRequest})
 	case found.Expired(p.env.Now()):
-		return p.record(next, outcome{state: usage.PollExpired, detail: "the token is past its expiry", wait: afterNoRequest})
-	case early && saved.State == usage.PollRejected && saved.Login == next.Login:
+		return p.record(next, outcome{state: quota.PollExpired, detail: "the token is past its expiry", wait: afterNoRequest})
+	case early && saved.State == quota.PollRejected && saved.Login == next.Login:
 		return saved, false, nil
 	case !found.ReadsUsage():
 		return p.record(next, rejected(lacksScope))
@@ -112,8 +113,8 @@ func (p *Poller) Run() (schedule usage.Poll, tried bool, err error) {
 
 // aboutLogin reports whether a state ends when the login or the config changes,
 // rather than at its time.
-func aboutLogin(s usage.PollState) bool {
-	return s == usage.PollNoLogin || s == usage.PollExpired || s == usage.PollRejected || s == usage.PollOff
+func aboutLogin(s quota.PollState) bool {
+	return s == quota.PollNoLogin || s == quota.PollExpired || s == quota.PollRejected || s == quota.PollOff
 }
 
 // lock keeps an account to one attempt, and so one Keychain child, at a time.
@@ -123,7 +124,7 @@ func (p *Poller) lock() (unlock func(), err error) {
 }
 
 // request makes the one request of an attempt, and stores what came of it.
-func (p *Poller) request(next usage.Poll, endpoint, token string) (usage.Poll, bool, error) {
+func (p *Poller) request(next quota.Poll, endpoint, token string) (quota.Poll, bool, error) {
 	// If this process dies, the schedule stands as after a failure.
 	next.LastAt = p.env.Now().UTC()
 	next.NextAt = next.LastAt.Add(max(afterFailure, next.Backoff))
@@ -141,7 +142,7 @@ func (p *Poller) request(next usage.Poll, endpoint, token string) (usage.Poll, b
 	} else {
 		result = p.judge(answer, next.Backoff)
 	}
-	if result.state == usage.PollOK {
+	if result.state == quota.PollOK {
 		reported, err := p.store.RecordReply(answer.body, next.LastAt)
 		if err != nil {
 			return next, true, err
@@ -155,7 +156,7 @@ func (p *Poller) request(next usage.Poll, endpoint, token string) (usage.Poll, b
 }
 
 // record stores how an attempt went.
-func (p *Poller) record(next usage.Poll, result outcome) (usage.Poll, bool, error) {
+func (p *Poller) record(next quota.Poll, result outcome) (quota.Poll, bool, error) {
 	next.State, next.Detail, next.NextAt = result.state, result.detail, p.env.Now().UTC().Add(result.wait)
 	return next, true, p.store.SetSchedule(next)
 }

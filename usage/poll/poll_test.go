@@ -11,30 +11,31 @@ import (
 
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 )
 
 func TestSuccess(t *testing.T) {
 	r := newRig(t)
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 	r.wantUsed("[12 96 100]")
 	r.wantToken("first-token")
 	request := r.requests[0]
 	if request.Method != http.MethodGet || request.UserAgent() != "glidepath/"+host.Version() {
 		t.Errorf("the request is a %s by %q", request.Method, request.UserAgent())
 	}
-	if plan := r.store().Schedule().Plan; plan != claudecode.Max5x {
+	if plan := (*quota.Store)(r.store()).Schedule().Plan; plan != claudecode.Max5x {
 		t.Errorf("the plan is %q", plan)
 	}
 
 	// Not even a new token brings the next poll forward.
 	r.Write(credentialsFile, login("second-token"))
 	r.later(5*time.Minute - time.Second)
-	r.want(usage.PollOK, time.Second, 1)
+	r.want(quota.PollOK, time.Second, 1)
 	r.later(time.Second)
 	r.cfg.Poll.Interval = 3 * time.Minute
-	r.want(usage.PollOK, 3*time.Minute, 2)
+	r.want(quota.PollOK, 3*time.Minute, 2)
 }
 
 func TestManyAtOnceMakeOneRequest(t *testing.T) {
@@ -43,7 +44,7 @@ func TestManyAtOnceMakeOneRequest(t *testing.T) {
 	for range 25 {
 		p := r.poller()
 		all.Go(func() {
-			if schedule, _, err := p.Run(); err != nil || schedule.State != usage.PollOK {
+			if schedule, _, err := p.Run(); err != nil || schedule.State != quota.PollOK {
 				t.Errorf("the state is %q, with error %v", schedule.State, err)
 			}
 		})
@@ -55,14 +56,14 @@ func TestManyAtOnceMakeOneRequest(t *testing.T) {
 func TestNextAttemptIsStoredBeforeTheRequest(t *testing.T) {
 	r := newRig(t)
 	os.Remove(r.Write(credentialsFile, ""))
-	r.want(usage.PollNoLogin, time.Minute, 0)
+	r.want(quota.PollNoLogin, time.Minute, 0)
 	r.Write(credentialsFile, login("first-token"))
-	during, store := make(chan usage.Poll, 1), r.store()
-	r.handle(func(http.ResponseWriter, *http.Request) { during <- store.Schedule() })
+	during, store := make(chan quota.Poll, 1), r.store()
+	r.handle(func(http.ResponseWriter, *http.Request) { during <- (*quota.Store)(store).Schedule() })
 	r.run()
 
 	// As if the process had been killed there.
-	if err := store.SetSchedule(<-during); err != nil {
+	if err := (*quota.Store)(store).SetSchedule(<-during); err != nil {
 		t.Fatal(err)
 	}
 	r.want("", 5*time.Minute, 1)
@@ -72,16 +73,16 @@ func TestBackoffDoublesWhile429sGoOn(t *testing.T) {
 	r := newRig(t)
 	r.answer(http.StatusTooManyRequests, "22-error-429.json")
 	for i, minutes := range []time.Duration{5, 10, 20, 40, 80, 120, 120} {
-		r.want(usage.PollRateLimited, minutes*time.Minute, i+1)
+		r.want(quota.PollRateLimited, minutes*time.Minute, i+1)
 		r.later(minutes*time.Minute - time.Second)
-		r.want(usage.PollRateLimited, time.Second, i+1)
+		r.want(quota.PollRateLimited, time.Second, i+1)
 		r.later(time.Second)
 	}
 	r.answer(http.StatusOK, goodReply)
-	r.want(usage.PollOK, 5*time.Minute, 8)
+	r.want(quota.PollOK, 5*time.Minute, 8)
 	r.later(5 * time.Minute)
 	r.answer(http.StatusTooManyRequests, "22-error-429.json")
-	r.want(usage.PollRateLimited, 5*time.Minute, 9)
+	r.want(quota.PollRateLimited, 5*time.Minute, 9)
 }
 
 func TestRetryAfter(t *testing.T) {
@@ -102,7 +103,7 @@ func TestRetryAfter(t *testing.T) {
 		t.Run(header, func(t *testing.T) {
 			r := newRig(t)
 			r.answer(http.StatusTooManyRequests, "22-error-429.json", "Retry-After", header)
-			r.want(usage.PollRateLimited, wait, 1)
+			r.want(quota.PollRateLimited, wait, 1)
 		})
 	}
 }
@@ -119,7 +120,7 @@ func TestNothingCutsA429Short(t *testing.T) {
 		func() { r.Write(credentialsFile, login("third-token")) },
 	} {
 		change()
-		r.want(usage.PollRateLimited, 30*time.Minute, 1)
+		r.want(quota.PollRateLimited, 30*time.Minute, 1)
 	}
 }
 
@@ -128,18 +129,18 @@ func TestRejection(t *testing.T) {
 		t.Run(sample, func(t *testing.T) {
 			r := newRig(t)
 			r.answer(status, sample)
-			got := r.want(usage.PollRejected, 6*time.Hour, 1)
+			got := r.want(quota.PollRejected, 6*time.Hour, 1)
 			if strings.Contains(got.Detail, usageScope) != strings.Contains(sample, "scope") {
 				t.Errorf("the cause is given as %q", got.Detail)
 			}
 			r.later(5 * time.Hour)
-			r.want(usage.PollRejected, time.Hour, 1)
+			r.want(quota.PollRejected, time.Hour, 1)
 			r.later(time.Hour)
-			r.want(usage.PollRejected, 6*time.Hour, 2)
+			r.want(quota.PollRejected, 6*time.Hour, 2)
 
 			r.Write(credentialsFile, login("second-token"))
 			r.answer(http.StatusOK, goodReply)
-			r.want(usage.PollOK, 5*time.Minute, 3)
+			r.want(quota.PollOK, 5*time.Minute, 3)
 			r.wantToken("second-token")
 		})
 	}
@@ -175,13 +176,13 @@ func TestFailuresChangeNoReading(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			r.want(usage.PollOK, 5*time.Minute, 1)
+			r.want(quota.PollOK, 5*time.Minute, 1)
 			r.later(5 * time.Minute)
 			c.set(r)
-			if got := r.want(usage.PollFailed, 5*time.Minute, 2); !strings.Contains(got.Detail, c.detail) {
+			if got := r.want(quota.PollFailed, 5*time.Minute, 2); !strings.Contains(got.Detail, c.detail) {
 				t.Errorf("the cause is given as %q, want %q", got.Detail, c.detail)
 			}
-			r.want(usage.PollFailed, 5*time.Minute, 2)
+			r.want(quota.PollFailed, 5*time.Minute, 2)
 			r.wantUsed("[12 96 100]")
 		})
 	}
@@ -198,7 +199,7 @@ func TestSilenceIsAFailure(t *testing.T) {
 				}
 				<-request.Context().Done()
 			})
-			if got := r.run(); got.State != usage.PollFailed || !strings.Contains(got.Detail, "did not answer") {
+			if got := r.run(); got.State != quota.PollFailed || !strings.Contains(got.Detail, "did not answer") {
 				t.Errorf("the state is %q: %s", got.State, got.Detail)
 			}
 		})
@@ -207,11 +208,11 @@ func TestSilenceIsAFailure(t *testing.T) {
 
 func TestReplyWithoutLimitsChangesNoReading(t *testing.T) {
 	r := newRig(t)
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 	for i, sample := range []string{"13-all-null.json", "18-empty-object.json"} {
 		r.later(5 * time.Minute)
 		r.answer(http.StatusOK, sample)
-		r.want(usage.PollOK, 5*time.Minute, 2+i)
+		r.want(quota.PollOK, 5*time.Minute, 2+i)
 		r.wantUsed("[12 96 100]")
 	}
 }
@@ -219,9 +220,9 @@ func TestReplyWithoutLimitsChangesNoReading(t *testing.T) {
 func TestClockSetBack(t *testing.T) {
 	r := newRig(t)
 	r.later(24 * time.Hour)
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 	r.Now = testkit.Noon()
-	r.want(usage.PollOK, 5*time.Minute, 2)
+	r.want(quota.PollOK, 5*time.Minute, 2)
 	r.wantUsed("[12 96 100]")
 }
 
@@ -229,7 +230,7 @@ func TestOff(t *testing.T) {
 	r := newRig(t)
 	r.withKeychain()
 	r.cfg.Poll.Enabled = false
-	if got := r.want(usage.PollOff, time.Minute, 0); got.Login != "" {
+	if got := r.want(quota.PollOff, time.Minute, 0); got.Login != "" {
 		t.Error("the token was read")
 	}
 	if _, err := r.poller().Login(); !errors.Is(err, ErrOff) {
@@ -238,7 +239,7 @@ func TestOff(t *testing.T) {
 	r.wantAsked()
 
 	r.cfg.Poll.Enabled = true
-	r.want(usage.PollOK, 5*time.Minute, 1)
+	r.want(quota.PollOK, 5*time.Minute, 1)
 }
 
 func TestOnlyLoopbackReplacesTheEndpoint(t *testing.T) {
@@ -259,7 +260,7 @@ func TestOnlyLoopbackReplacesTheEndpoint(t *testing.T) {
 		"http://127.0.0.1\\@usage.invalid/x": false,
 	} {
 		r.Vars["GLIDEPATH_USAGE_URL"] = address
-		if got := r.run().State; (got != usage.PollOff) != allowed {
+		if got := r.run().State; (got != quota.PollOff) != allowed {
 			t.Errorf("with %s, the state is %q", address, got)
 		}
 	}
@@ -269,12 +270,12 @@ func TestAnotherOrganizationsReply(t *testing.T) {
 	r := newRig(t)
 	r.Write(".claude.json", account("sam", "home"))
 	r.answer(http.StatusOK, goodReply, "anthropic-organization-id", "work")
-	r.want(usage.PollRejected, 6*time.Hour, 1)
+	r.want(quota.PollRejected, 6*time.Hour, 1)
 	r.wantUsed("[]")
 
 	r.Write(credentialsFile, login("second-token"))
 	r.answer(http.StatusOK, goodReply, "anthropic-organization-id", "home")
-	r.want(usage.PollOK, 5*time.Minute, 2)
+	r.want(quota.PollOK, 5*time.Minute, 2)
 	r.wantUsed("[12 96 100]")
 	newSession := usage.Query{Event: &usage.Event{SessionID: "new"}}
 	if limits := r.store().Read(newSession).Limits; len(limits) != 3 {
@@ -285,7 +286,7 @@ func TestAnotherOrganizationsReply(t *testing.T) {
 	r.Now = r.Now.Add(5 * time.Minute)
 	r.Write(credentialsFile, login("third-token"))
 	r.answer(http.StatusOK, goodReply, "anthropic-organization-id", "work")
-	r.want(usage.PollRejected, 6*time.Hour, 3)
+	r.want(quota.PollRejected, 6*time.Hour, 3)
 	if limits := r.store().Read(newSession).Limits; len(limits) > 0 {
 		t.Errorf("a new session is still bound by %v", limits)
 	}

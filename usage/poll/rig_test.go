@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/keychain"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -109,7 +110,7 @@ func (r *rig) poller() *Poller {
 
 func (r *rig) later(d time.Duration) { r.Now = r.Now.Add(d) }
 
-func (r *rig) run() usage.Poll {
+func (r *rig) run() quota.Poll {
 	r.t.Helper()
 	schedule, _, err := r.poller().Run()
 	if err != nil {
@@ -120,10 +121,10 @@ func (r *rig) run() usage.Poll {
 
 // want runs a poll, and checks the stored state, the wait for the next attempt
 // and the number of requests so far.
-func (r *rig) want(state usage.PollState, wait time.Duration, requests int) usage.Poll {
+func (r *rig) want(state quota.PollState, wait time.Duration, requests int) quota.Poll {
 	r.t.Helper()
 	r.run()
-	got := r.store().Schedule()
+	got := (*quota.Store)(r.store()).Schedule()
 	if got.State != state || got.NextAt.Sub(r.Now) != wait {
 		r.t.Fatalf("the state is %q (%s), next in %v; want %q, next in %v", got.State, got.Detail, got.NextAt.Sub(r.Now), state, wait)
 	}

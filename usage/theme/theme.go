@@ -81,7 +81,7 @@ func (l Look) OnBackground(dark bool) Look {
 // 256-colour palette, such as "208", or "#rrggbb". Anything else changes
 // nothing, and a look without colours stays without.
 func (l Look) With(ink Ink, color string) Look {
-	if l.Colored() && IsColor(color) {
+	if l.palette[Green] != "" && IsColor(color) {
 		l.palette[ink], l.neutral[ink] = color, false
 	}
 	return l
@@ -96,9 +96,6 @@ func IsColor(color string) bool {
 	_, err := strconv.ParseUint(color, 10, 8)
 	return err == nil
 }
-
-// Colored reports whether the look uses escape sequences at all.
-func (l Look) Colored() bool { return l.palette[Green] != "" }
 
 // Color returns an ink's index in the 256-colour palette, the "#rrggbb" that
 // With gave it, or "" for none.
@@ -128,34 +125,4 @@ func parameters(color string) string {
 	rgb, _ := strconv.ParseUint(color[1:], 16, 24) // With has checked it
 	part := func(shift int) string { return ";" + strconv.Itoa(int(rgb>>shift&0xff)) }
 	return "2" + part(16) + part(8) + part(0)
-}
-
-// Bold colours s and makes it bold.
-func (l Look) Bold(ink Ink, s string) string {
-	if s == "" || !l.Colored() {
-		return s
-	}
-	return "\x1b[1m" + l.Paint(ink, s) + "\x1b[22m"
-}
-
-// Glyph picks between a Unicode glyph and its ASCII stand-in.
-func (l Look) Glyph(unicode, ascii string) string {
-	if l.ASCII {
-		return ascii
-	}
-	return unicode
-}
-
-// Separator is what stands between the parts of a row.
-func (l Look) Separator() string { return l.Paint(Dim, l.Glyph(" · ", " | ")) }
-
-// Ellipsis ends text that was cut.
-func (l Look) Ellipsis() string { return l.Glyph("…", "~") }
-
-// Faint colours s and tones it down, for the area under a curve.
-func (l Look) Faint(ink Ink, s string) string {
-	if s == "" || !l.Colored() {
-		return s
-	}
-	return "\x1b[2m" + l.Paint(ink, s) + "\x1b[22m"
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -73,7 +74,7 @@ func History(env host.Env, span time.Duration) error {
 		for start := now.Add(-span); start.Before(now); start = start.Add(key.Length()) {
 			for used := range steps + 1 {
 				if at := start.Add(key.Length() / (steps + 1) * time.Duration(used)); at.Before(now) {
-					readings = append(readings, usage.Reading{Key: key, Used: float64(used), At: at, ResetsAt: start.Add(key.Length()), Source: usage.FromSession})
+					readings = append(readings, usage.Reading{Key: key, Used: float64(used), At: at, ResetsAt: start.Add(key.Length()), Source: quota.FromSession})
 				}
 			}
 		}

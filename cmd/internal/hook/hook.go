@@ -46,9 +46,7 @@ func Run(env host.Env, name string, args []string, command func(Invocation) erro
 
 	payload, err := readPayload(env.In)
 	state.LogFault(env, name, err)
-	cfg := config.Load(env)
-	cfg.UseClock() // Run is the entry point of a hook's process.
-	state.LogFault(env, name, command(Invocation{env, cfg, args, payload}))
+	state.LogFault(env, name, command(Invocation{env, config.Load(env), args, payload}))
 }
 
 // NoArgs returns an error if the call has arguments.

@@ -264,7 +264,7 @@ func TestALossIsReportedUntilItIsMadeGood(t *testing.T) {
 	if missing.Requests != 975 || len(w.warnings) != 1 || !strings.Contains(w.warnings[0], "emptied or deleted") {
 		t.Fatalf("got %+v and warnings %q, want 975 requests", missing, w.warnings)
 	}
-	if got, want := missing.Sentence(w.Now), "Missing since the ledger was damaged: at least 975 requests made between Nov 29 00:00 and Dec 23 00:00."; got != want {
+	if got, want := missing.Sentence("24h", w.Now), "Missing since the ledger was damaged: at least 975 requests made between Nov 29 00:00 and Dec 23 00:00."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	w.must(w.ledger().ReadStored(func(v *View) {

@@ -71,12 +71,12 @@ func (v *View) Missing(since, until time.Time) (m Missing) {
 }
 
 // Sentence says what is missing, or is "". now gives the time zone and the year.
-func (m Missing) Sentence(now time.Time) string {
+func (m Missing) Sentence(clock text.Clock, now time.Time) string {
 	date := func(t time.Time) string {
 		if t = t.In(now.Location()); t.Year() != now.Year() {
-			return text.Format(t, "Jan 02 2006 15:04")
+			return clock.Format(t, "Jan 02 2006 15:04")
 		}
-		return text.Format(t, "Jan 02 15:04")
+		return clock.Format(t, "Jan 02 15:04")
 	}
 	var parts []string
 	if m.Requests > 0 {

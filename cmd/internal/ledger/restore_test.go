@@ -129,7 +129,7 @@ func TestALossThatCannotBeCountedIsReportedWhileItsFileIsThere(t *testing.T) {
 	w.must(os.Chtimes(filepath.Join(w.Home, ".claude", "projects", "p", "24.jsonl"), oldest, oldest))
 	_, missing := w.totalAndMissing()
 	want := "Missing since the ledger was damaged: any requests from before Dec 23 12:00 that could not be read from ledger.db.damaged-1."
-	if got := missing.Sentence(w.Now); got != want {
+	if got := missing.Sentence("24h", w.Now); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	w.must(w.ledger().ReadStored(func(v *View) {

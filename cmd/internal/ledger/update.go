@@ -49,7 +49,7 @@ func (l *Ledger) update(d *db, thorough bool) (forgot bool) {
 	changed := search.changedFiles()
 	prepare := sync.OnceFunc(func() {
 		search.register(changed)
-		for _, store := range append(l.store.Others(), l.store) {
+		for _, store := range append(l.store.All()[1:], l.store) {
 			l.takeReadings(d, store)
 		}
 	})

@@ -51,7 +51,7 @@ func (p *pass) localAccounts() ([]localAccount, error) {
 			}
 		}
 	}
-	for _, store := range p.store.All() {
+	for _, store := range append(p.store.Others(), p.store) {
 		if store.Account.ConfigDir != "" {
 			dirs[store.Account.Key] = store.Account.ConfigDir
 		}

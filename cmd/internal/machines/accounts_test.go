@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 )
 
@@ -125,7 +126,7 @@ func TestUnnamedAccountsAreNeverMatched(t *testing.T) {
 	other.read(98)
 	one.Now = other.Now
 	syncAll(one, other)
-	if one.week().Used != 10 || other.week().Used != 98 || len(one.store().Others()) != 1 || len(one.sync().Sharing.Unnamed) != 1 {
+	if one.week().Used != 10 || other.week().Used != 98 || len((*quota.Store)(one.store()).Others()) != 1 || len(one.sync().Sharing.Unnamed) != 1 {
 		t.Errorf("one shows %v and the other %v; the status is %+v", one.week(), other.week(), one.sync())
 	}
 	one.wantInFolder(map[string]bool{one.store().Account.Key: false})
@@ -144,7 +145,7 @@ func TestAnUnnamedAccountOfAnEarlierReleaseIsKeptApart(t *testing.T) {
 		file.Requests = []ledger.Record{{ID: 1, At: one.Now.UnixMilli(), Tokens: [5]int64{4: 8}, Thread: ledger.Thread{Account: file.Accounts[0].Key}}}
 		one.put("another-machine/2026-12-25.jsonl.gz", file)
 		if merged { // as that release would have left it
-			must(t, one.store().Import(readings(stranger)))
+			must(t, (*quota.Store)(one.store()).Import(readings(stranger)))
 			must(t, ledger.New(one.Env(), one.cfg, one.store()).Exchange(0, func(x *ledger.Exchange) error {
 				x.Import(file.Machine, file.Requests)
 				return nil

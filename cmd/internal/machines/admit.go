@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -36,7 +37,7 @@ type offer struct {
 }
 
 // admit returns those of the offered readings that are to be stored, in order.
-func (p *pass) admit(store *usage.Store, offers []offer) ([]usage.Reading, error) {
+func (p *pass) admit(store *quota.Store, offers []offer) ([]usage.Reading, error) {
 	var first, last time.Time
 	for _, o := range offers {
 		for _, r := range o.readings {
@@ -121,7 +122,7 @@ func (a *admission) consider(o offer) {
 	added, now := map[window][]usage.Reading{}, a.env.Now().UTC()
 	for _, r := range readings {
 		w := windowOf(r)
-		if a.seen[idOf(r)] || r.Source == usage.FromSession && a.second[w] || !r.At.After(a.withdrawn[w]) {
+		if a.seen[idOf(r)] || r.Source == quota.FromSession && a.second[w] || !r.At.After(a.withdrawn[w]) {
 			continue
 		}
 		a.seen[idOf(r)] = true
@@ -168,7 +169,7 @@ func withdrawDetours(readings []usage.Reading) []usage.Reading {
 		}
 		if !r.SameWindow(t.last) {
 			differs := rise.IsFall(t.last.Used, r.Used) || rise.IsFall(r.Used, t.last.Used) // Otherwise the reset may have moved.
-			if r.SameWindow(t.before) && t.last.Source == usage.FromSession && t.last.ResetsAt.After(r.At) && differs {
+			if r.SameWindow(t.before) && t.last.Source == quota.FromSession && t.last.ResetsAt.After(r.At) && differs {
 				readings = append(readings, withdrawal(t.last))
 			}
 			t.before = t.last

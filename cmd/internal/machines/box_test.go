@@ -16,6 +16,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
@@ -34,7 +35,7 @@ type box struct {
 
 func newBox(t *testing.T, name, dir string) *box {
 	b := &box{testkit.NewMachine(t), t, config.Default()}
-	b.cfg.Sync = config.Sync{Dir: dir, Machine: name}
+	b.cfg.Sync.Dir, b.cfg.Sync.Machine = dir, name
 	b.Write(".claude.json", login)
 	return b
 }
@@ -59,7 +60,7 @@ func (b *box) work(seed uint64, span time.Duration) int64 {
 func (b *box) read(used float64) {
 	b.Now = b.Now.Add(time.Minute)
 	resets := testkit.Noon().Add(48 * time.Hour).Format(time.RFC3339)
-	_, err := b.store().RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": %g, "resets_at": %q}}`, used, resets), b.Now)
+	_, err := (*quota.Store)(b.store()).RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": %g, "resets_at": %q}}`, used, resets), b.Now)
 	must(b.t, err)
 }
 

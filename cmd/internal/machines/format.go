@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -98,7 +99,7 @@ type reading struct {
 	Used     float64      `json:"used"`
 	ResetsAt time.Time    `json:"resets_at,omitzero"`
 	At       time.Time    `json:"at"`
-	Source   usage.Source `json:"source"`
+	Source   quota.Source `json:"source"`
 	Absent   bool         `json:"absent,omitempty"`
 	// SecondAccount withdraws the readings of the window up to At.
 	SecondAccount bool `json:"second_account,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -41,7 +42,7 @@ type history struct {
 
 // historyOf returns an account's history from a time on. Files are merged in
 // order of day, so a pass seldom reads a history more than once.
-func (p *pass) historyOf(store *usage.Store, since time.Time) (*history, error) {
+func (p *pass) historyOf(store *quota.Store, since time.Time) (*history, error) {
 	h := p.histories[store.Account.Key]
 	if h == nil || since.Before(h.since) {
 		h = &history{}

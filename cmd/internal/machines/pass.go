@@ -13,6 +13,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -33,7 +34,7 @@ const (
 type pass struct {
 	env      host.Env
 	cfg      config.Config
-	store    *usage.Store
+	store    *quota.Store
 	ledger   *ledger.Ledger
 	progress *progress
 
@@ -62,7 +63,7 @@ func syncWithin(env host.Env, cfg config.Config, timeout time.Duration) (Status,
 	}
 	before = LastStatus(env, cfg) // Another pass may have ended meanwhile.
 	store := usage.Open(env, cfg)
-	p := &pass{env: env, cfg: cfg, store: store, ledger: ledger.New(env, cfg, store), progress: newProgress(env)}
+	p := &pass{env: env, cfg: cfg, store: (*quota.Store)(store), ledger: ledger.New(env, cfg, store), progress: newProgress(env)}
 	type outcome struct {
 		Status
 		error

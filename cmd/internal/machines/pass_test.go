@@ -11,6 +11,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -62,7 +63,7 @@ func TestAColleaguesAccountHasItsOwnRowAndName(t *testing.T) {
 	theirs := colleague.work(3, time.Hour)
 	syncAll(colleague, laptop)
 	laptop.wantRequests(want)
-	others := laptop.store().Others()
+	others := (*quota.Store)(laptop.store()).Others()
 	if table := laptop.table(ledger.ByAccount); len(table.Rows) != 2 || table.Total.Requests != want["laptop"]+want["remote"]+theirs {
 		t.Errorf("by account, the table is %+v", table)
 	}

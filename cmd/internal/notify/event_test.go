@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
@@ -35,7 +36,7 @@ func TestEachEventIsClaimedOnce(t *testing.T) {
 		{reset, 98, 0, "reset waiting_ended", "The 5-hour limit has reset"},
 	} {
 		snap := usage.NewSnapshot(config.Default(), step.at, usage.Reading{Key: usage.FiveHour, Used: step.used, ResetsAt: reset, At: now})
-		snap.Waiting = usage.Waiting{Agents: step.agents, Until: reset}
+		snap.Waiting = quota.Waiting{Agents: step.agents, Until: reset}
 		var mu sync.Mutex
 		var events, shown []string
 		note := func(list *[]string, item string) error {

@@ -40,13 +40,13 @@ func TestEpisodes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			minute := func(n int) time.Time { return testkit.Noon().Add(time.Duration(n) * time.Minute) }
-			replay := usage.NewReplay(config.Default())
+			replay := usage.Replay(config.Default())
 			var before []episode
 			for _, s := range steps {
 				if s.used != none {
-					replay.Add(usage.Reading{Key: usage.FiveHour, Used: s.used, ResetsAt: minute(s.resets), At: minute(s.at)})
+					replay(minute(s.at), usage.Reading{Key: usage.FiveHour, Used: s.used, ResetsAt: minute(s.resets), At: minute(s.at)})
 				}
-				snap := replay.Snapshot(minute(s.at))
+				snap := replay(minute(s.at))
 				open, reset, turned := advance(before, snap)
 				if title, _ := (news{snap: snap, reset: reset, turned: turned}).summary(); !strings.HasPrefix(title, s.title) || (title == "") != (s.title == "") {
 					t.Errorf("at minute %d the title is %q, want %q", s.at, title, s.title)

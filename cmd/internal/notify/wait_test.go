@@ -7,6 +7,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
@@ -32,7 +33,7 @@ func TestWhichWaitsAreNews(t *testing.T) {
 		{98, 99, true, "waiting_began"},
 	} {
 		snap := usage.Snapshot{Now: noon.Add(time.Duration(step.hour) * time.Hour)}
-		snap.Waiting = usage.Waiting{Agents: min(step.until, 1), Until: noon.Add(time.Duration(step.until) * time.Hour)}
+		snap.Waiting = quota.Waiting{Agents: min(step.until, 1), Until: noon.Add(time.Duration(step.until) * time.Hour)}
 		var events []string
 		err := watch(account, func() news { return news{snap: snap, wait: wait{spare: step.spare}} }, outlets{command: func(e event) error {
 			events = append(events, e.Name)
@@ -45,8 +46,8 @@ func TestWhichWaitsAreNews(t *testing.T) {
 }
 
 func TestAWaitSaysHowLongItIsAndWhatGoingOnCosts(t *testing.T) {
-	snap := usage.Snapshot{Now: testkit.Noon(), Credits: &usage.Credits{CanPay: true}}
-	snap.Waiting = usage.Waiting{Agents: 3, Until: snap.Now.Add(74 * time.Hour)}
+	snap := usage.Snapshot{Now: testkit.Noon(), Credits: &quota.Credits{CanPay: true}}
+	snap.Waiting = quota.Waiting{Agents: 3, Until: snap.Now.Add(74 * time.Hour)}
 	const reason, start = "to leave you 3% of the weekly limit", "It waits for 3d02h, to leave you 3% of the weekly limit. It then goes on by itself, if its session is still open."
 	for want, client := range map[string]gatestore.Client{
 		start + " To go on now, type /glidepath-go in that session. " + policy.CostsMoney: {Reason: reason},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/model"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -38,7 +39,7 @@ type Profile struct {
 // Load returns an account's profile. Without a file, only the defaults stand.
 func Load(store *usage.Store) Profile {
 	p, _ := state.Read[Profile](store.Dir().Profile())
-	p.Plan = store.Plan()
+	p.Plan = (*quota.Store)(store).Plan()
 	return p
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/machines"
 	"github.com/glidepath/glidepath/cmd/internal/notify"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
@@ -27,7 +28,7 @@ func Run(env host.Env, cfg config.Config, alerts bool) (string, error) {
 	said, err := Poll(env, cfg, store)
 
 	state.LogFault(env, "alert", notify.Watch(env, cfg, alerts))
-	state.LogFault(env, "prune", store.Prune())
+	state.LogFault(env, "prune", (*quota.Store)(store).Prune())
 	state.LogFault(env, "ledger", ledger.New(env, cfg, store).Update())
 	if cfg.Sync.Dir != "" {
 		// Trouble with the folder is kept in sync.json, where it lasts only until it is mended.
@@ -50,18 +51,18 @@ func Copy(env host.Env, cfg config.Config) {
 // Poll polls if a poll is due, and says in one row how that went. It is the first step of Run.
 func Poll(env host.Env, cfg config.Config, store *usage.Store) (string, error) {
 	schedule, tried, err := poll.New(env, cfg, store).Run()
-	state.LogFault(env, "refresh", cmp.Or(err, store.EndRefresh()))
+	state.LogFault(env, "refresh", cmp.Or(err, (*quota.Store)(store).EndRefresh()))
 	if err != nil {
 		return "", host.Hint(err, "see that "+env.StateDir()+" can be written, and that its disk has room")
 	}
-	return describePoll(schedule, tried, env.Now())
+	return describePoll(schedule, tried, cfg.Clock, env.Now())
 }
 
-func describePoll(schedule usage.Poll, tried bool, now time.Time) (string, error) {
-	next := fmt.Sprintf("at %s (in %s)", text.Clock(schedule.NextAt, now), text.Span(schedule.NextAt.Sub(now)))
+func describePoll(schedule quota.Poll, tried bool, clock text.Clock, now time.Time) (string, error) {
+	next := fmt.Sprintf("at %s (in %s)", clock.When(schedule.NextAt, now), text.Span(schedule.NextAt.Sub(now)))
 	what, advice := wording.PollTrouble(schedule)
 	switch {
-	case schedule.State == usage.PollOff:
+	case schedule.State == quota.PollOff:
 		return schedule.Detail, nil
 	case what != "" && tried:
 		return "", host.Hint(fmt.Errorf("%s: %s; next attempt %s", what, schedule.Detail, next), advice)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -29,7 +30,7 @@ func TestTheNullDeviceGetsNoColours(t *testing.T) {
 	defer null.Close()
 	m := testkit.NewMachine(t)
 	m.Vars["TERM"] = "xterm-256color"
-	if Look(m.Env(), config.Default(), null).Colored() {
+	if draw.HasColor(Look(m.Env(), config.Default(), null)) {
 		t.Error("it got colours")
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -123,7 +124,7 @@ func (w World) read(o Options, limit usage.Key, start time.Time) []usage.Reading
 	}
 	slices.SortFunc(heard, time.Time.Compare)
 
-	last, unit := usage.Reading{Key: limit, At: start, Source: usage.FromSession}, 1.0
+	last, unit := usage.Reading{Key: limit, At: start, Source: quota.FromSession}, 1.0
 	if limit == usage.SevenDay {
 		last.ResetsAt, unit = start.Add(limit.Length()), cmp.Or(o.Ratio, WeeklyPoint)
 	}

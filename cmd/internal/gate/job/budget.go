@@ -11,6 +11,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/limitname"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -74,7 +75,7 @@ func forAccount(points map[usage.Key]float64, snap usage.Snapshot) map[usage.Key
 func bindsNothing(flag string, points map[usage.Key]float64, snap usage.Snapshot) (notices []string) {
 	// A poll names all of the plan's limits, while a session's reply leaves out the caps.
 	polled := len(snap.Limits) == 0 && snap.Credits != nil ||
-		snap.Poll.State == usage.PollOK && slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool { return !l.Stale })
+		snap.Poll.State == quota.PollOK && slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool { return !l.Stale })
 	for _, key := range slices.Sorted(maps.Keys(points)) {
 		if _, known := snap.Limit(key); polled && !known && !slices.Contains(snap.NotStarted, key) {
 			notices = append(notices, "your plan reports no "+key.Name()+", so "+flag+" "+strings.ToLower(key.Label())+" binds nothing")

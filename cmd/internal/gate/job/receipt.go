@@ -16,8 +16,8 @@ import (
 const receiptWords = 300
 
 // receipt says in a few rows how a job stands and what it has taken.
-func receipt(job store.JobRecord, s store.JobSummary, now time.Time) string {
-	rows := []string{"job " + s.ID + " " + Outcome(s, now) + "."}
+func receipt(job store.JobRecord, s store.JobSummary, clock text.Clock, now time.Time) string {
+	rows := []string{"job " + s.ID + " " + Outcome(s, clock, now) + "."}
 	add := func(label, value string) {
 		if value != "" {
 			rows = append(rows, "  "+text.Pad(label, len("last words"))+"  "+value)
@@ -34,12 +34,12 @@ func receipt(job store.JobRecord, s store.JobSummary, now time.Time) string {
 }
 
 // Outcome says what a job does or how it ended, as what follows its name in a sentence.
-func Outcome(s store.JobSummary, now time.Time) string {
+func Outcome(s store.JobSummary, clock text.Clock, now time.Time) string {
 	switch s.State {
 	case store.JobRunning:
 		return "is running"
 	case store.JobWaiting:
-		return "waits until " + text.Clock(s.Until, now) + ", " + s.Reason
+		return "waits until " + clock.When(s.Until, now) + ", " + s.Reason
 	case store.JobFinished:
 		return "finished"
 	}

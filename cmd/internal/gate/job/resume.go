@@ -145,7 +145,7 @@ func (r *run) needRoom() error {
 	id, left := r.claim.ID, d.Until.Sub(snap.Now)
 	const hoursToWork = 8
 	resume := store.GoOn(id, false)
-	what := fmt.Sprintf("has no room until %s (in %s), %s", text.Clock(d.Until, snap.Now), text.Span(left), d.Reason)
+	what := fmt.Sprintf("has no room until %s (in %s), %s", snap.When(d.Until), text.Span(left), d.Reason)
 	hint := fmt.Sprintf("run `%s` then, or let it wait: %s --until %dh", resume, resume, int(left.Hours())+1+hoursToWork)
 	if d.Until.IsZero() {
 		what, hint = "would stop at once, as "+d.Reason, "give it more, with --keep or --spend"

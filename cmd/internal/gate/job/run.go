@@ -151,7 +151,7 @@ func (r *run) start(command []string, abandon func() error) error {
 		say(env, neverRead(job.Job)...)
 	}
 	summary := job.Summary(r.claim.ID)
-	fmt.Fprint(env.Err, "glidepath: ", receipt(job, summary, env.Now()))
+	fmt.Fprint(env.Err, "glidepath: ", receipt(job, summary, r.cfg.Clock, env.Now()))
 	switch {
 	case summary.State == store.JobStopped && !interrupted:
 		state.LogFault(env, "alert", notify.JobStopped(env, r.cfg, r.setup.HasAlerts(env, dir), summary.ID, summary.Reason))

@@ -8,10 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -76,15 +77,15 @@ func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) e
 			}
 			return nil
 		case ctx.Err() != nil:
-			return host.Hint(fmt.Errorf("timed out in %s: %s", last.Zone, last), "with no further use, the wait would end at "+text.Clock(end, snap.Now))
+			return host.Hint(fmt.Errorf("timed out in %s: %s", last.Zone, last), "with no further use, the wait would end at "+snap.When(end))
 		}
 
 		goal := o.Zone.String()
 		if o.atLine(last) {
 			goal = "more than " + text.Percent(o.Keep[last.Key]) + " to be left"
 		}
-		state := fmt.Sprintf("%s %s %s, waiting for %s until %s", look.Bold(bar.Ink(last.Zone), strings.ToUpper(last.Zone.String())),
-			last.Key.Label(), text.Percent(last.Used), goal, text.Clock(end, snap.Now))
+		state := fmt.Sprintf("%s %s %s, waiting for %s until %s", draw.Bold(look, draw.Ink(last.Zone), strings.ToUpper(last.Zone.String())),
+			last.Key.Label(), text.Percent(last.Used), goal, snap.When(end))
 		if o.Countdown {
 			fmt.Fprint(env.Err, wrapOff, countdown(end.Sub(snap.Now)), "  ", state, wrapOn)
 		} else if state != said {
@@ -103,7 +104,7 @@ func Wait(ctx context.Context, env host.Env, cfg config.Config, o WaitOptions) e
 func fillIn(cfg config.Config, snap usage.Snapshot, lastLimits []usage.Limit) usage.Snapshot {
 	for _, earlier := range lastLimits {
 		_, present := snap.Limit(earlier.Key)
-		polled := slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool { return l.Source == usage.FromEndpoint && l.At.After(earlier.At) })
+		polled := slices.ContainsFunc(snap.Limits, func(l usage.Limit) bool { return l.Source == quota.FromEndpoint && l.At.After(earlier.At) })
 		if !present && !polled {
 			snap.Limits = append(snap.Limits, usage.NewSnapshot(cfg, snap.Now, earlier.Reading).Limits...)
 		}
@@ -127,10 +128,8 @@ func (o WaitOptions) lastToClear(cfg config.Config, snap usage.Snapshot) (last u
 		if !o.blocks(l) {
 			continue
 		}
-		replay := usage.NewReplay(cfg)
-		replay.Add(l.Reading)
 		clears := after(sort.Search(int(l.ResetsAt.Sub(start).Seconds()), func(seconds int) bool {
-			later, known := replay.Snapshot(after(seconds)).Limit(l.Key)
+			later, known := usage.NewSnapshot(cfg, after(seconds), l.Reading).Limit(l.Key)
 			return !known || !o.blocks(later)
 		}))
 		if !blocked || clears.After(end) {

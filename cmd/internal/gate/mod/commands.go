@@ -48,7 +48,7 @@ func status(g *gate.Gate, snap usage.Snapshot) (string, error) {
 	case snap.OffSubscription:
 		output += "\nThis session does not use the subscription, so none of that binds it."
 	case s.Session.Override.InForce(snap.Now):
-		output += "\nThis session goes on freely until " + text.Clock(s.Session.Override.Until, snap.Now) + "."
+		output += "\nThis session goes on freely until " + snap.When(s.Session.Override.Until) + "."
 	case s.Session.Spare:
 		output += "\nThis session is spare work."
 	}
@@ -64,7 +64,7 @@ func free(g *gate.Gate, snap usage.Snapshot, args string) (string, error) {
 	if !ok {
 		return fmt.Sprintf("The duration is %q. Give one like 45m or 2h, up to 7d, or off.", text.Clean(args)), nil
 	}
-	output := "This session goes on until " + text.Clock(snap.Now.Add(length), snap.Now) + ", and may use the last points. " + wording.GoCommand + " off ends that."
+	output := "This session goes on until " + snap.When(snap.Now.Add(length)) + ", and may use the last points. " + wording.GoCommand + " off ends that."
 	s := g.State(snap)
 	if s.Job != nil {
 		output += " The flags of `glidepath run` still hold."

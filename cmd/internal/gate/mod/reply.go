@@ -74,11 +74,11 @@ func replyTo(g *gate.Gate, r gate.Result, message gjson.Result) (reply, error) {
 	if wait := r.After; wait.Waiting.Agents > 0 && !s.Session.Script {
 		// Only a status line's payloads have APIMillis. A main turn that waits looks stuck, so it is said twice.
 		if record, _ := session.Read(g.Env, s.Session.ID); record.APIMillis == nil || wait.Waiting.Turns > 0 {
-			out.Status = wait.Waiting.Sentence(s.Snapshot.Now) + whyAndHow(s, wait)
+			out.Status = wait.Waiting.On(s.Snapshot.Clock).Sentence(s.Snapshot.Now) + whyAndHow(s, wait)
 		}
 		// A row in the conversation reaches an editor and Remote Control too.
 		if wait.Reason != r.Before.Reason || wait.Waiting.Turns > r.Before.Waiting.Turns {
-			out.Notices = append(out.Notices, "work waits until "+text.Clock(wait.Waiting.Until, s.Snapshot.Now)+whyAndHow(s, wait))
+			out.Notices = append(out.Notices, "work waits until "+s.Snapshot.When(wait.Waiting.Until)+whyAndHow(s, wait))
 		}
 	}
 
@@ -113,7 +113,7 @@ func orderFor(s policy.State, d policy.Decision) order {
 		out.Model = d.Model
 	}
 	if d.Verdict == policy.Wait {
-		out.Label = "waits until " + text.Clock(d.Until, s.Snapshot.Now)
+		out.Label = "waits until " + s.Snapshot.When(d.Until)
 	}
 	return out
 }
@@ -125,7 +125,7 @@ func questionFor(g *gate.Gate, s policy.State, d policy.Decision, steps []string
 	}
 	q := &question{Text: s.Question(d), Steps: steps, Timeout: timeout.Milliseconds(), Choices: [][2]string{{"Yes, go on", string(policy.AnswerYes)}}}
 	if !d.Until.IsZero() {
-		q.Choices = append(q.Choices, [2]string{"Wait for the reset at " + text.Clock(d.Until, s.Snapshot.Now), string(policy.AnswerWait)})
+		q.Choices = append(q.Choices, [2]string{"Wait for the reset at " + s.Snapshot.When(d.Until), string(policy.AnswerWait)})
 	}
 	q.Choices = append(q.Choices, [2]string{"No, work without agents", string(policy.AnswerNo)})
 	return q

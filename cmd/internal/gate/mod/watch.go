@@ -16,6 +16,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -32,7 +33,7 @@ const (
 // message. said is the last sentence that a script's user was given about the wait.
 func watch(g *gate.Gate, said string) error {
 	debug.SetGCPercent(10) // It holds little, and may stay for days.
-	var last usage.Waiting
+	var last quota.Waiting
 	// It counts ticks and reads the clock anew at each, so a suspend cannot make it oversleep.
 	for range watchLife / watchTick {
 		g.Env.Sleep(watchTick)
@@ -54,7 +55,7 @@ func watch(g *gate.Gate, said string) error {
 
 		// Agents reach the line one by one, so it is said once their number has settled.
 		if s.Session.Script && client.Waiting.Agents > 0 && (client.Waiting == last || changed) {
-			if sentence := client.Waiting.Sentence(s.Snapshot.Now) + whyAndHow(s, client); sentence != said {
+			if sentence := client.Waiting.On(s.Snapshot.Clock).Sentence(s.Snapshot.Now) + whyAndHow(s, client); sentence != said {
 				said = sentence
 				sayWaiting(g, sentence)
 			}

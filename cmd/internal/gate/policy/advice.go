@@ -3,7 +3,6 @@ package policy
 import (
 	"slices"
 
-	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
 )
@@ -64,7 +63,7 @@ func (s State) Instruction(agent bool) string {
 		return "This is spare work, which glidepath pauses for you. Save your work as you go, and carry on."
 	case advice == Allowed:
 		override, _ := s.OverrideInForce()
-		return "The user has opened the gate until " + text.Clock(override.Until, s.Snapshot.Now) + ": carry on, with agents if they help, and save your work as you go."
+		return "The user has opened the gate until " + s.Snapshot.When(override.Until) + ": carry on, with agents if they help, and save your work as you go."
 	case advice == Approved:
 		return "The user has approved agents: carry on, and save your work as you go."
 	case advice == SwitchModel:

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/rise"
-	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -170,7 +169,7 @@ func (s *State) jobIsOver(step Step) (d Decision, over bool) {
 	case j == nil:
 		return d, false
 	case j.Stopped == "" && !j.Until.IsZero() && !now.Before(j.Until):
-		s.stop("it was to run until " + text.Clock(j.Until, now))
+		s.stop("it was to run until " + s.Snapshot.When(j.Until))
 	case j.Stopped == "":
 		return d, false
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/config"
 )
 
 // This file says which lines bind a step, when each is reached, and when it frees.
@@ -145,7 +144,7 @@ func (s State) frees(l line, model string) time.Time {
 
 // mayWaitUntil reports whether a time is near enough for a step to wait for it.
 func (s State) mayWaitUntil(step Step, until time.Time) bool {
-	longest, isSet := s.Hold.Max, s.Hold.Max != config.Unset
+	longest, isSet := s.Hold.Max, s.Hold.Max >= 0
 	switch whose := s.workOf(step); {
 	case until.IsZero():
 		return false

@@ -9,7 +9,6 @@ import (
 
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/config"
 )
 
 // anyWorld has three limits anywhere in their windows, under any settings that let work wait.
@@ -72,7 +71,7 @@ func TestNoUnattendedRequestPassesItsLineOrIsPaidWithoutAYes(t *testing.T) {
 			return
 		}
 		saidYes := w.credits && w.cfg.Hold.Credits
-		mayRunOn := w.cfg.Hold.Max != config.Unset && w.Job == nil && !w.Session.Spare
+		mayRunOn := w.cfg.Hold.Max >= 0 && w.Job == nil && !w.Session.Spare
 		for _, l := range w.Snapshot.Limits {
 			line := math.Inf(1)
 			if l.Key == usage.SevenDay && w.Job != nil {

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -71,7 +72,7 @@ func TestWhatTheZonesMakeOfASpawn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := stateOf(c.reserved, reading(usage.FiveHour, c.used, c.age), reading("seven_day_opus", c.opus, c.age))
-			s.Config, s.Snapshot.Credits = c.config, &usage.Credits{CanPay: true}
+			s.Config, s.Snapshot.Credits = c.config, &quota.Credits{CanPay: true}
 			s.Hold.Credits, s.Session.NobodyToAsk, c.spawn.Agents = c.credits, c.unattended, 1
 			if d := s.Preview(c.spawn); d.Verdict != c.want {
 				t.Errorf("the verdict is %s, want %s: %s", d.Verdict, c.want, s.Why(d))

@@ -105,7 +105,7 @@ func (s State) whyStop(l line, step Step) string {
 	if !until.Equal(l.limit.ResetsAt) {
 		what = "the next room"
 	}
-	return reason + "; " + what + ", " + text.Clock(until, s.Snapshot.Now) + ", is " + late
+	return reason + "; " + what + ", " + s.Snapshot.When(until) + ", is " + late
 }
 
 // Why gives a decision's reason in a sentence or two:
@@ -114,7 +114,7 @@ func (s State) whyStop(l line, step Step) string {
 func (s State) Why(d Decision) string {
 	switch d.Verdict {
 	case Wait:
-		return "The wait is until " + text.Clock(d.Until, s.Snapshot.Now) + ", " + d.Reason + "."
+		return "The wait is until " + s.Snapshot.When(d.Until) + ", " + d.Reason + "."
 	case Stop:
 		return text.Capital(d.Reason) + "."
 	}
@@ -169,7 +169,7 @@ func (s State) ForModel(d Decision) string {
 	case !d.Step.IsCall(), d.Verdict == Pass, d.IsPending():
 		return ""
 	case d.Verdict == Wait:
-		return "By the user's budget policy this work waits for the reset at " + text.Clock(d.Until, s.Snapshot.Now) +
+		return "By the user's budget policy this work waits for the reset at " + s.Snapshot.When(d.Until) +
 			", and then starts by itself. Do not start it again."
 	case d.Cause == CauseNo:
 		return refusal + "The user said no. Work inline instead."
@@ -277,7 +277,7 @@ func (s State) Lines(model string) (sentences []string) {
 		case !s.mayWaitUntil(step, until):
 			sentence = "does not wait for the " + l.limit.Key.Name() + ", which frees after hold.max"
 		case s.reached(l, step):
-			sentence += ", and so until " + text.Clock(until, s.Snapshot.Now)
+			sentence += ", and so until " + s.Snapshot.When(until)
 		}
 		sentences = append(sentences, "Unattended work "+sentence+".")
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -46,7 +47,7 @@ func (w *world) run(job Job) {
 // decide decides on steps as the mod would have it done, and leaves each as it would be stored.
 func (w *world) decide(steps ...*Step) []Decision {
 	w.Snapshot = usage.NewSnapshot(w.cfg, w.now, w.readings...).For("opus")
-	w.Snapshot.Credits, w.Config, w.Hold = &usage.Credits{CanPay: w.credits}, w.cfg.Gate, w.cfg.Hold
+	w.Snapshot.Credits, w.Config, w.Hold = &quota.Credits{CanPay: w.credits}, w.cfg.Gate, w.cfg.Hold
 	w.Snapshot.CanRecheck = w.rechecks > 0
 	w.Prune(w.now)
 	var values []Step

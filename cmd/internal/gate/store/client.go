@@ -9,6 +9,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -31,8 +32,8 @@ type Client struct {
 	InFlight int           `json:"in_flight,omitempty"`
 	Steps    []policy.Step `json:"steps,omitempty"`
 
-	// Waiting is read by package usage, for every view.
-	Waiting usage.Waiting `json:"waiting,omitzero"`
+	// Waiting is read by package quota, for every view.
+	Waiting quota.Waiting `json:"waiting,omitzero"`
 	Since   time.Time     `json:"since,omitzero"`
 	// Reason and Firm are those of the decision whose wait ends last.
 	Reason string `json:"reason,omitempty"`

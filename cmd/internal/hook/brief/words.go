@@ -31,7 +31,7 @@ Updates follow when this changes. Quote only these figures; never invent or esti
 // full is the brief that opens a session.
 func full(s policy.State) string {
 	snap := s.Snapshot
-	head := "Usage budget (glidepath, " + text.Format(snap.Now.Truncate(time.Minute), "Mon 15:04") + "): "
+	head := "Usage budget (glidepath, " + snap.Clock.Format(snap.Now.Truncate(time.Minute), "Mon 15:04") + "): "
 	if binding, found := snap.Binding(); found {
 		head += "zone " + zoneWord(snap) + ", set by the " + binding.Key.Name() + "."
 	} else {

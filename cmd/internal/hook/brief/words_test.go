@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -30,7 +31,7 @@ func TestBriefsStayShortAndWhole(t *testing.T) {
 			})
 		}
 		snap := usage.NewSnapshot(config.Default(), now, readings...).For(rapid.SampledFrom([]string{"opus", "haiku"}).Draw(t, "model"))
-		snap.Credits = &usage.Credits{Used: 123456, Limit: new(500000.0), Currency: "USD", Decimals: 2}
+		snap.Credits = &quota.Credits{Used: 123456, Limit: new(500000.0), Currency: "USD", Decimals: 2}
 		binding, _ := snap.Binding()
 		s := policy.State{Snapshot: snap, Hold: config.Default().Hold}
 		switch rapid.IntRange(0, 2).Draw(t, "allow or run") {

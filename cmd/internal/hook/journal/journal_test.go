@@ -88,7 +88,7 @@ func (d *fixture) record(events ...event) {
 func (d *fixture) expect(want string) {
 	d.t.Helper()
 	d.Out.Reset()
-	if err := view.Print(d.Env(), theme.Look{}, journalfile.Folder(d.Env(), d.cfg, d.project), ""); err != nil {
+	if err := view.Print(d.Env(), theme.Look{}, "24h", journalfile.Folder(d.Env(), d.cfg, d.project), ""); err != nil {
 		d.t.Fatal(err)
 	}
 	var got []string
@@ -233,7 +233,7 @@ func FuzzAnyPayloadPrintsAsText(f *testing.F) {
 		}
 		m := testkit.NewMachine(t)
 		err := state.Append(state.Journal(filepath.Join(m.Home, "2026-12-25", "id.jsonl")), entries...)
-		if err := errors.Join(err, view.Print(m.Env(), theme.Look{}, m.Home, "")); err != nil {
+		if err := errors.Join(err, view.Print(m.Env(), theme.Look{}, "24h", m.Home, "")); err != nil {
 			t.Fatal(err)
 		}
 		out := &m.Out

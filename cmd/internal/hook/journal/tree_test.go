@@ -134,7 +134,7 @@ func TestAJournalOfTheFirstReleaseOpensWhole(t *testing.T) {
 	m := testkit.NewMachine(t)
 	want, err := os.ReadFile("testdata/v1/printed.txt")
 	if err == nil {
-		err = view.Print(m.Env(), theme.Look{}, "testdata/v1", "")
+		err = view.Print(m.Env(), theme.Look{}, "24h", "testdata/v1", "")
 	}
 	if err != nil || m.Out.String() != string(want) {
 		t.Errorf("%v\n%s", err, &m.Out)

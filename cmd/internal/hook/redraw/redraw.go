@@ -81,7 +81,7 @@ func load(call hook.Invocation, status *claudecode.Status, segments []string) st
 	if !view.Snapshot.OffSubscription {
 		view.ColdPoints = coldPoints(env, store, status)
 		addWork(&view, call, store, status)
-		view.Account, view.Alternative = accounts(env, store, status.SessionID, view.Snapshot)
+		addAccounts(&view, env, store, status.SessionID)
 	}
 	return view
 }

@@ -15,7 +15,8 @@ import (
 func addWork(view *statusline.View, call hook.Invocation, store *usage.Store, status *claudecode.Status) {
 	env := call.Env
 	if u := gatestore.ReadUnfinished(env, store); u.Count > 0 {
-		view.Unfinished = statusline.Unfinished{Count: u.Count, IsSession: u.IsSession, Dir: u.Dir, Command: u.GoOn()}
+		shown := &view.Unfinished
+		shown.Count, shown.IsSession, shown.Dir, shown.Command = u.Count, u.IsSession, u.Dir, u.GoOn()
 	}
 	if view.Snapshot.Waiting.Agents > 0 {
 		view.OthersWait = !slices.ContainsFunc(gatestore.Waits(env, store), func(c gatestore.Client) bool {

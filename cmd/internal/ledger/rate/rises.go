@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/usage"
 )
@@ -58,7 +59,7 @@ type Timeline struct {
 	First usage.Reading
 	Moved int64
 
-	windows   usage.Windows // in order of their starts
+	windows   quota.Windows // in order of their starts
 	stretches []stretch
 	shared    bool
 }
@@ -112,7 +113,7 @@ func Follow(limit usage.Key, readings []usage.Reading) *Timeline {
 		ends = r.ResetsAt.UnixMilli()
 	}
 	watch(ends)
-	slices.SortFunc(t.windows, func(a, b usage.Window) int { return a.Start().Compare(b.Start()) })
+	slices.SortFunc(t.windows, func(a, b quota.Window) int { return a.Start().Compare(b.Start()) })
 	return t
 }
 
@@ -146,10 +147,10 @@ func withinWindows(readings []usage.Reading) []usage.Reading {
 
 // Window returns the window that a time is in. After an early reset two overlap,
 // and the later one holds.
-func (t *Timeline) Window(at int64) (usage.Window, bool) {
-	after, _ := slices.BinarySearchFunc(t.windows, at+1, func(w usage.Window, at int64) int { return cmp.Compare(w.Start().UnixMilli(), at) })
+func (t *Timeline) Window(at int64) (quota.Window, bool) {
+	after, _ := slices.BinarySearchFunc(t.windows, at+1, func(w quota.Window, at int64) int { return cmp.Compare(w.Start().UnixMilli(), at) })
 	if after == 0 || t.windows[after-1].ResetsAt.UnixMilli() < at {
-		return usage.Window{}, false
+		return quota.Window{}, false
 	}
 	return t.windows[after-1], true
 }

@@ -10,17 +10,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage"
 )
 
 func (c *checker) checkReadings(recent []recentSession) {
 	var ages []string
 	result := noted
-	for _, source := range []usage.Source{usage.FromSession, usage.FromEndpoint, usage.FromClient} {
+	for _, source := range []quota.Source{quota.FromSession, quota.FromEndpoint, quota.FromClient} {
 		age := "never"
-		if at := c.store.Heard(source); !at.IsZero() {
+		if at := (*quota.Store)(c.store).Heard(source); !at.IsZero() {
 			age, result = c.ago(at), passed
 		}
 		ages = append(ages, string(source)+" "+age)
@@ -38,7 +38,7 @@ func (c *checker) checkReadings(recent []recentSession) {
 
 // checkClock speaks only if a reading was dropped for the clock's sake, and none was kept since.
 func (c *checker) checkClock() {
-	if skew := c.store.Skew(); !skew.At.IsZero() {
+	if skew := (*quota.Store)(c.store).Skew(); !skew.At.IsZero() {
 		c.fail("clock", fmt.Sprintf("this machine's clock is at least %s behind, so a reading was dropped %s", text.Span(skew.AtLeast), c.ago(skew.At)),
 			"set the clock and its time zone right, and send a prompt")
 	}

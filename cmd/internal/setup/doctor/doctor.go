@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -97,8 +98,8 @@ func (c *checker) add(v verdict, check, what, cure string) {
 func (c *checker) screen(look theme.Look, columns int) string {
 	const column = len("status line  ")
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s %s on %s/%s\n\n", look.Bold(theme.Plain, "glidepath"), host.Version(), runtime.GOOS, runtime.GOARCH)
-	marks := [...]string{look.Paint(theme.Green, "ok  "), look.Paint(theme.Dim, "-   "), look.Bold(theme.Orange, "warn"), look.Bold(theme.Red, "FAIL")}
+	fmt.Fprintf(&b, "%s %s on %s/%s\n\n", draw.Bold(look, theme.Plain, "glidepath"), host.Version(), runtime.GOOS, runtime.GOARCH)
+	marks := [...]string{look.Paint(theme.Green, "ok  "), look.Paint(theme.Dim, "-   "), draw.Bold(look, theme.Orange, "warn"), draw.Bold(look, theme.Red, "FAIL")}
 	// On a terminal a long text is wrapped within its column.
 	indent := strings.Repeat(" ", len("FAIL  ")+column)
 	wrap := func(s string) string {

@@ -28,20 +28,20 @@ func (c *checker) checkHistory() {
 		isRecent := now.Sub(damage.RepairedAt) <= recent
 		switch {
 		case len(damage.Gaps) > 0 && isRecent:
-			c.warn("history", what+"; "+describeGaps(damage.Gaps, now), "if this comes again, check the disk; points in that time are shared out less exactly")
+			c.warn("history", what+"; "+c.describeGaps(damage.Gaps, now), "if this comes again, check the disk; points in that time are shared out less exactly")
 		case len(damage.Gaps) > 0:
-			c.note("history", what+"; "+describeGaps(damage.Gaps, now))
+			c.note("history", what+"; "+c.describeGaps(damage.Gaps, now))
 		case isRecent:
 			c.note("history", what+"; no reading is missing")
 		}
 	}
 }
 
-func describeGaps(gaps []state.Gap, now time.Time) string {
+func (c *checker) describeGaps(gaps []state.Gap, now time.Time) string {
 	last := gaps[len(gaps)-1]
-	span := "before " + text.Clock(last.To, now)
+	span := "before " + c.cfg.Clock.When(last.To, now)
 	if !last.From.IsZero() {
-		span = fmt.Sprintf("between %s and %s", text.Clock(last.From, now), text.Clock(last.To, now))
+		span = fmt.Sprintf("between %s and %s", c.cfg.Clock.When(last.From, now), c.cfg.Clock.When(last.To, now))
 	}
 	if len(gaps) > 1 {
 		span += ", and at " + text.Count(len(gaps)-1, "other time") + ","

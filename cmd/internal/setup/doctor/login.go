@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
-	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/poll"
 )
 
@@ -28,16 +28,16 @@ func (c *checker) checkLogin(dir string, recent []recentSession) error {
 	switch {
 	case errors.Is(err, poll.ErrOff):
 		c.note("login", "not read, since polling is off")
-	case errors.Is(err, poll.ErrNoLogin) && len(recent) > 0 && recent[0].record.Billing != "":
+	case errors.Is(err, claudecode.ErrNoLogin) && len(recent) > 0 && recent[0].record.Billing != "":
 		c.note("login", "not needed: the last session had no usage limits ("+c.scrub(recent[0].record.Billing)+")")
 		return errNotNeeded
-	case errors.Is(err, poll.ErrNoLogin) && (auth.OwnToken || len(recent) > 0 && recent[0].record.Subscribed):
+	case errors.Is(err, claudecode.ErrNoLogin) && (auth.OwnToken || len(recent) > 0 && recent[0].record.Subscribed):
 		c.note("login", "none is stored where glidepath looks, so the figures come from sessions, without per-model caps and credits")
 		return errNotNeeded
 	case err != nil:
 		c.fail("login", c.scrub(err.Error()), "run /login in Claude Code"+orNot)
 	case login.Expired(now):
-		what, advice := wording.PollTrouble(usage.Poll{State: usage.PollExpired})
+		what, advice := wording.PollTrouble(quota.Poll{State: quota.PollExpired})
 		c.fail("login", about+", expired "+c.ago(login.ExpiresAt), advice)
 		return errors.New(what)
 	case !login.ReadsUsage():
@@ -52,15 +52,15 @@ func (c *checker) checkLogin(dir string, recent []recentSession) error {
 }
 
 func (c *checker) checkPoll(obstacle error) {
-	schedule, now := c.store.Schedule(), c.env.Now()
+	schedule, now := (*quota.Store)(c.store).Schedule(), c.env.Now()
 	times := "none made yet"
 	if !schedule.LastAt.IsZero() {
-		times = "last at " + text.Clock(schedule.LastAt.Truncate(time.Minute), now) + " (" + c.ago(schedule.LastAt) + ")"
+		times = "last at " + c.cfg.Clock.When(schedule.LastAt.Truncate(time.Minute), now) + " (" + c.ago(schedule.LastAt) + ")"
 	}
 	if schedule.Due(now) {
 		times += ", next is due"
 	} else {
-		times += ", next at " + text.Clock(schedule.NextAt, now)
+		times += ", next at " + c.cfg.Clock.When(schedule.NextAt, now)
 	}
 	switch what, advice := wording.PollTrouble(schedule); {
 	case errors.Is(obstacle, poll.ErrOff):
@@ -69,9 +69,9 @@ func (c *checker) checkPoll(obstacle error) {
 		c.note("poll", "not needed")
 	case obstacle != nil:
 		c.note("poll", "waits for a login; "+times)
-	case schedule.State == usage.PollOK:
+	case schedule.State == quota.PollOK:
 		c.pass("poll", times)
-	case what == "", schedule.State == usage.PollNoLogin, schedule.State == usage.PollExpired: // the login has come since
+	case what == "", schedule.State == quota.PollNoLogin, schedule.State == quota.PollExpired: // the login has come since
 		c.note("poll", times)
 	default:
 		c.fail("poll", what+": "+c.scrub(schedule.Detail)+"; "+times, advice)

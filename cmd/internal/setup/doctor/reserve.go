@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage/config"
 )
 
 // checkReserve says where unattended work waits under this config, and names each
@@ -25,7 +24,7 @@ func (c *checker) checkReserve() {
 		what += ", and at today's allowance"
 	}
 	switch {
-	case hold.Max != config.Unset:
+	case hold.Max >= 0:
 		c.note("reserve", what+", but only for up to "+text.Span(hold.Max)+" (hold.max); past that it goes on")
 	case hold.Credits:
 		c.note("reserve", what+", unless there are credits")

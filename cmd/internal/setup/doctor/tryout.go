@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/shell"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/usage"
@@ -38,14 +39,14 @@ func (c *checker) tryOut(commandLine string, payload object) (output string, fau
 	}
 
 	// With a refresh just over and the next poll far off, nothing starts one.
-	store, later := usage.Open(scratch, c.cfg), c.env.Now().Add(2*time.Hour)
-	if err := errors.Join(store.SetSchedule(usage.Poll{NextAt: later}), store.EndRefresh()); err != nil {
+	store, later := quota.Open(scratch, c.cfg), c.env.Now().Add(2*time.Hour)
+	if err := errors.Join(store.SetSchedule(quota.Poll{NextAt: later}), store.EndRefresh()); err != nil {
 		return "", nil, fmt.Errorf("%w: %w", errNoScratch, err)
 	}
 	var input []byte
 	if payload != nil {
 		input, _ = json.Marshal(payload) // plain maps always marshal
-		store.Snapshot(usage.Query{Passive: true, Status: &claudecode.Status{
+		store.Figures(quota.Query{Passive: true, Status: &claudecode.Status{
 			SessionID: madeUpID, Limits: []claudecode.Figure{{Key: string(usage.FiveHour), Used: 100, ResetsAt: later}},
 		}})
 	}

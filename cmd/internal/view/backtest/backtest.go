@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/pace"
@@ -63,7 +64,7 @@ func (r *Result) Add(readings []usage.Reading, cfg config.Config, now time.Time)
 		return r.Key.IsCap() || r.Absent || r.SecondAccount || !r.ResetsAt.After(r.At)
 	})
 	slices.SortStableFunc(readings, func(a, b usage.Reading) int { return a.At.Compare(b.At) })
-	var windows usage.Windows
+	var windows quota.Windows
 	windowOf := make([]int, len(readings))
 	for i, reading := range readings {
 		windowOf[i] = windows.Add(reading)
@@ -71,11 +72,10 @@ func (r *Result) Add(readings []usage.Reading, cfg config.Config, now time.Time)
 
 	for policy, scores := range map[string]*perLimit[score]{"pace": &r.Pace, "fixed": &r.Fixed} {
 		cfg.Zones.Policy = policy
-		replay := usage.NewReplay(cfg)
+		replay := usage.Replay(cfg)
 		warned, standing := make([]bool, len(windows)), make([]bool, len(windows))
 		for i, reading := range readings {
-			replay.Add(reading)
-			limit, _ := replay.Snapshot(reading.At.In(now.Location())).Limit(reading.Key)
+			limit, _ := replay(reading.At.In(now.Location()), reading).Limit(reading.Key)
 			if limit.Reading != reading {
 				continue // the merge dropped it
 			}

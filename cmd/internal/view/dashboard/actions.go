@@ -10,13 +10,13 @@ import (
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 )
 
 // This file has what the dashboard's keys change.
 
-func (s *source) Allow(live tui.Live) (string, error) {
+func (s *source) Allow(live tuidata.Live) (string, error) {
 	if live.Demo {
 		return s.demo().Allow(live)
 	}
@@ -36,7 +36,7 @@ func overrideTerms(snap usage.Snapshot) string {
 	return terms
 }
 
-func (s *source) GoOn(live tui.Live, w tui.Work) (said string, err error) {
+func (s *source) GoOn(live tuidata.Live, w tuidata.Work) (said string, err error) {
 	if live.Demo {
 		return s.demo().GoOn(live, w)
 	}
@@ -55,7 +55,7 @@ func (s *source) GoOn(live tui.Live, w tui.Work) (said string, err error) {
 	return said, err
 }
 
-func (s *source) ToggleSpare(live tui.Live, w tui.Work) (string, error) {
+func (s *source) ToggleSpare(live tuidata.Live, w tuidata.Work) (string, error) {
 	if live.Demo {
 		return s.demo().ToggleSpare(live, w)
 	}
@@ -69,7 +69,7 @@ func (s *source) ToggleSpare(live tui.Live, w tui.Work) (string, error) {
 	return said, gatestore.SetSpare(s.env, w.ID, !w.Spare)
 }
 
-func (s *source) Dismiss(live tui.Live, w tui.Work) (string, error) {
+func (s *source) Dismiss(live tuidata.Live, w tuidata.Work) (string, error) {
 	if live.Demo {
 		return s.demo().Dismiss(live, w)
 	}
@@ -82,7 +82,7 @@ func (s *source) Dismiss(live tui.Live, w tui.Work) (string, error) {
 }
 
 // Resume gives the work a window of its own in tmux, where the dashboard is often a narrow pane.
-func (s *source) Resume(live tui.Live, w tui.Work) (*exec.Cmd, error) {
+func (s *source) Resume(live tuidata.Live, w tuidata.Work) (*exec.Cmd, error) {
 	if live.Demo {
 		return s.demo().Resume(live, w)
 	}
@@ -100,7 +100,7 @@ func (s *source) Resume(live tui.Live, w tui.Work) (*exec.Cmd, error) {
 }
 
 // resumeCommand returns the command that goes on with a row, and the folder that it needs, if any.
-func (s *source) resumeCommand(live tui.Live, w tui.Work) (words []string, dir string, err error) {
+func (s *source) resumeCommand(live tuidata.Live, w tuidata.Work) (words []string, dir string, err error) {
 	if w.Job {
 		program, err := s.env.Program()
 		return []string{program, "resume", w.ID}, "", err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
-	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -48,13 +48,15 @@ func gather(log []policy.Record) (list decisions) {
 }
 
 // of returns the latest about some sessions.
-func (d decisions) of(sessions ...string) []tui.Decision {
+func (d decisions) of(sessions ...string) []tuidata.Decision {
 	return d.latest(func(r policy.Record) bool { return slices.Contains(sessions, r.Session) })
 }
 
-func (d decisions) all() []tui.Decision { return d.latest(func(policy.Record) bool { return true }) }
+func (d decisions) all() []tuidata.Decision {
+	return d.latest(func(policy.Record) bool { return true })
+}
 
-func (d decisions) latest(wanted func(policy.Record) bool) (list []tui.Decision) {
+func (d decisions) latest(wanted func(policy.Record) bool) (list []tuidata.Decision) {
 	const most = 50
 	for _, r := range d {
 		if wanted(r) && len(list) < most {
@@ -64,6 +66,6 @@ func (d decisions) latest(wanted func(policy.Record) bool) (list []tui.Decision)
 	return list
 }
 
-func decision(r policy.Record) tui.Decision {
-	return tui.Decision{At: r.At, Verdict: string(r.Verdict), Zone: r.Zone, Reason: r.Sentence()}
+func decision(r policy.Record) tuidata.Decision {
+	return tuidata.Decision{At: r.At, Verdict: string(r.Verdict), Zone: r.Zone, Reason: r.Sentence()}
 }

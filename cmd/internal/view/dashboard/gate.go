@@ -6,14 +6,14 @@ import (
 
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/internal/model"
-	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 )
 
 // addGate puts the gate's own arithmetic into live data.
-func addGate(live *tui.Live, state policy.State, log []tui.Decision) {
+func addGate(live *tuidata.Live, state policy.State, log []tuidata.Decision) {
 	snap := state.Snapshot
-	g := tui.Gate{
+	g := tuidata.Gate{
 		Mode: state.Config.Mode, OpenUntil: state.Override.Until, Summary: state.Summary(), Decisions: log,
 		Next: nextDecision(state), Reserved: map[usage.Key]float64{},
 	}
@@ -23,7 +23,7 @@ func addGate(live *tui.Live, state policy.State, log []tui.Decision) {
 	}
 	usual, known := state.Fit(policy.Step{})
 	if known {
-		g.Fits = []tui.Fit{{Agents: usual}}
+		g.Fits = []tuidata.Fit{{Agents: usual}}
 	}
 	models := model.Everyday()
 	for _, l := range snap.Limits {
@@ -34,14 +34,14 @@ func addGate(live *tui.Live, state policy.State, log []tui.Decision) {
 	}
 	for _, model := range slices.Compact(slices.Sorted(slices.Values(models))) {
 		if agents, _ := state.Fit(policy.Step{Model: model}); known && agents != usual {
-			g.Fits = append(g.Fits, tui.Fit{Model: model, Agents: agents})
+			g.Fits = append(g.Fits, tuidata.Fit{Model: model, Agents: agents})
 		}
 	}
 	live.Gate = g
 }
 
 // nextDecision says why the gate would do with one more agent what it would.
-func nextDecision(state policy.State) tui.Decision {
+func nextDecision(state policy.State) tuidata.Decision {
 	next := state.Record(state.Preview(policy.Step{Agents: 1}))
-	return tui.Decision{At: next.At, Verdict: string(next.Verdict), Zone: next.Zone, Reason: next.Reason}
+	return tuidata.Decision{At: next.At, Verdict: string(next.Verdict), Zone: next.Zone, Reason: next.Reason}
 }

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -15,15 +15,15 @@ type historyCache struct {
 	offset  int64
 	// latest has the time of each limit's newest reading.
 	latest  map[usage.Key]time.Time
-	builder tui.HistoryBuilder
-	last    tui.History
+	builder tuidata.HistoryBuilder
+	last    tuidata.History
 }
 
-func (h *historyCache) load(store *usage.Store, zone *time.Location) tui.History {
+func (h *historyCache) load(store *usage.Store, zone *time.Location) tuidata.History {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if store.Account.Key != h.account || stampOf(store.Dir().History().Path).size < h.offset {
-		h.account, h.offset, h.last = store.Account.Key, 0, tui.History{}
+		h.account, h.offset, h.last = store.Account.Key, 0, tuidata.History{}
 		h.clear()
 	}
 	inOrder := true
@@ -44,7 +44,9 @@ func (h *historyCache) load(store *usage.Store, zone *time.Location) tui.History
 	return h.last
 }
 
-func (h *historyCache) clear() { h.latest, h.builder = map[usage.Key]time.Time{}, tui.HistoryBuilder{} }
+func (h *historyCache) clear() {
+	h.latest, h.builder = map[usage.Key]time.Time{}, tuidata.HistoryBuilder{}
+}
 
 // add takes in a reading, unless that is older than one before it.
 func (h *historyCache) add(r usage.Reading, zone *time.Location) (inOrder bool) {

@@ -8,8 +8,8 @@ import (
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/transcript"
-	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -22,7 +22,7 @@ type sessionList struct {
 
 // A followedSession is a row of the list, with the stamps of the files that it was read from.
 type followedSession struct {
-	row        tui.Session
+	row        tuidata.Session
 	process    clientProcess
 	transcript string
 
@@ -32,7 +32,7 @@ type followedSession struct {
 }
 
 // load returns the sessions in a steady order, those in the dashboard's tmux window first.
-func (l *sessionList) load(env host.Env, store *usage.Store) (list []tui.Session) {
+func (l *sessionList) load(env host.Env, store *usage.Store) (list []tuidata.Session) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	before := l.byFile
@@ -54,7 +54,7 @@ func (l *sessionList) load(env host.Env, store *usage.Store) (list []tui.Session
 		list = append(list, s.row)
 	}
 	rank := map[bool]int{true: -1}
-	slices.SortStableFunc(list, func(a, b tui.Session) int {
+	slices.SortStableFunc(list, func(a, b tuidata.Session) int {
 		return cmp.Or(rank[a.Neighbor]-rank[b.Neighbor], cmp.Compare(a.Project, b.Project))
 	})
 	return list
@@ -65,7 +65,7 @@ func (s *followedSession) follow(env host.Env, path string, store *usage.Store) 
 	if now := stampOf(path); now != s.processFile {
 		process := readProcess(path)
 		if process.sessionID != s.process.sessionID {
-			*s = followedSession{row: tui.Session{ID: process.sessionID, Dir: process.dir, Project: project.Name(project.Of(process.dir))}}
+			*s = followedSession{row: tuidata.Session{ID: process.sessionID, Dir: process.dir, Project: project.Name(project.Of(process.dir))}}
 		}
 		s.process, s.processFile, s.row.Busy = process, now, process.busy
 	}

@@ -9,10 +9,11 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/refresh"
 	"github.com/glidepath/glidepath/internal/claudecode"
+	"github.com/glidepath/glidepath/internal/demodata"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
-	"github.com/glidepath/glidepath/tui"
-	"github.com/glidepath/glidepath/tui/demo"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -21,7 +22,7 @@ import (
 // loads has its own lock, so that none waits for another.
 type source struct {
 	env  host.Env
-	demo func() *demo.Source
+	demo func() *demodata.Source
 
 	cfgMu    sync.Mutex
 	cfg      config.Config
@@ -39,13 +40,13 @@ type source struct {
 
 // The dashboard finds these by a type assertion, so a slip would otherwise go unnoticed.
 var (
-	_ tui.Watcher       = (*source)(nil)
-	_ tui.ProjectSource = (*source)(nil)
-	_ tui.WorkSource    = (*source)(nil)
+	_ tuidata.Watcher       = (*source)(nil)
+	_ tuidata.ProjectSource = (*source)(nil)
+	_ tuidata.WorkSource    = (*source)(nil)
 )
 
 func newSource(env host.Env) *source {
-	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demo.Source { return demo.New(env.Now()) })}
+	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demodata.Source { return demodata.New(env.Now(), config.Load(env).Clock) })}
 }
 
 // open returns the settings, the stores of all accounts with the one that is
@@ -61,7 +62,7 @@ func (s *source) open(account string) (config.Config, []*usage.Store, *usage.Sto
 	return cfg, stores, stores[max(slices.IndexFunc(stores, func(store *usage.Store) bool { return store.Account.Key == account }), 0)]
 }
 
-func (s *source) Live(account string) tui.Live {
+func (s *source) Live(account string) tuidata.Live {
 	cfg, stores, store := s.open(account)
 	s.watch.set(watched(s.env, stores, store), s.sessions.window.changes.Load())
 	// A login in a Keychain shows only as the account that the client names, whose key is not the folder's.
@@ -71,15 +72,15 @@ func (s *source) Live(account string) tui.Live {
 		if len(stores) == 1 && len(snap.Limits) == 0 && snap.Credits == nil && stampOf(store.Dir().History().Path) == (stamp{}) {
 			return s.demo().Live(account)
 		}
-		snap.Poll.State = cmp.Or(snap.Poll.State, usage.PollNoLogin)
+		snap.Poll.State = cmp.Or(snap.Poll.State, quota.PollNoLogin)
 	}
 
-	live := tui.Live{Account: store.Account, Plan: string(store.Plan())}
+	live := tuidata.Live{Account: store.Account, Plan: planOf(store)}
 	for _, other := range stores {
 		live.Accounts = append(live.Accounts, other.Account)
 		if len(stores) > 1 {
-			live.Overview = append(live.Overview, tui.AccountSummary{
-				Account: other.Account, Plan: string(other.Plan()), Snapshot: other.Read(usage.Query{}),
+			live.Overview = append(live.Overview, tuidata.AccountSummary{
+				Account: other.Account, Plan: planOf(other), Snapshot: other.Read(usage.Query{}),
 			})
 		}
 	}
@@ -101,7 +102,9 @@ func (s *source) Live(account string) tui.Live {
 	return live
 }
 
-func (s *source) History(live tui.Live) tui.History {
+func planOf(store *usage.Store) string { return string((*quota.Store)(store).Plan()) }
+
+func (s *source) History(live tuidata.Live) tuidata.History {
 	if live.Demo {
 		return s.demo().History(live)
 	}
@@ -109,7 +112,7 @@ func (s *source) History(live tui.Live) tui.History {
 	return s.history.load(store, live.Snapshot.Now.Location())
 }
 
-func (s *source) Spend(live tui.Live) tui.Spend {
+func (s *source) Spend(live tuidata.Live) tuidata.Spend {
 	if live.Demo {
 		return s.demo().Spend(live)
 	}
@@ -120,7 +123,7 @@ func (s *source) Spend(live tui.Live) tui.Spend {
 	return s.spend.load(s.env, ledger.New(s.env, cfg, store), store.Account, live.Snapshot, "")
 }
 
-func (s *source) ProjectSpend(live tui.Live, project string) tui.Spend {
+func (s *source) ProjectSpend(live tuidata.Live, project string) tuidata.Spend {
 	if live.Demo {
 		return s.demo().ProjectSpend(live, project)
 	}
@@ -129,7 +132,7 @@ func (s *source) ProjectSpend(live tui.Live, project string) tui.Spend {
 }
 
 // Refresh polls here, and leaves the rest of the pass to another process.
-func (s *source) Refresh(live tui.Live) (string, error) {
+func (s *source) Refresh(live tuidata.Live) (string, error) {
 	if live.Demo {
 		return s.demo().Refresh(live)
 	}

@@ -16,10 +16,11 @@ import (
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/testkit/gen"
-	"github.com/glidepath/glidepath/tui"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -45,7 +46,7 @@ func (m machine) store() *usage.Store { return usage.Open(m.Env(), config.Defaul
 func (m machine) read(later time.Duration, used float64) {
 	m.t.Helper()
 	m.Now = m.Now.Add(later)
-	_, err := m.store().RecordReply(fmt.Appendf(nil, `{"five_hour": {"utilization": %g, "resets_at": "2026-12-25T16:00:00Z"}}`, used), m.Now)
+	_, err := (*quota.Store)(m.store()).RecordReply(fmt.Appendf(nil, `{"five_hour": {"utilization": %g, "resets_at": "2026-12-25T16:00:00Z"}}`, used), m.Now)
 	m.check(err)
 }
 
@@ -75,7 +76,7 @@ func TestDemoOnlyWithNoLoginAndNoReading(t *testing.T) {
 	m = newMachine(t)
 	m.read(0, 40)
 	m.Now = m.Now.Add(24 * time.Hour)
-	if live := m.Live(""); live.Demo || live.Snapshot.Poll.State != usage.PollNoLogin {
+	if live := m.Live(""); live.Demo || live.Snapshot.Poll.State != quota.PollNoLogin {
 		t.Errorf("with a history but no login: %+v", live)
 	}
 }
@@ -94,7 +95,7 @@ func TestFollowsTheLoginAndTheConfig(t *testing.T) {
 	if private.Account.Label != "private@example.com" || len(private.Accounts) != 2 || private.Gate.Mode != "off" || len(private.Problems) != 1 {
 		t.Errorf("after the change: %+v", private)
 	}
-	for want, live := range map[float64]tui.Live{5: private, 70: m.Live(work.Account.Key)} {
+	for want, live := range map[float64]tuidata.Live{5: private, 70: m.Live(work.Account.Key)} {
 		if windows := m.History(live).Windows; live.Snapshot.Limits[0].Used != want || len(windows) != 1 || windows[0].Used != want {
 			t.Errorf("want %g%%, got %v and %v", want, live.Snapshot.Limits, windows)
 		}
@@ -138,7 +139,7 @@ func TestHistoryTakesInLateReadingsOfAnotherMachine(t *testing.T) {
 	late, second := own, own
 	late.Used, late.At, late.Machine = 30, m.Now.Add(-time.Hour), "devbox"
 	second.Used, second.ResetsAt, second.SecondAccount = 96, own.ResetsAt.Add(time.Hour), true
-	m.check(m.store().Import([]usage.Reading{late, second}))
+	m.check((*quota.Store)(m.store()).Import([]usage.Reading{late, second}))
 	h := m.History(m.Live(""))
 	if friday := h.Hours[time.Friday]; len(h.Windows) != 1 || h.Windows[0].Used != 50 || friday[13] != 20 || friday[14] != 20 {
 		t.Errorf("windows are %+v, and hours %v", h.Windows, friday)
@@ -159,7 +160,7 @@ func TestSpendHasFindingsTitlesGuessesAndProjects(t *testing.T) {
 	if api := b.Projects[0]; api.Name != "api" || !api.Guessed || math.Round(*api.Points) != 81 || b.Unseen != 0 || b.Sessions[0].Name != "Work on api" || b.Machines != nil {
 		t.Errorf("got %+v", b)
 	}
-	if !slices.ContainsFunc(b.Findings, func(f tui.Finding) bool { return f.Title == "Long contexts" && f.Size == "~72 points" }) {
+	if !slices.ContainsFunc(b.Findings, func(f tuidata.Finding) bool { return f.Title == "Long contexts" && f.Size == "~72 points" }) {
 		t.Errorf("findings are %+v", b.Findings)
 	}
 	web := m.ProjectSpend(m.Live(""), b.Projects[1].ID).Limits[usage.FiveHour]
@@ -178,7 +179,7 @@ func TestSpendHasFindingsTitlesGuessesAndProjects(t *testing.T) {
 		return x.Err()
 	}))
 	b = newSource(m.Env()).Spend(m.Live("")).Limits[usage.FiveHour]
-	if len(b.Projects) != 3 || len(b.Machines) != 2 || !slices.ContainsFunc(b.Machines, func(s tui.Share) bool { return s.Name == "devbox" }) {
+	if len(b.Projects) != 3 || len(b.Machines) != 2 || !slices.ContainsFunc(b.Machines, func(s tuidata.Share) bool { return s.Name == "devbox" }) {
 		t.Errorf("with another machine: %+v", b)
 	}
 }
@@ -287,7 +288,7 @@ func TestSpendFollowsTheLedger(t *testing.T) {
 	}
 	m.check(ledger.New(m.Env(), config.Default(), m.store()).Update())
 	b := m.Spend(m.Live("")).Limits[usage.FiveHour]
-	for _, list := range [][]tui.Share{b.Projects, b.Sessions, b.Models, b.Agents} {
+	for _, list := range [][]tuidata.Share{b.Projects, b.Sessions, b.Models, b.Agents} {
 		sum := 0.0
 		for _, share := range list {
 			sum += *share.Points
@@ -296,7 +297,7 @@ func TestSpendFollowsTheLedger(t *testing.T) {
 			t.Errorf("%g points in %+v", sum, b)
 		}
 	}
-	if !slices.ContainsFunc(b.Sessions, func(s tui.Share) bool { return s.ID == truth.Session }) {
+	if !slices.ContainsFunc(b.Sessions, func(s tuidata.Share) bool { return s.ID == truth.Session }) {
 		t.Errorf("session %s is not in %+v", truth.Session, b.Sessions)
 	}
 }
@@ -320,7 +321,7 @@ func TestGate(t *testing.T) {
 	m := newMachine(t)
 	m.read(0, 20)
 	// With an unknown plan an agent costs 1 point, and orange begins past 55.3.
-	if fits := m.Live("").Gate.Fits; !slices.Equal(fits, []tui.Fit{{Agents: 35}}) {
+	if fits := m.Live("").Gate.Fits; !slices.Equal(fits, []tuidata.Fit{{Agents: 35}}) {
 		t.Errorf("fits are %+v", fits)
 	}
 	for _, open := range []bool{true, false} {

@@ -13,10 +13,10 @@ import (
 	"github.com/glidepath/glidepath/internal/calendar"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
-	"github.com/glidepath/glidepath/internal/text"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/transcript"
-	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage"
 )
 
@@ -45,7 +45,7 @@ func (u *ledgerUpdates) startIfDue(env host.Env, store *usage.Store, now time.Ti
 type spendCache struct {
 	mu    sync.Mutex
 	asked spendQuestion
-	last  tui.Spend
+	last  tuidata.Spend
 }
 
 type spendQuestion struct {
@@ -61,7 +61,7 @@ type spendQuestion struct {
 func tracedLimits() [2]usage.Key { return [2]usage.Key{usage.FiveHour, usage.SevenDay} }
 
 // load returns the spend of one project, or with "" of all.
-func (c *spendCache) load(env host.Env, stored *ledger.Ledger, account usage.Account, snap usage.Snapshot, project string) tui.Spend {
+func (c *spendCache) load(env host.Env, stored *ledger.Ledger, account quota.Account, snap usage.Snapshot, project string) tuidata.Spend {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	asked := spendQuestion{account: account.Key, project: project, ledgerModified: stored.Modified().UnixNano()}
@@ -74,12 +74,12 @@ func (c *spendCache) load(env host.Env, stored *ledger.Ledger, account usage.Acc
 	if asked == c.asked && c.last.Err == nil {
 		return c.last
 	}
-	c.asked, c.last = asked, tui.Spend{Limits: map[usage.Key]tui.Breakdown{}}
+	c.asked, c.last = asked, tuidata.Spend{Limits: map[usage.Key]tuidata.Breakdown{}}
 	c.last.Err = stored.ReadStored(func(view *ledger.View) {
 		for i, key := range tracedLimits() {
 			if asked.starts[i] != 0 {
 				query := ledger.Query{Limit: key, Since: time.UnixMilli(asked.starts[i]), Project: project}
-				c.last.Limits[key] = breakdown(env, view, query, account.ConfigDir, snap.Now)
+				c.last.Limits[key] = breakdown(env, view, query, account.ConfigDir, snap)
 			}
 		}
 		if asked.starts[1] != 0 && project == "" {
@@ -91,16 +91,16 @@ func (c *spendCache) load(env host.Env, stored *ledger.Ledger, account usage.Acc
 	return c.last
 }
 
-func breakdown(env host.Env, view *ledger.View, query ledger.Query, configDir string, now time.Time) tui.Breakdown {
+func breakdown(env host.Env, view *ledger.View, query ledger.Query, configDir string, snap usage.Snapshot) tuidata.Breakdown {
 	by := func(by ledger.By) ledger.Table {
 		query.By = by
 		return view.Table(query)
 	}
 	findings := view.Findings(query)
 	sessions := findings.Table
-	b := tui.Breakdown{
+	b := tuidata.Breakdown{
 		Projects: shares(by(ledger.ByProject)), Sessions: shares(sessions), Models: shares(by(ledger.ByModel)), Agents: shares(by(ledger.ByAgent)),
-		ByPrice: !sessions.Metered(), Missing: view.Missing(query.Since, query.Until).Sentence(now),
+		ByPrice: !sessions.Metered(), Missing: view.Missing(query.Since, query.Until).Sentence(snap.Clock, snap.Now),
 	}
 	if query.Project == "" && sessions.Total.Guessed == 0 {
 		b.Unseen = sessions.Before.Used
@@ -117,23 +117,23 @@ func breakdown(env host.Env, view *ledger.View, query ledger.Query, configDir st
 		if row.Requests == 0 {
 			continue
 		}
-		b.Sessions[i].Name = project.Name(row.Project) + " " + text.Clock(row.First.Truncate(time.Minute), now)
+		b.Sessions[i].Name = project.Name(row.Project) + " " + snap.When(row.First.Truncate(time.Minute))
 		if i < titled && configDir != "" {
 			title, _ := transcript.Title(transcript.Locate(configDir, row.Key)) // Another machine's session has no transcript here.
 			b.Sessions[i].Name = cmp.Or(strings.TrimSpace(title), b.Sessions[i].Name)
 		}
 	}
 	for _, a := range why.Advise(env, findings) {
-		b.Findings = append(b.Findings, tui.Finding{Title: a.Title, Size: a.Size, Saving: a.Saving, Trend: a.Trend, Evidence: a.Evidence, Change: a.Change})
+		b.Findings = append(b.Findings, tuidata.Finding{Title: a.Title, Size: a.Size, Saving: a.Saving, Trend: a.Trend, Evidence: a.Evidence, Change: a.Change})
 	}
 	return b
 }
 
-func isKnown(share tui.Share) bool { return !share.Elsewhere }
+func isKnown(share tuidata.Share) bool { return !share.Elsewhere }
 
-func shares(table ledger.Table) (list []tui.Share) {
+func shares(table ledger.Table) (list []tuidata.Share) {
 	for _, row := range table.Rows {
-		share := tui.Share{ID: row.Key, Name: row.Key, Percent: table.Share(row), Elsewhere: row.Requests == 0, Guessed: row.Guessed > 0}
+		share := tuidata.Share{ID: row.Key, Name: row.Key, Percent: table.Share(row), Elsewhere: row.Requests == 0, Guessed: row.Guessed > 0}
 		if row.HasAnyPoints() {
 			share.Points = new(row.AllPoints())
 		}

@@ -54,7 +54,7 @@ func (w *watchList) set(paths []string, tmuxChanges int64) {
 	}
 }
 
-// Changed makes the source a tui.Watcher.
+// Changed makes the source a tuidata.Watcher.
 func (s *source) Changed() bool {
 	s.watch.mu.Lock()
 	defer s.watch.mu.Unlock()

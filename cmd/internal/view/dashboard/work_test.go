@@ -14,9 +14,9 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
-	"github.com/glidepath/glidepath/tui"
-	"github.com/glidepath/glidepath/usage"
+	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage/config"
 )
 
@@ -33,7 +33,7 @@ func busyMachine(t *testing.T) machine {
 	for _, id := range []string{"waits", "closed"} {
 		m.check(gatestore.WriteClient(m.store(), id, gatestore.Client{
 			Session: id, Dir: filepath.Join(m.Home, "gone"), Steps: []policy.Step{{ID: "1"}}, Since: m.Now,
-			Waiting: usage.Waiting{Agents: 2, Until: m.Now.Add(4 * time.Hour)}, Reason: "to leave you 3% of the 5-hour limit",
+			Waiting: quota.Waiting{Agents: 2, Until: m.Now.Add(4 * time.Hour)}, Reason: "to leave you 3% of the 5-hour limit",
 		}))
 	}
 	m.check(gatestore.CloseClient(m.Env(), m.store(), "closed"))
@@ -55,15 +55,15 @@ func busyMachine(t *testing.T) machine {
 	return m
 }
 
-func (m machine) row(id string) tui.Work {
+func (m machine) row(id string) tuidata.Work {
 	rows := m.Live("").Work
-	if i := slices.IndexFunc(rows, func(w tui.Work) bool { return w.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(rows, func(w tuidata.Work) bool { return w.ID == id }); i >= 0 {
 		return rows[i]
 	}
-	return tui.Work{}
+	return tuidata.Work{}
 }
 
-func (m machine) do(action func(tui.Live, tui.Work) (string, error), id string) {
+func (m machine) do(action func(tuidata.Live, tuidata.Work) (string, error), id string) {
 	m.t.Helper()
 	_, err := action(m.Live(""), m.row(id))
 	m.check(err)
@@ -131,7 +131,7 @@ func TestPointsTodayStartAtMidnight(t *testing.T) {
 	for i, used := range []float64{10, 14, 21} { // Thursday at 06:00 and at 21:00, and Friday at noon
 		fmt.Fprintf(&requests, `{"type":"assistant","sessionId":"s","cwd":"/api","timestamp":%q,"message":{"id":"m%d","model":"claude-opus-5-6","usage":{"input_tokens":900000}}}`+"\n",
 			m.Now.Add(-time.Second).Format(time.RFC3339), i)
-		_, err := m.store().RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": %g, "resets_at": "2026-12-28T00:00:00Z"}}`, used), m.Now)
+		_, err := (*quota.Store)(m.store()).RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": %g, "resets_at": "2026-12-28T00:00:00Z"}}`, used), m.Now)
 		m.check(err)
 		m.Now = m.Now.Add(15 * time.Hour)
 	}
@@ -150,7 +150,7 @@ func TestWhatWentBeforeTheFirstReadingIsTodaysOnlyInANewWeek(t *testing.T) {
 		m.logIn("work")
 		m.Write(".claude/projects/-api/s.jsonl",
 			`{"type":"assistant","sessionId":"s","timestamp":"2026-12-25T11:00:00Z","message":{"id":"m","model":"claude-opus-5-6","usage":{"input_tokens":900000}}}`+"\n")
-		_, err := m.store().RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": 41, "resets_at": %q}}`, resets), m.Now)
+		_, err := (*quota.Store)(m.store()).RecordReply(fmt.Appendf(nil, `{"seven_day": {"utilization": 41, "resets_at": %q}}`, resets), m.Now)
 		m.check(errors.Join(err, ledger.New(m.Env(), config.Default(), m.store()).Update()))
 		live := m.Live("")
 		if points := m.Spend(live).Today["s"].Points; points == nil || math.Round(*points) != want || live.Snapshot.Today.Used != want {

@@ -10,9 +10,9 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/machines"
 	"github.com/glidepath/glidepath/cmd/internal/profile"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/pace"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -57,7 +57,7 @@ func Text(s policy.State, spawn policy.Step, recent []policy.Record, look theme.
 		b.WriteString("\nLast decisions\n")
 	}
 	for _, r := range recent[max(len(recent)-shown, 0):] {
-		fmt.Fprintf(&b, "  %s  %s\n", look.Paint(theme.Time, text.Clock(r.At.Truncate(time.Minute), s.Snapshot.Now)),
+		fmt.Fprintf(&b, "  %s  %s\n", look.Paint(theme.Time, s.Snapshot.When(r.At.Truncate(time.Minute))),
 			r.Sentence())
 	}
 	return b.String()
@@ -79,7 +79,7 @@ func headline(s policy.State, d policy.Decision, look theme.Look) string {
 	switch d.Cause {
 	case "":
 	case policy.CauseOverride:
-		sentence += ": it is open until " + text.Clock(s.Override.Until, s.Snapshot.Now)
+		sentence += ": it is open until " + s.Snapshot.When(s.Override.Until)
 	default:
 		sentence += ": " + string(d.Cause)
 	}
@@ -87,7 +87,7 @@ func headline(s policy.State, d policy.Decision, look theme.Look) string {
 	if len(d.Sums) > 0 {
 		zone = d.Sums[0].After().Zone
 	}
-	return look.Bold(bar.Ink(zone), strings.ToUpper(zone.String())) + "  " + sentence + "."
+	return draw.Bold(look, draw.Ink(zone), strings.ToUpper(zone.String())) + "  " + sentence + "."
 }
 
 func fitting(s policy.State, fit int, spawn policy.Step) string {
@@ -124,9 +124,9 @@ func arithmetic(s policy.State, sum policy.Sum, spawn policy.Step, look theme.Lo
 	empty := l.Plus(-l.Used)
 	line := func(zone pace.Zone) string { return fmt.Sprintf("%s at %.1f", zone, empty.Room(zone)) }
 	row("= sum", after.Used, fmt.Sprintf("is %s (%s, %s, %s)",
-		look.Bold(bar.Ink(after.Zone), after.Zone.String()), line(pace.Yellow), line(pace.Orange), line(pace.Red)))
+		draw.Bold(look, draw.Ink(after.Zone), after.Zone.String()), line(pace.Yellow), line(pace.Orange), line(pace.Red)))
 	if a, found := s.Approval(l, sum.Reserved); found {
-		fmt.Fprintln(&b, "  Your yes holds until "+text.Clock(a.Until(), s.Snapshot.Now)+", unless the limit turns red.")
+		fmt.Fprintln(&b, "  Your yes holds until "+s.Snapshot.When(a.Until())+", unless the limit turns red.")
 	}
 	return b.String()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
@@ -28,7 +29,7 @@ func printTable(p *page.Page, env host.Env, cfg config.Config, items []job.Item)
 		{Title: "worked", Spare: 3}, {Title: "waited", Spare: 4}, {Title: "5h", Spare: 2}, {Title: "week", Spare: 1},
 	}
 	for _, item := range items {
-		for i, cell := range cellsOf(p, item, env.Now()) {
+		for i, cell := range cellsOf(p, item, cfg.Clock, env.Now()) {
 			columns[i].Cells = append(columns[i].Cells, cell)
 		}
 	}
@@ -45,13 +46,13 @@ func printTable(p *page.Page, env host.Env, cfg config.Config, items []job.Item)
 	}
 }
 
-func cellsOf(p *page.Page, item job.Item, now time.Time) []string {
+func cellsOf(p *page.Page, item job.Item, clock text.Clock, now time.Time) []string {
 	const longestProject = 20
-	clock := func(t time.Time) string {
+	when := func(t time.Time) string {
 		if t.IsZero() {
 			return ""
 		}
-		return text.Clock(t.Truncate(time.Minute), now)
+		return clock.When(t.Truncate(time.Minute), now)
 	}
 	ink := theme.Dim
 	switch {
@@ -73,7 +74,7 @@ func cellsOf(p *page.Page, item job.Item, now time.Time) []string {
 	}
 	return []string{
 		text.Truncate(text.Clean(item.ID), idWidth, ""), p.Look.Paint(ink, text.Clean(string(item.State))),
-		text.Truncate(text.Name(project.Name(item.Dir)), longestProject, p.Look.Ellipsis()), clock(item.StartedAt), clock(item.EndedAt),
+		text.Truncate(text.Name(project.Name(item.Dir)), longestProject, draw.Ellipsis(p.Look)), when(item.StartedAt), when(item.EndedAt),
 		worked, waited, job.PointsOf(item.JobSummary, usage.FiveHour), job.PointsOf(item.JobSummary, usage.SevenDay),
 	}
 }
@@ -91,7 +92,7 @@ func printDetail(p *page.Page, env host.Env, cfg config.Config, item job.Item) {
 	case item.IsLive():
 		where = " now"
 	}
-	p.Hang(margin, theme.Dim, subject+job.Outcome(item.JobSummary, env.Now())+".")
+	p.Hang(margin, theme.Dim, subject+job.Outcome(item.JobSummary, cfg.Clock, env.Now())+".")
 	command := item.GoOn()
 	if command == "" {
 		return

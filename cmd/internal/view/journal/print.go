@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/journalfile"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/rise"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/theme"
@@ -24,15 +25,16 @@ const labelWidth = len("answered")
 
 // A printer is the only way out for a journal's text, and cleans all of it.
 type printer struct {
-	out  *bufio.Writer
-	look theme.Look
-	zone *time.Location
-	day  string
+	out   *bufio.Writer
+	look  theme.Look
+	clock text.Clock
+	zone  *time.Location
+	day   string
 }
 
-func (s session) print(w io.Writer, id string, look theme.Look, zone *time.Location) error {
-	p := &printer{out: bufio.NewWriter(w), look: look, zone: zone}
-	fmt.Fprintln(p.out, look.Bold(theme.Plain, "Session "+text.Clean(id)))
+func (s session) print(w io.Writer, id string, look theme.Look, clock text.Clock, zone *time.Location) error {
+	p := &printer{out: bufio.NewWriter(w), look: look, clock: clock, zone: zone}
+	fmt.Fprintln(p.out, draw.Bold(look, theme.Plain, "Session "+text.Clean(id)))
 	if s.project != "" {
 		fmt.Fprintln(p.out, text.Clean(s.project))
 	}
@@ -59,13 +61,13 @@ func (p *printer) heading(at time.Time, title string, facts ...string) {
 		p.day = day
 		fmt.Fprintf(p.out, "\n%s\n", p.look.Paint(theme.Time, day))
 	}
-	parts := []string{p.look.Bold(theme.Accent, title)}
+	parts := []string{draw.Bold(p.look, theme.Accent, title)}
 	for _, fact := range facts {
 		if fact != "" {
 			parts = append(parts, text.Clean(fact))
 		}
 	}
-	fmt.Fprintf(p.out, "\n%s %s\n", p.look.Paint(theme.Time, text.TimeOfDay(at.Truncate(time.Minute))), strings.Join(parts, p.look.Separator()))
+	fmt.Fprintf(p.out, "\n%s %s\n", p.look.Paint(theme.Time, p.clock.TimeOfDay(at.Truncate(time.Minute))), strings.Join(parts, draw.Separator(p.look)))
 }
 
 // row prints texts beside a label, and nothing without any.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/journalfile"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/state"
@@ -25,7 +26,7 @@ const (
 
 // Print prints the session whose id starts with prefix or, without one, the
 // latest that has a turn: /clear leaves an empty session behind.
-func Print(env host.Env, look theme.Look, folder, prefix string) error {
+func Print(env host.Env, look theme.Look, clock text.Clock, folder, prefix string) error {
 	all, err := journalfile.Listings(folder)
 	if err != nil {
 		return err
@@ -52,7 +53,7 @@ func Print(env host.Env, look theme.Look, folder, prefix string) error {
 	if damaged, _ := state.CountDamaged(state.Journal(latest.Path)); damaged > 0 {
 		fmt.Fprintf(env.Err, "warning: left out %s of %s\n", text.Count(damaged, "damaged row"), text.Clean(latest.Path))
 	}
-	return s.print(env.Out, latest.ID, look, env.Now().Location())
+	return s.print(env.Out, latest.ID, look, clock, env.Now().Location())
 }
 
 // isNamed reports whether the id starts with prefix, or is what a short id was stored as.
@@ -61,7 +62,7 @@ func isNamed(l journalfile.Listing, prefix string) bool {
 }
 
 // List prints a row for each session, the latest first.
-func List(env host.Env, look theme.Look, folder string) error {
+func List(env host.Env, look theme.Look, clock text.Clock, folder string) error {
 	all, err := journalfile.Listings(folder)
 	if all == nil && err == nil {
 		fmt.Fprintf(env.Err, "There is no journal in %s: %s.\n", text.Clean(folder), howToGet)
@@ -82,10 +83,10 @@ func List(env host.Env, look theme.Look, folder string) error {
 				firstPrompt = cmp.Or(t.prompt.Text, firstPrompt)
 			}
 		}
-		cell := func(s string, width int) string { return text.Truncate(text.Clean(s), width, look.Ellipsis()) }
+		cell := func(s string, width int) string { return text.Truncate(text.Clean(s), width, draw.Ellipsis(look)) }
 		fmt.Fprintln(env.Out, strings.TrimRight(strings.Join([]string{
 			look.Paint(theme.Accent, text.Truncate(text.Clean(l.ID), shortID, "")),
-			look.Paint(theme.Time, text.Format(start.In(env.Now().Location()).Truncate(time.Minute), "2006-01-02 15:04")),
+			look.Paint(theme.Time, clock.Format(start.In(env.Now().Location()).Truncate(time.Minute), "2006-01-02 15:04")),
 			text.Pad(text.Count(len(s.turns), "turn"), len("999 turns")),
 			text.Pad(cell(project.Name(project.Of(s.project)), 12), 12), cell(firstPrompt, 27),
 		}, "  "), " "))

@@ -41,12 +41,12 @@ func Stamp(t time.Time) *string {
 }
 
 // Date spells a time in now's zone, to the nearest minute, and with its year if that is not now's.
-func Date(t, now time.Time) string {
+func Date(clock text.Clock, t, now time.Time) string {
 	t = t.Round(time.Minute).In(now.Location())
 	if t.Year() != now.Year() {
-		return text.Format(t, "Mon Jan 02 2006 15:04")
+		return clock.Format(t, "Mon Jan 02 2006 15:04")
 	}
-	return text.Format(t, "Mon Jan 02 15:04")
+	return clock.Format(t, "Mon Jan 02 15:04")
 }
 
 // Points spells a row's points: "22.4", "~81" where some are a guess, or "?".

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/config"
@@ -111,7 +112,7 @@ func (p *Page) Grid(columns []Column) {
 			if !c.Prose {
 				cell = p.shortenPath(cell, c.width)
 			}
-			cell = text.Truncate(cell, c.width, p.Look.Ellipsis())
+			cell = text.Truncate(cell, c.width, draw.Ellipsis(p.Look))
 			if i == 0 || c.Left || c.Bar != nil {
 				cells[i] = text.Pad(cell, c.width)
 			} else {
@@ -154,7 +155,7 @@ func (p *Page) fit(columns []Column) []Column {
 // shortenPath cuts a path from the left, since its end is what tells it from others.
 func (p *Page) shortenPath(cell string, width int) string {
 	if over := text.Width(cell) - width; over > 0 && strings.ContainsAny(cell, `/\`) {
-		return ansi.TruncateLeft(cell, over+2, p.Look.Ellipsis()) // a wide character may straddle the cut
+		return ansi.TruncateLeft(cell, over+2, draw.Ellipsis(p.Look)) // a wide character may straddle the cut
 	}
 	return cell
 }

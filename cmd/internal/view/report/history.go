@@ -11,6 +11,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/bar"
@@ -20,7 +21,7 @@ import (
 )
 
 type window struct {
-	usage.Window
+	quota.Window
 	// open is set for the window that is still running.
 	open bool
 }
@@ -36,7 +37,7 @@ func History(env host.Env, cfg config.Config, format string) error {
 	if format == "csv" {
 		return readingsCSV(env.Out, readings)
 	}
-	var seen usage.Windows
+	var seen quota.Windows
 	latest := map[usage.Key]int{}
 	for _, r := range readings {
 		if i := seen.Add(r); !r.SecondAccount {
@@ -56,7 +57,7 @@ func History(env host.Env, cfg config.Config, format string) error {
 	if format == "json" {
 		return page.WriteJSON(env.Out, historyJSON(windows, weeks))
 	}
-	_, err = io.WriteString(env.Out, historyTable(page.New(env, cfg), windows, weeks, env.Now()))
+	_, err = io.WriteString(env.Out, historyTable(page.New(env, cfg), windows, weeks, cfg.Clock, env.Now()))
 	return err
 }
 
@@ -96,7 +97,7 @@ func historyJSON(windows []window, weeks weeks) any {
 }
 
 // historyTable draws a section for each limit. The windows are sorted by limit.
-func historyTable(p *page.Page, windows []window, weeks weeks, now time.Time) string {
+func historyTable(p *page.Page, windows []window, weeks weeks, clock text.Clock, now time.Time) string {
 	if len(windows) == 0 {
 		p.Say(theme.Plain, "No readings yet. They come as you use Claude Code; `glidepath doctor` checks the set-up.")
 	}
@@ -105,7 +106,7 @@ func historyTable(p *page.Page, windows []window, weeks weeks, now time.Time) st
 		if count < 0 {
 			count = len(windows)
 		}
-		historySection(p, windows[:count], now)
+		historySection(p, windows[:count], clock, now)
 		windows = windows[count:]
 		if len(windows) > 0 {
 			p.Row("")
@@ -115,7 +116,7 @@ func historyTable(p *page.Page, windows []window, weeks weeks, now time.Time) st
 	return p.String()
 }
 
-func historySection(p *page.Page, windows []window, now time.Time) {
+func historySection(p *page.Page, windows []window, clock text.Clock, now time.Time) {
 	resets, used, outcome := page.Column{Title: "reset"}, page.Column{Title: "used"}, page.Column{Left: true, Spare: 1}
 	ranOut := 0
 	for _, w := range windows {
@@ -127,7 +128,7 @@ func historySection(p *page.Page, windows []window, now time.Time) {
 		case w.open:
 			end = p.Look.Paint(theme.Dim, "so far")
 		}
-		resets.Cells = append(resets.Cells, page.Date(w.ResetsAt, now))
+		resets.Cells = append(resets.Cells, page.Date(clock, w.ResetsAt, now))
 		used.Cells = append(used.Cells, text.Percent(w.Used))
 		outcome.Cells = append(outcome.Cells, end)
 	}

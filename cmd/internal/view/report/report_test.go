@@ -13,6 +13,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/internal/testkit/sim"
@@ -38,11 +39,11 @@ func TestTablesFitEveryWidth(t *testing.T) {
 	total := row
 	total.Key, total.First = "total", time.Time{}
 	table := ledger.Table{Rows: []ledger.Row{row}, Total: total, UnpricedModels: []string{strings.Repeat("long-model-", 20)}}
-	windows := []window{{Window: usage.Window{Reading: usage.Reading{Key: usage.FiveHour, Used: 103, ResetsAt: now}, RanOutAt: now.Add(-time.Hour)}}}
+	windows := []window{{Window: quota.Window{Reading: usage.Reading{Key: usage.FiveHour, Used: 103, ResetsAt: now}, RanOutAt: now.Add(-time.Hour)}}}
 	for width := 1; width <= 200; width++ {
 		blank := func() *page.Page { return &page.Page{Look: theme.New("default", width%2 == 0, true), Width: width} }
 		v := view{blank(), &scope.Scope{Env: env, Query: ledger.Query{By: ledger.ByProject, Limit: usage.SevenDay}, Snapshot: usage.Snapshot{Now: now}}, table}
-		out := v.draw() + historyTable(blank(), windows, weeks{usage.FiveHour: {{Monday: now, Dollars: 0.5, Before: 1}}}, now)
+		out := v.draw() + historyTable(blank(), windows, weeks{usage.FiveHour: {{Monday: now, Dollars: 0.5, Before: 1}}}, "24h", now)
 		for row := range strings.Lines(out) {
 			if text.Width(strings.TrimSuffix(row, "\n")) > width {
 				t.Fatalf("at %d columns: %q", width, row)

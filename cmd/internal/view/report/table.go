@@ -7,9 +7,9 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -41,7 +41,7 @@ func (v view) columns() []page.Column {
 		for _, row := range rows {
 			c.Cells = append(c.Cells, cell(row))
 		}
-		c.Cells[len(v.Rows)] = v.Look.Bold(theme.Plain, c.Cells[len(v.Rows)])
+		c.Cells[len(v.Rows)] = draw.Bold(v.Look, theme.Plain, c.Cells[len(v.Rows)])
 		return c
 	}
 	// Elsewhere has points and nothing else.
@@ -85,7 +85,7 @@ func (v view) label(title string, spare int, cell func(ledger.Row) string) page.
 	c := page.Column{Title: title, Spare: spare, Left: true, Cells: make([]string, len(v.Rows)+1)}
 	for i, row := range v.Rows {
 		if row.Requests > 0 {
-			c.Cells[i] = text.Truncate(text.Clean(cell(row)), widest, v.Look.Ellipsis())
+			c.Cells[i] = text.Truncate(text.Clean(cell(row)), widest, draw.Ellipsis(v.Look))
 		}
 	}
 	return c
@@ -104,7 +104,7 @@ func (v view) name(r ledger.Row) string {
 		return r.Key + r.First.Format(" Mon")
 	case v.By == ledger.ByWindow:
 		if reset, err := time.Parse(time.RFC3339, r.Key); err == nil {
-			return "to " + page.Date(reset, v.Snapshot.Now)
+			return "to " + page.Date(v.Snapshot.Clock, reset, v.Snapshot.Now)
 		}
 	}
 	return text.Clean(r.Key)
@@ -124,7 +124,7 @@ func (v view) bar() func(row, width int) string {
 		if v.Rows[i].Requests == 0 {
 			ink = theme.Dim
 		}
-		return bar.Share(v.Share(v.Rows[i]), largest, width, ink, v.Look)
+		return draw.Share(v.Share(v.Rows[i]), largest, width, ink, v.Look)
 	}
 }
 

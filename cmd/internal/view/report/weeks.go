@@ -11,9 +11,9 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/ledger/rate"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -84,7 +84,7 @@ func drawWeeks(p *page.Page, list []rate.Week) {
 		}
 		change.Cells = append(change.Cells, cell)
 	}
-	bars := page.Column{Spare: 3, Bar: func(i, width int) string { return bar.Share(list[i].Dollars, most, width, theme.Accent, p.Look) }}
+	bars := page.Column{Spare: 3, Bar: func(i, width int) string { return draw.Share(list[i].Dollars, most, width, theme.Accent, p.Look) }}
 	p.Grid([]page.Column{mondays, bars, bought, change})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	gatestore "github.com/glidepath/glidepath/cmd/internal/gate/store"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/testkit"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -33,7 +34,7 @@ func TestAHostileNameStaysText(t *testing.T) {
 func TestEveryFormatSaysWhoWaits(t *testing.T) {
 	now := testkit.Noon()
 	snap := usage.NewSnapshot(config.Default(), now, usage.Reading{Key: usage.FiveHour, Used: 97, ResetsAt: now.Add(140 * time.Minute), At: now})
-	snap.Waiting = usage.Waiting{Agents: 3, Until: now.Add(140*time.Minute - time.Second)}
+	snap.Waiting = quota.Waiting{Agents: 3, Until: now.Add(140*time.Minute - time.Second)}
 	for format, want := range map[string]string{
 		"text":       "waiting 3 agents wait until 14:20; /glidepath-go lets a session go on\n",
 		"json":       "\"waiting\": {\n    \"agents\": 3,\n    \"until\": \"2026-12-25T14:20:00Z\"\n  }",

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/pace"
@@ -52,7 +53,7 @@ type (
 		Elapsed    float64      `json:"elapsed"`
 		ResetsAt   *time.Time   `json:"resets_at"`
 		Zone       pace.Zone    `json:"zone"`
-		Source     usage.Source `json:"source"`
+		Source     quota.Source `json:"source"`
 		ObservedAt *time.Time   `json:"observed_at"`
 		Stale      bool         `json:"stale"`
 		Forecast   *forecast    `json:"forecast"`
@@ -73,7 +74,7 @@ type (
 		Percent *float64 `json:"percent"`
 	}
 	poll struct {
-		State  *usage.PollState `json:"state"`
+		State  *quota.PollState `json:"state"`
 		NextAt *time.Time       `json:"next_at"`
 	}
 )

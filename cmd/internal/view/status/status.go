@@ -35,7 +35,7 @@ type Account struct {
 func Accounts(store *usage.Store, current Account) []Account {
 	snap := current.Snapshot
 	var accounts []Account
-	for _, other := range store.Others() {
+	for _, other := range store.All()[1:] {
 		accounts = append(accounts, Account{Name: other.Account.Name, Snapshot: other.Read(usage.Query{}).For(snap.Model)})
 	}
 	slices.SortFunc(accounts, func(a, b Account) int { return strings.Compare(a.Name, b.Name) })
@@ -84,7 +84,7 @@ func whoWaits(snap usage.Snapshot) string {
 }
 
 // whatIsUnfinished names the latest work that was cut short, and how to go on with it.
-func whatIsUnfinished(u gatestore.Unfinished, now time.Time) string {
+func whatIsUnfinished(u gatestore.Unfinished, snap usage.Snapshot) string {
 	what, how := "a job", " stopped at "
 	if u.IsSession {
 		what, how = "a session", " was closed while work waited, at "
@@ -92,7 +92,7 @@ func whatIsUnfinished(u gatestore.Unfinished, now time.Time) string {
 	if u.Dir != "" {
 		what += " in " + project.Name(u.Dir)
 	}
-	s := what + how + text.Clock(u.At.Truncate(time.Minute), now) + "; `" + u.GoOn() + "` goes on with it"
+	s := what + how + snap.When(u.At.Truncate(time.Minute)) + "; `" + u.GoOn() + "` goes on with it"
 	if u.Count > 1 {
 		s += ", and `glidepath jobs` lists " + strconv.Itoa(u.Count-1) + " more"
 	}

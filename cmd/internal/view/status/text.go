@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/draw"
+	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/wording"
 	"github.com/glidepath/glidepath/usage"
@@ -21,7 +23,7 @@ func plain(accounts []Account, look theme.Look) string {
 	for _, a := range accounts {
 		heading := ""
 		if a.Name != "" {
-			heading = look.Bold(theme.Accent, text.Clean(a.Name))
+			heading = draw.Bold(look, theme.Accent, text.Clean(a.Name))
 			if a.Current && len(accounts) > 1 {
 				heading += look.Paint(theme.Dim, " (logged in here)")
 			}
@@ -46,7 +48,7 @@ func page(a Account, look theme.Look) string {
 
 	switch binding, found := snap.Binding(); {
 	case found:
-		fmt.Fprintln(&b, look.Bold(bar.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())), binding.Key.Label(), binding.Outlook())
+		fmt.Fprintln(&b, draw.Bold(look, draw.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())), binding.Key.Label(), binding.Outlook())
 	case snap.Credits != nil:
 		b.WriteString("This plan has no usage limit, only spend.\n")
 	case len(snap.Limits) == 0 && (!a.Current || len(snap.NotStarted) > 0):
@@ -66,7 +68,7 @@ func page(a Account, look theme.Look) string {
 		row(l.Key.Label(), fmt.Sprintf("%s %4s  %s", pair.Budget(barWidth, look), text.Percent(l.Used), strings.Join(notes(l), ", ")))
 		clock := "not started"
 		if l.Started() {
-			clock = "resets " + text.Clock(l.ResetsAt, snap.Now) + ", in " + text.Span(l.Left())
+			clock = "resets " + snap.When(l.ResetsAt) + ", in " + text.Span(l.Left())
 		}
 		row(look.Paint(theme.Dim, "time"), fmt.Sprintf("%s %4s  %s", pair.Time(barWidth, look), text.Percent(l.Elapsed), clock))
 	}
@@ -78,7 +80,7 @@ func page(a Account, look theme.Look) string {
 		row(label, rest)
 	}
 	if today := snap.Today; today != nil {
-		fact("today", look.Bold(todayInk(*today), today.String())+" points of the week"+balance(*today))
+		fact("today", draw.Bold(look, todayInk(*today), today.String())+" points of the week"+balance(*today))
 	}
 	if sentence := wording.Expiring(snap); sentence != "" {
 		fact("unused", look.Paint(theme.Green, sentence)+"; `glidepath run --spare` can use it")
@@ -87,7 +89,7 @@ func page(a Account, look theme.Look) string {
 		fact("waiting", whoWaits(snap))
 	}
 	if a.Unfinished.Count > 0 {
-		fact(unfinishedLabel, look.Paint(theme.Yellow, whatIsUnfinished(a.Unfinished, snap.Now)))
+		fact(unfinishedLabel, look.Paint(theme.Yellow, whatIsUnfinished(a.Unfinished, snap)))
 	}
 	if snap.Credits != nil {
 		fact("credits", snap.Credits.String())
@@ -107,14 +109,14 @@ func page(a Account, look theme.Look) string {
 	return b.String()
 }
 
-func todayInk(today usage.Today) theme.Ink {
+func todayInk(today quota.Today) theme.Ink {
 	if today.Over() {
 		return theme.Yellow
 	}
 	return theme.Plain
 }
 
-func balance(today usage.Today) string {
+func balance(today quota.Today) string {
 	left := text.Whole(today.Allowance) - text.Whole(today.Used)
 	if left < 0 {
 		return fmt.Sprintf(", %d over the allowance", -left)
@@ -143,11 +145,11 @@ func polling(snap usage.Snapshot) string {
 		return what + ": " + advice
 	}
 	switch snap.Poll.State {
-	case usage.PollOff:
+	case quota.PollOff:
 		return "off"
-	case usage.PollOK:
+	case quota.PollOK:
 		if snap.Poll.NextAt.After(snap.Now) {
-			return "ok, next at " + text.Clock(snap.Poll.NextAt, snap.Now)
+			return "ok, next at " + snap.When(snap.Poll.NextAt)
 		}
 	}
 	return "due"

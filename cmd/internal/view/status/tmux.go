@@ -3,9 +3,9 @@ package status
 import (
 	"strings"
 
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/theme"
 )
 
@@ -54,14 +54,14 @@ func summary(snap usage.Snapshot, look theme.Look, paint func(theme.Ink, string)
 		if binding.Started() {
 			left = " " + text.Span(binding.Left())
 		}
-		parts = append(parts, paint(bar.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())+" "+figure(binding, left)))
+		parts = append(parts, paint(draw.Ink(binding.Zone), strings.ToUpper(binding.Zone.String())+" "+figure(binding, left)))
 	}
 	if snap.Waiting.Agents > 0 {
 		parts = append(parts, paint(theme.Time, snap.Waiting.Sentence(snap.Now)))
 	}
 	for _, l := range snap.Limits {
 		if l.Key != binding.Key {
-			parts = append(parts, paint(bar.Ink(l.Zone), figure(l, "")))
+			parts = append(parts, paint(draw.Ink(l.Zone), figure(l, "")))
 		}
 	}
 	if today := snap.Today; today != nil {
@@ -72,7 +72,7 @@ func summary(snap usage.Snapshot, look theme.Look, paint func(theme.Ink, string)
 	}
 	switch {
 	case parts != nil:
-		return strings.Join(parts, look.Glyph(" · ", " | "))
+		return strings.Join(parts, draw.Glyph(look, " · ", " | "))
 	case snap.Credits != nil:
 		return paint(theme.Plain, snap.Credits.String())
 	}

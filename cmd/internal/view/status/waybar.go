@@ -56,7 +56,7 @@ func details(a Account) (rows []string) {
 		rows = append(rows, whoWaits(snap))
 	}
 	if a.Unfinished.Count > 0 {
-		rows = append(rows, whatIsUnfinished(a.Unfinished, snap.Now))
+		rows = append(rows, whatIsUnfinished(a.Unfinished, snap))
 	}
 	if snap.Credits != nil {
 		rows = append(rows, "credits "+snap.Credits.String())

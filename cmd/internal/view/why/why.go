@@ -13,10 +13,10 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/ledger"
 	"github.com/glidepath/glidepath/cmd/internal/view/page"
 	"github.com/glidepath/glidepath/cmd/internal/view/scope"
+	"github.com/glidepath/glidepath/internal/draw"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/project"
 	"github.com/glidepath/glidepath/internal/text"
-	"github.com/glidepath/glidepath/usage/bar"
 	"github.com/glidepath/glidepath/usage/config"
 	"github.com/glidepath/glidepath/usage/theme"
 )
@@ -78,7 +78,7 @@ func (v view) draw() string {
 		}
 		v.Hang(indent, theme.Dim, a.Evidence)
 		v.sessions(w, a.finding)
-		v.Hang(indent+v.Look.Paint(theme.Green, v.Look.Glyph("→ ", "> ")), theme.Plain, a.Change)
+		v.Hang(indent+v.Look.Paint(theme.Green, draw.Glyph(v.Look, "→ ", "> ")), theme.Plain, a.Change)
 	}
 	v.Row("")
 	v.Say(theme.Dim, strings.Join(v.notes(shown), " "))
@@ -98,8 +98,8 @@ func (v view) heading(rank int, a Advice) {
 	case !a.finding.Kind.IsWaste():
 		ink = theme.Dim
 	}
-	name := v.Look.Paint(theme.Dim, fmt.Sprintf("%d  ", rank)) + v.Look.Bold(theme.Plain, a.Title)
-	saving := v.Look.Paint(theme.Dim, "could save ") + v.Look.Bold(ink, a.Saving)
+	name := v.Look.Paint(theme.Dim, fmt.Sprintf("%d  ", rank)) + draw.Bold(v.Look, theme.Plain, a.Title)
+	saving := v.Look.Paint(theme.Dim, "could save ") + draw.Bold(v.Look, ink, a.Saving)
 	room := v.Width - len(indent) - titleWidth - savingWidth
 	switch {
 	case a.Saving == "":
@@ -108,7 +108,7 @@ func (v view) heading(rank int, a Advice) {
 		v.Row(name)
 		v.Row(indent + saving)
 	default:
-		v.Row(text.Pad(name, len(indent)+titleWidth) + text.Pad(bar.Share(v.Share(a.finding.Saving), 100, room, ink, v.Look), room) +
+		v.Row(text.Pad(name, len(indent)+titleWidth) + text.Pad(draw.Share(v.Share(a.finding.Saving), 100, room, ink, v.Look), room) +
 			text.Pad("", savingWidth-text.Width(saving)) + saving)
 	}
 }
@@ -122,13 +122,13 @@ func (v view) sessions(w words, f ledger.Finding) {
 	for _, row := range f.Sessions[:min(len(f.Sessions), shownSessions)] {
 		lead, where := fmt.Sprintf("%s%7s  ", indent, w.figure(row)), "  "+scope.ShortID(row.Key)
 		if v.Project == "" {
-			where = "  " + text.Truncate(text.Clean(project.Name(row.Project)), projectWidth, v.Look.Ellipsis()) + where
+			where = "  " + text.Truncate(text.Clean(project.Name(row.Project)), projectWidth, draw.Ellipsis(v.Look)) + where
 		}
 		if v.Width-text.Width(lead+where) < shortestTitle {
 			where = ""
 		}
 		room := v.Width - text.Width(lead+where)
-		name := text.Pad(text.Truncate(v.SessionName(row), room, v.Look.Ellipsis()), room)
+		name := text.Pad(text.Truncate(v.SessionName(row), room, draw.Ellipsis(v.Look)), room)
 		v.Row(v.Look.Paint(theme.Dim, lead+name+where))
 	}
 }
