@@ -2,10 +2,9 @@
 //
 // Before encoding/json reads or writes one struct, it builds tables for that
 // type and for every type inside it, used or not. That took two fifths of the
-// status line's own time. This package walks structs, and the pointers, slices
-// and maps that lead to them, and lists only the fields of those it meets. It hands
-// any uncommon value to
-// encoding/json, so the results are the same. For many records of one type,
+// status line's own time. This package walks structs, pointers, lists and maps,
+// and lists only the fields of the structs that it meets. It hands any uncommon value
+// to encoding/json, so the results are the same. For many records of one type,
 // encoding/json is the faster.
 //
 // Embedded pointers and the tag option "string" are not supported.
@@ -53,6 +52,14 @@ func decode(source gjson.Result, v reflect.Value) (err error) {
 			v.Grow(1)
 			v.SetLen(v.Len() + 1)
 			err = decode(item, v.Index(v.Len()-1))
+			return err == nil
+		})
+	case kind == reflect.Array && source.IsArray():
+		i := 0
+		source.ForEach(func(_, item gjson.Result) bool {
+			if i++; i <= v.Len() {
+				err = decode(item, v.Index(i-1))
+			}
 			return err == nil
 		})
 	case kind == reflect.Map && source.IsObject():
@@ -150,11 +157,11 @@ func (w *writer) encode(v reflect.Value) {
 		w.leaf(v.Interface())
 	case kind == reflect.Struct:
 		w.encodeStruct(v)
-	case v.IsNil():
+	case kind != reflect.Array && v.IsNil():
 		w.WriteString("null")
 	case kind == reflect.Pointer:
 		w.encode(v.Elem())
-	case kind == reflect.Slice:
+	case kind == reflect.Slice, kind == reflect.Array:
 		w.WriteByte('[')
 		for i := range v.Len() {
 			w.encode(v.Index(i))
@@ -166,7 +173,7 @@ func (w *writer) encode(v reflect.Value) {
 		keys := v.MapKeys()
 		order.Stable(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, key := range keys {
-			w.leaf(key.String())
+			w.encode(key)
 			w.WriteByte(':')
 			w.encode(v.MapIndex(key))
 			w.WriteByte(',')
@@ -229,19 +236,19 @@ func (w *writer) close(bracket byte) {
 	w.WriteByte(bracket)
 }
 
-// walked reports whether a type is a struct or leads to one, with no JSON or text form of its own.
+// walked reports whether a type holds other values, and has no JSON or text form of its own.
 func walked(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Struct:
 		if t == reflect.TypeFor[time.Time]() { // known without a search of its methods
 			return false
 		}
-	case reflect.Pointer, reflect.Slice:
-		if !walked(t.Elem()) {
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		if t.Elem().Kind() == reflect.Uint8 || hasOwnForm(t.Elem()) { // Bytes are written as base64.
 			return false
 		}
 	case reflect.Map:
-		if t.Key().Kind() != reflect.String || hasOwnForm(t.Key()) || !walked(t.Elem()) {
+		if t.Key().Kind() != reflect.String || hasOwnForm(t.Key()) {
 			return false
 		}
 	default:

@@ -37,6 +37,9 @@ type (
 		One      *item           `json:"one"`
 		Part     item            `json:"part,omitzero"`
 		Five     [5]float64      `json:"five"`
+		Pairs    [][2]float64    `json:"pairs"`
+		Words    []string        `json:"words"`
+		Bytes    []byte          `json:"bytes"`
 		Raw      json.RawMessage `json:"raw,omitempty"`
 	}
 )
@@ -51,6 +54,7 @@ func records() *rapid.Generator[record] {
 			Items: rapid.SliceOf(items).Draw(t, "items"), Some: rapid.SliceOf(rapid.Ptr(items, true)).Draw(t, "some"),
 			ByKey: rapid.Make[map[key]item]().Draw(t, "by key"), Plain: rapid.Make[map[key]float64]().Draw(t, "plain"),
 			One: rapid.Ptr(items, true).Draw(t, "one"), Part: rapid.OneOf(rapid.Just(item{}), items).Draw(t, "part"),
+			Pairs: rapid.Make[[][2]float64]().Draw(t, "pairs"), Words: rapid.Make[[]string]().Draw(t, "words"), Bytes: rapid.Make[[]byte]().Draw(t, "bytes"),
 			Raw: rapid.SampledFrom([]json.RawMessage{nil, []byte(`{"a": [1, "<"]}`)}).Draw(t, "raw"),
 		}
 	})
@@ -81,6 +85,7 @@ func TestOddInputGetsTheSameAnswer(t *testing.T) {
 		`{"items": null, "one": null, "part": null, "at": null, "by_key": null}`, `{"items": [], "by_key": {"\u00e9": {}}}`,
 		`{"items": {}}`, `{"items": [1]}`, `{"one": []}`, `{"by_key": []}`, `{"name": 1}`, `{"one": {"used": 1e999}}`, `{"name": "\ud83d\ude00\u0000"}`, `{"at": "noon"}`, `{"one": {"limit": 1.5}}`,
 		`{"count": 9007199254740993}`, `{"count": 9223372036854775808}`, `{"count": -0}`, `{"count": 1.0}`, `{"count": 1e2}`, `{"count": "7"}`, `{"count": null}`,
+		`{"five": [1]}`, `{"five": [1, 2, 3, 4, 5, "six"]}`, `{"five": {}}`, `{"five": null}`, `{"pairs": [null, [null, 2]]}`, `{"words": [null, 1]}`, `{"plain": {"a": null}}`, `{"bytes": "aGk="}`,
 	} {
 		agree(t, []byte(data))
 	}

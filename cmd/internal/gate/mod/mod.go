@@ -5,7 +5,6 @@
 package mod
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +18,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/setup/upgrade"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/leanjson"
 	"github.com/glidepath/glidepath/internal/session"
 	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage"
@@ -54,7 +54,7 @@ func Run(env host.Env, cfg config.Config, message gjson.Result) error {
 	default:
 		out, err = answer(g, message)
 	}
-	return errors.Join(err, json.NewEncoder(env.Out).Encode(out))
+	return errors.Join(err, leanjson.Write(env.Out, out))
 }
 
 func answer(g *gate.Gate, message gjson.Result) (reply, error) {

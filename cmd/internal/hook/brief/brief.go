@@ -99,8 +99,10 @@ func News(g *gate.Gate, s policy.State, threads []string) (news map[string]strin
 		return nil
 	}
 	// Most events bring no news, and finding that out needs no lock.
-	if record, err := session.Read(g.Env, g.Event.SessionID); err == nil && b.event != "SessionStart" && tell(&record) == nil && len(news) == 0 {
-		return nil, nil
+	if b.event != "SessionStart" {
+		if record, err := session.Read(g.Env, g.Event.SessionID); err == nil && tell(&record) == nil && len(news) == 0 {
+			return nil, nil
+		}
 	}
 	// Parallel tool calls run their hooks at the same moment, and the lock lets one speak.
 	err = session.Update(g.Env, g.Event.SessionID, gate.SessionTimeout, tell)
