@@ -58,7 +58,7 @@ type View struct {
 
 // Draw returns the rows, each ending in a newline and at most width cells wide.
 // With a width of 0 nothing is cut. A zero cfg acts as the default one, and a
-// zero look draws without colours.
+// zero look draws without colours. Times of day are on the snapshot's clock.
 func Draw(view View, cfg config.Config, look theme.Look, width int) string {
 	d := newDrawer(view, cfg.OrDefault(), look)
 	var facts, gauges []part

@@ -42,6 +42,14 @@ func working() Live {
 	return live
 }
 
+func TestWorkIsOnTheSnapshotsClock(t *testing.T) {
+	live := working()
+	live.Snapshot.Clock = "12h"
+	m := open(live, 50)
+	press(m, "4")
+	shows(t, m, "3 agents wait until 2:00pm", "stopped 11:00am", "12:00pm It asked.")
+}
+
 // act presses a key, and hands the dashboard the answer if there is one.
 func act(m *model, key string) {
 	if cmd := press(m, key); cmd != nil {

@@ -33,7 +33,7 @@ type Limit struct {
 
 func judge(f *quota.Figures, r Reading) Limit {
 	now := f.Now
-	l := Limit{Reading: r, Stale: r.IsStale(now), MayLag: slices.Contains(f.Lagging, r.Key), now: now, clock: f.Config.Clock, lines: linesFor(&f.Config, r.Key)}
+	l := Limit{Reading: r, Stale: r.IsStale(now), MayLag: slices.Contains(f.Lagging, r.Key), now: now, clock: text.Clock(f.Config.Clock), lines: linesFor(&f.Config, r.Key)}
 	if r.Key != FiveHour {
 		l.week = f.Config.Week
 	}

@@ -62,7 +62,7 @@ func Replay(cfg config.Config) func(now time.Time, more ...Reading) Snapshot {
 
 func snapshotOf(f quota.Figures) Snapshot {
 	snap := Snapshot{
-		Now: f.Now, Clock: f.Config.Clock, NotStarted: f.NotStarted, Today: f.Today, Model: f.Model, Credits: f.Credits, Products: f.Products, Context: f.Context,
+		Now: f.Now, Clock: text.Clock(f.Config.Clock), NotStarted: f.NotStarted, Today: f.Today, Model: f.Model, Credits: f.Credits, Products: f.Products, Context: f.Context,
 		Poll: f.Poll, CanRecheck: f.CanRecheck, Waiting: f.Waiting, OffSubscription: f.OffSubscription, StateErr: f.StateErr,
 	}
 	for _, r := range f.Limits {

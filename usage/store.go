@@ -20,7 +20,8 @@ const (
 type Reading = quota.Reading
 
 // Query says who asks for a Snapshot. With a Status or an Event it gets that
-// session's figures, and the zero Query gets the account's.
+// session's figures, and the zero Query gets the account's. Context asks for
+// the session's context fill too. Passive and Wait are for Store.Snapshot.
 type Query = quota.Query
 
 // Store is one Account's readings on disk. Any number of processes can use it at once.

@@ -48,6 +48,19 @@ func TestSnapshotsKeepTheClockOfTheirConfig(t *testing.T) {
 	}
 }
 
+func TestACapBindsTheSessionsOfItsModel(t *testing.T) {
+	m := testkit.NewMachine(t)
+	store := Open(m.Env(), config.Config{})
+	if _, err := store.inner().RecordReply(testkit.Sample(t, "usage/01-legacy-opus.json"), m.Now); err != nil {
+		t.Fatal(err)
+	}
+	for model, want := range map[string]Key{"claude-opus-5-6": "seven_day_opus", "claude-sonnet-5-6": SevenDay} {
+		if binding, _ := store.Read(Query{Event: &Event{SessionID: "s", Model: model}}).Binding(); binding.Key != want {
+			t.Errorf("on %s, %s binds, want %s", model, binding.Key, want)
+		}
+	}
+}
+
 func TestCurrentOnlyReads(t *testing.T) {
 	m, store := polled(t)
 	for _, name := range []string{"XDG_STATE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"} {

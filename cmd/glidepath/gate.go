@@ -54,7 +54,7 @@ func allowCommand(env host.Env) *cobra.Command {
 		Long: `Let every agent of this account pass, and those that wait go on, for 30 minutes
 unless told otherwise. They still reserve, and the status line shows that the gate
 is open. They may then take the last points, and go on to paid credits. The flags of
-` + "`glidepath run`" + ` and spare work still hold. /glidepath-go in Claude Code frees one session.`,
+` + "`glidepath run`" + ` and spare work still apply. /glidepath-go in Claude Code frees one session.`,
 		Example:           "  glidepath allow\n  glidepath allow 2h\n  glidepath allow --off",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"10m", "1h", "4h"}, cobra.ShellCompDirectiveNoFileComp),

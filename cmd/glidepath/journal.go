@@ -19,7 +19,7 @@ func journalCommand(env host.Env) *cobra.Command {
 	open := func() (theme.Look, text.Clock, string) {
 		cfg := loadConfig(env)
 		dir, _ := os.Getwd() // without one, the state folder is all there is to find
-		return terminal.Look(env, cfg, env.Out), cfg.Clock, journalfile.Folder(env, cfg, dir)
+		return terminal.Look(env, cfg, env.Out), text.Clock(cfg.Clock), journalfile.Folder(env, cfg, dir)
 	}
 	cmd := &cobra.Command{
 		Use:     "journal [ID]",

@@ -55,7 +55,7 @@ func New(today time.Time, clock text.Clock) *Source {
 func newAccount(name, plan string, clock text.Clock, now time.Time, readings []usage.Reading, spawns []spawn, sessions []tuidata.Session) *account {
 	a := &account{sessions: sessions, AccountSummary: tuidata.AccountSummary{
 		Account: quota.Account{Key: name, Name: name, Label: name + "@example.com"}, Plan: plan,
-		Snapshot: usage.NewSnapshot(config.Config{Clock: clock}, now, readings...).For("claude-opus-5-6"),
+		Snapshot: usage.NewSnapshot(config.Config{Clock: string(clock)}, now, readings...).For("claude-opus-5-6"),
 	}}
 	a.Snapshot.Poll.State = quota.PollOK
 	var builder tuidata.HistoryBuilder

@@ -11,7 +11,7 @@ import (
 	"github.com/glidepath/glidepath/usage/config"
 )
 
-// figures sums a snapshot up, as in "5h 22, week 47, EUR 1.00 of 5.00".
+// spell sums the figures up, as in "5h 22, week 47, EUR 1.00 of 5.00".
 func spell(snap Figures) string {
 	var parts []string
 	for _, l := range snap.Limits {

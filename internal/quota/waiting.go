@@ -19,7 +19,8 @@ type Waiting struct {
 	clock text.Clock
 }
 
-// On returns the same Waiting, with its Sentence on a clock. One from the Figures has the user's.
+// On returns w with the clock that Sentence uses. A Waiting that is read from a
+// client's file needs this, and one in a snapshot has it already.
 func (w Waiting) On(clock text.Clock) Waiting {
 	w.clock = clock
 	return w
@@ -52,7 +53,7 @@ func (s *Store) waiting(now time.Time) (all Waiting) {
 			Waiting Waiting `json:"waiting"`
 		}](s.Dir().Client(name))
 		if w := client.Waiting; w.Until.After(now) {
-			all.Agents, all.Turns, all.clock = all.Agents+w.Agents, all.Turns+w.Turns, s.cfg.Clock
+			all.Agents, all.Turns, all.clock = all.Agents+w.Agents, all.Turns+w.Turns, text.Clock(s.cfg.Clock)
 			if w.Until.After(all.Until) {
 				all.Until = w.Until
 			}

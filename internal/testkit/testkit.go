@@ -139,7 +139,6 @@ func Payload(session string, replies int, figures ...Figure) string {
 }
 
 // Files describes each file in the home by its size and time, to show that nothing was written.
-// files describes everything under the home, so that any write shows.
 func (m *Machine) Files() map[string]string {
 	all := map[string]string{}
 	err := filepath.WalkDir(m.Home, func(path string, _ fs.DirEntry, err error) error {

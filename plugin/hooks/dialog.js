@@ -1,19 +1,18 @@
 // Shows glidepath's one question, and takes it down when its reason has passed or nobody answers.
 import { engine } from "./engine.js"
-import { isWaitName, nameOf, pause, waitNamed, waitOn } from "./idle.js"
-import { turns } from "./requests.js"
-import { listeners, news, pending, session, sync } from "./steps.js"
+import { isWaitName, pause, waitNamed } from "./idle.js"
+import { latestReplies } from "./requests.js"
+import { listeners, outbox, pending, session, sync } from "./steps.js"
 import { noteAnswer } from "./threads.js"
 
-/** @typedef {import("claude-code").EngineInterface} Engine */
 /** @typedef {import("glidepath").Question} Question */
-/** @typedef {import("./requests.js").Turn} Turn */
+/** @typedef {import("./requests.js").LatestReply} LatestReply */
 /** @typedef {{ kind: string, text?: string }} Answer text is what the person typed in place of a choice */
 
 /** @type {{ question: Question, closed: Promise<void>, close: () => void } | undefined} */
 let dialog
 
-/** @type {Map<string, Pick<Turn, "answer">>} by tool call, where its answer goes */
+/** @type {Map<string, Pick<LatestReply, "answer">>} by tool call, where its answer goes */
 const answers = new Map()
 /** @type {Set<string | undefined>} the threads that have been handed a typed text, and have made no call since */
 const afterText = new Set()
@@ -22,11 +21,11 @@ const afterText = new Set()
  * Returns a function that gives a call's answer once it has one. The calls of one reply share it,
  * but for a Workflow call, which has a question of its own.
  * @param {import("claude-code").ToolCall} e
- * @param {Turn | undefined} turn
+ * @param {LatestReply | undefined} latest
  */
-export function answerFor(e, turn) {
-  /** @type {Pick<Turn, "answer">} */
-  const shared = (e.tool !== "Workflow" && turn) || {}
+export function answerFor(e, latest) {
+  /** @type {Pick<LatestReply, "answer">} */
+  const shared = (e.tool !== "Workflow" && latest) || {}
   if (!shared.answer && afterText.delete(e.agentId)) shared.answer = { kind: "after text" }
   answers.set(e.tool_use_id, shared)
   return () => shared.answer
@@ -36,29 +35,7 @@ export function answerFor(e, turn) {
  * The replies that have made some steps' calls.
  * @param {string[]} ids
  */
-const turnsOf = (ids) => [...new Set(ids.flatMap((id) => (pending.get(id)?.step.call && turns.get(pending.get(id)?.step.agentId)) || []))]
-
-/**
- * Is idle for a tool call. The client gives up on a call that is held for twenty
- * minutes, but not while it asks a question. So most of the time is spent in one,
- * which this mod answers itself.
- * @param {Engine} $
- * @param {Promise<unknown>} promise
- * @param {AbortSignal} signal
- */
-export async function holdCall($, promise, signal) {
-  const wait = waitOn(promise)
-  try {
-    for (let askedFor = 0; !wait.isDone && !signal.aborted; ) {
-      if (askedFor < 1000) await pause($, wait)
-      const start = Date.now()
-      if (!wait.isDone) await $.ui.ask(`${nameOf(wait)}?`, { header: "Budget", options: [] }).catch(() => {})
-      askedFor = Date.now() - start
-    }
-  } catch {
-    // The person has pressed Esc.
-  }
-}
+const repliesOf = (ids) => [...new Set(ids.flatMap((id) => (pending.get(id)?.step.call && latestReplies.get(pending.get(id)?.step.agentId)) || []))]
 
 /**
  * Returns the person's answer, or nothing if the question could not be shown or was taken down.
@@ -93,21 +70,21 @@ async function ask(question) {
     noteAnswer(step.agentId)
     if (answer.kind === "text") afterText.add(step.agentId)
   }
-  await sync() // No reply from before the answer must open the question again.
+  await sync() // No response from before the answer must open the question again.
   dialog = undefined
   if (pending.size > 0) void sync()
 }
 
 /** @param {import("claude-code").On} on */
 export function registerDialog(on) {
-  news.unseen = () => turnsOf([...pending.keys()]).reduce((sum, turn) => sum + Math.max(turn.unseen, 0), 0)
+  outbox.unseen = () => repliesOf([...pending.keys()]).reduce((sum, latest) => sum + Math.max(latest.unseen, 0), 0)
 
-  listeners.push((reply) => {
+  listeners.push((response) => {
     if (pending.size === 0) answers.clear()
-    const asked = reply?.question?.steps.filter((id) => pending.has(id)) ?? []
+    const asked = response?.question?.steps.filter((id) => pending.has(id)) ?? []
     if (dialog && !dialog.question.steps.some((id) => asked.includes(id))) dialog.close()
     // A reply that is still streaming may make more calls, and its end brings another message.
-    if (!dialog && reply?.question && asked.length > 0 && !turnsOf(asked).some((turn) => turn.isStreaming)) void ask(reply.question)
+    if (!dialog && response?.question && asked.length > 0 && !repliesOf(asked).some((latest) => latest.isStreaming)) void ask(response.question)
   })
 
   on("tool.call", { tool: "AskUserQuestion" }, async ($, e, next) => {

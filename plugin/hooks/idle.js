@@ -32,7 +32,7 @@ export function waitOn(promise) {
 }
 
 /** @param {Wait} wait */
-export const nameOf = (wait) => `glidepath-wait-${wait.id}`
+const nameOf = (wait) => `glidepath-wait-${wait.id}`
 
 /** @param {string} name */
 export const isWaitName = (name) => marker.test(name)
@@ -60,6 +60,27 @@ export async function idle($, promise, signal) {
   const wait = waitOn(promise)
   try {
     while (!wait.isDone && !signal.aborted) await pause($, wait)
+  } catch {
+    // The person has pressed Esc.
+  }
+}
+
+/**
+ * Does what idle does, for a tool call. The client abandons a call after twenty minutes
+ * unless a question is open, so this opens a dummy one, which dialog.js answers itself.
+ * @param {Engine} $
+ * @param {Promise<unknown>} promise
+ * @param {AbortSignal} signal
+ */
+export async function holdCall($, promise, signal) {
+  const wait = waitOn(promise)
+  try {
+    for (let askedFor = 0; !wait.isDone && !signal.aborted; ) {
+      if (askedFor < 1000) await pause($, wait)
+      const start = Date.now()
+      if (!wait.isDone) await $.ui.ask(`${nameOf(wait)}?`, { header: "Budget", options: [] }).catch(() => {})
+      askedFor = Date.now() - start
+    }
   } catch {
     // The person has pressed Esc.
   }

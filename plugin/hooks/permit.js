@@ -1,7 +1,7 @@
 // Far from a line the program gives a permit, under which requests go without a
 // message. It is renewed in the background, so that no request waits for a process.
 import { engine } from "./engine.js"
-import { listeners, news, pending, sync } from "./steps.js"
+import { listeners, outbox, pending, sync } from "./steps.js"
 
 /** @typedef {import("claude-code").Usage["rateLimits"]} Figures */
 
@@ -26,9 +26,9 @@ const spell = (limits) => limits.map((limit) => Math.floor(limit.percentUsed)).j
  */
 export function isPermitted(model) {
   if (Date.now() < unguardedUntil) return true
-  if (!permit || Math.abs(Date.now() - permit.from) >= permit.ms || news.inFlight >= permit.inFlight) return false
+  if (!permit || Math.abs(Date.now() - permit.from) >= permit.ms || outbox.inFlight >= permit.inFlight) return false
   const { upTo, except = [], requests = Infinity } = permit
-  if (news.inFlight + news.replies.length >= requests) return false
+  if (outbox.inFlight + outbox.replies.length >= requests) return false
   const isCovered = (/** @type {Figures[0]} */ limit) => !/^(five_hour|seven_day)$/.test(limit.kind) || limit.percentUsed <= upTo[limit.kind]
   return !except.some((family) => model.includes(family)) && figures.every(isCovered)
 }
@@ -41,7 +41,7 @@ export function afterRequest() {
     .catch(() => {})
   void fresh.then(() => {
     // Without a permit, steps may be queued behind this request, here or in another session.
-    const isHalfUsed = !permit || Date.now() - permit.from > permit.ms / 2 || news.replies.length > (permit.requests ?? Infinity) / 2
+    const isHalfUsed = !permit || Date.now() - permit.from > permit.ms / 2 || outbox.replies.length > (permit.requests ?? Infinity) / 2
     const isDue = isHalfUsed || spell(figures) !== reported
     if (pending.size > 0 || (isDue && Date.now() >= unguardedUntil)) void sync()
   })
@@ -49,10 +49,10 @@ export function afterRequest() {
 
 /** @param {import("claude-code").On} on */
 export function registerPermit(on) {
-  listeners.push((reply, usage) => {
-    permit = reply?.permit && !news.events.includes("status") ? { ...reply.permit, from: Date.now() } : undefined
+  listeners.push((response, usage) => {
+    permit = response?.permit && !outbox.events.includes("status") ? { ...response.permit, from: Date.now() } : undefined
     reported = spell(usage?.rateLimits ?? [])
-    unguardedUntil = reply?.orders ? 0 : Date.now() + 60_000
+    unguardedUntil = response?.orders ? 0 : Date.now() + 60_000
   })
 
   // The client raises this when a figure is a point from where it last did, or the account's status
@@ -64,7 +64,7 @@ export function registerPermit(on) {
     measured = e.rateLimits
     if (!hasMoved) {
       permit = undefined
-      news.events.push("status")
+      outbox.events.push("status")
       void sync()
     }
     return next(e)

@@ -3,7 +3,7 @@ import { attach } from "./engine.js"
 import { idle, pause, waitOn } from "./idle.js"
 import { afterRequest, fresh, isPermitted } from "./permit.js"
 import { unlessStalled } from "./stall.js"
-import { collect, flush, news, session, submit, sync } from "./steps.js"
+import { collect, flush, outbox, session, submit, sync } from "./steps.js"
 import { factsOf, noteComplete, noteEnd, noteRequest } from "./threads.js"
 
 /** @typedef {import("claude-code").EngineInterface} Engine */
@@ -13,7 +13,7 @@ import { factsOf, noteComplete, noteEnd, noteRequest } from "./threads.js"
 /** @typedef {import("./steps.js").Pending} Pending */
 /**
  * A thread's latest reply, whose tool calls share one question.
- * @typedef {object} Turn
+ * @typedef {object} LatestReply
  * @property {string} model
  * @property {boolean} isStreaming
  * @property {boolean} isLast set once it has ended with no tool call
@@ -22,8 +22,8 @@ import { factsOf, noteComplete, noteEnd, noteRequest } from "./threads.js"
  * @property {import("./dialog.js").Answer} [answer]
  */
 
-/** @type {Map<string | undefined, Turn>} by agent */
-export const turns = new Map()
+/** @type {Map<string | undefined, LatestReply>} by agent */
+export const latestReplies = new Map()
 
 let allReplies = 0
 
@@ -68,14 +68,14 @@ async function* hold($, entry, signal) {
  */
 async function* attempt($, e, send, signal, isRepeat) {
   await fresh
-  const isFree = neverWaits(e.agentId) || (!isRepeat && isPermitted(e.model))
-  const entry = isFree ? undefined : submit({ agentId: e.agentId, model: e.model }, () => factsOf(e.agentId))
+  const needsNoDecision = neverWaits(e.agentId) || (!isRepeat && isPermitted(e.model))
+  const entry = needsNoDecision ? undefined : submit({ agentId: e.agentId, model: e.model }, () => factsOf(e.agentId))
   let isSent = false
   try {
     if (entry) yield* hold($, entry, signal)
     const order = entry && collect(entry)
     if (order?.do === "refuse") return { result: yield* endTurn(e, order.text ?? "") }
-    if (!order) news.inFlight++ // An order to go has counted it already.
+    if (!order) outbox.inFlight++ // An order to go has counted it already.
     isSent = true
     const [sentAt, repliesBefore] = [Date.now(), allReplies]
     const stream = send()
@@ -99,7 +99,7 @@ async function* attempt($, e, send, signal, isRepeat) {
     }
   } finally {
     // The thread can be stopped at any yield, also just after its order to go has counted it.
-    if (isSent || (entry && collect(entry)?.do === "go")) news.inFlight--
+    if (isSent || (entry && collect(entry)?.do === "go")) outbox.inFlight--
   }
 }
 
@@ -109,8 +109,8 @@ async function* attempt($, e, send, signal, isRepeat) {
  * @param {number} repliesBefore
  */
 function countReply(model, sentAt, repliesBefore) {
-  news.replies.push(model)
-  Object.assign(news, { sentAt: Math.min(news.sentAt, sentAt), repliedAt: Date.now(), overlap: allReplies++ - repliesBefore })
+  outbox.replies.push(model)
+  Object.assign(outbox, { sentAt: Math.min(outbox.sentAt, sentAt), repliedAt: Date.now(), overlap: allReplies++ - repliesBefore })
 }
 
 /**
@@ -159,34 +159,34 @@ async function* guard($, e, send, signal) {
 
 /** @param {import("claude-code").On} on */
 export function registerRequests(on) {
-  news.threads = () => [...turns].flatMap(([agentId, turn]) => (turn.isLast ? [] : [agentId ?? ""]))
+  outbox.threads = () => [...latestReplies].flatMap(([agentId, latest]) => (latest.isLast ? [] : [agentId ?? ""]))
 
   on("turn.step", async function* ($, e, next) {
     attach($)
     noteRequest(e.agentId)
     let end = () => {}
-    /** @type {Turn} */
-    const turn = { model: e.model, isStreaming: true, isLast: false, ended: new Promise((resolve) => (end = resolve)), unseen: 0 }
-    turns.set(e.agentId, turn)
+    /** @type {LatestReply} */
+    const latest = { model: e.model, isStreaming: true, isLast: false, ended: new Promise((resolve) => (end = resolve)), unseen: 0 }
+    latestReplies.set(e.agentId, latest)
     try {
       const result = yield* guard($, e, () => next(e), next.signal)
-      turn.unseen += result.toolUses.filter((use) => use.name === "Agent" || use.name === "Task").length
-      turn.isLast = result.toolUses.length === 0
+      latest.unseen += result.toolUses.filter((use) => use.name === "Agent" || use.name === "Task").length
+      latest.isLast = result.toolUses.length === 0
       if (e.agentId === undefined && result.stopReason === "end_turn") noteEnd()
       return result
     } finally {
-      turn.isStreaming = false
+      latest.isStreaming = false
       end()
       afterRequest()
     }
   })
 
   on("turn.complete", async ($, e, next) => {
-    const turn = turns.get(e.agentId)
-    turns.delete(e.agentId)
+    const latest = latestReplies.get(e.agentId)
+    latestReplies.delete(e.agentId)
     noteComplete(e.agentId)
     // With no status line to store the last reply's figures, the process must not end before this has.
-    if (session.isHeadless && e.agentId === undefined) await idle($, turn?.isStreaming ? sync() : flush(), next.signal)
+    if (session.isHeadless && e.agentId === undefined) await idle($, latest?.isStreaming ? sync() : flush(), next.signal)
     return next(e)
   })
 }

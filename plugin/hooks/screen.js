@@ -1,8 +1,8 @@
 // Shows who waits, gives the model its briefs, and answers the slash commands.
 import { attach, engine } from "./engine.js"
 import { idle } from "./idle.js"
-import { turns } from "./requests.js"
-import { listeners, news, pending, session, sync } from "./steps.js"
+import { latestReplies } from "./requests.js"
+import { listeners, outbox, pending, session, sync } from "./steps.js"
 
 const noAnswer = "the program does not answer, so agents are not guarded. `glidepath doctor` says why."
 
@@ -23,15 +23,15 @@ let hasWarned = false
 
 /** @param {import("claude-code").On} on */
 export function registerScreen(on) {
-  listeners.push((reply) => {
-    for (const notice of reply?.notices ?? []) engine.log(notice)
-    for (const [thread, text] of Object.entries(reply?.briefs ?? {})) void engine.tell(thread || undefined, text).catch(() => {})
-    if (!reply && !hasWarned) engine.log(noAnswer)
-    hasWarned = !reply
-    output = reply?.output ?? output
+  listeners.push((response) => {
+    for (const notice of response?.notices ?? []) engine.log(notice)
+    for (const [thread, text] of Object.entries(response?.briefs ?? {})) void engine.tell(thread || undefined, text).catch(() => {})
+    if (!response && !hasWarned) engine.log(noAnswer)
+    hasWarned = !response
+    output = response?.output ?? output
 
-    if (reply?.status !== status) engine.status(reply?.status)
-    status = reply?.status
+    if (response?.status !== status) engine.status(response?.status)
+    status = response?.status
 
     const before = [...labels].join()
     labels = new Map([...pending.values()].flatMap(({ step, order }) => (order?.label && !step.call ? [[step.agentId, order.label]] : [])))
@@ -45,10 +45,10 @@ export function registerScreen(on) {
 
   on("command.run", { command: /^glidepath(-go|-spare)?$/ }, async ($, e, next) => {
     attach($)
-    const isInTurn = turns.has(undefined)
+    const isInTurn = latestReplies.has(undefined)
     output = undefined
     session.canAsk = true
-    news.command = { name: e.command, args: e.args }
+    outbox.command = { name: e.command, args: e.args }
     await idle($, sync(), next.signal)
     if (!isInTurn) return { text: output ?? noAnswer, isTextDisplayOnly: true }
     // In the middle of a turn the client would give the text to the model, and not draw it.

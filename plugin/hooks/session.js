@@ -2,7 +2,7 @@
 import { attach, engine } from "./engine.js"
 import { commands } from "./screen.js"
 import { takeOverStalls } from "./stall.js"
-import { listeners, news, pending, session, sync } from "./steps.js"
+import { isWait, listeners, outbox, pending, session, sync } from "./steps.js"
 
 /** @param {import("claude-code").On} on */
 export function registerSession(on) {
@@ -23,8 +23,8 @@ export function registerSession(on) {
 
   on("session.end", async (_, e, next) => {
     // After these the process goes on, with another session or another copy of the mod.
-    if (!["clear", "resume", "unload"].includes(e.reason) && (session.isJob || pending.size > 0 || news.inFlight > 0)) {
-      news.events.push("end")
+    if (!["clear", "resume", "unload"].includes(e.reason) && (session.isJob || pending.size > 0 || outbox.inFlight > 0)) {
+      outbox.events.push("end")
       await sync()
     } else if (e.reason === "clear" && pending.size > 0) {
       engine.after(1000, sync) // The work that waits is the next session's by then.
@@ -33,7 +33,7 @@ export function registerSession(on) {
   })
 
   listeners.push(() => {
-    if (session.isHeadless && [...pending.values()].some((entry) => entry.order?.label)) {
+    if (session.isHeadless && [...pending.values()].some((entry) => isWait(entry.order))) {
       void engine.liftCeiling().catch(() => {})
     }
   })

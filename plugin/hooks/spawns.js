@@ -1,9 +1,9 @@
 // Holds a call that starts agents, and a workflow's next agent, until glidepath has decided.
-import { answerFor, holdCall } from "./dialog.js"
+import { answerFor } from "./dialog.js"
 import { attach } from "./engine.js"
-import { idle } from "./idle.js"
-import { turns } from "./requests.js"
-import { collect, news, submit, sync } from "./steps.js"
+import { holdCall, idle } from "./idle.js"
+import { latestReplies } from "./requests.js"
+import { collect, isWait, outbox, submit, sync } from "./steps.js"
 import { openCalls, trace } from "./threads.js"
 
 /** What glidepath reads of a call. It never gets a prompt. */
@@ -15,21 +15,21 @@ export function registerSpawns(on) {
   // With a pattern in place of the list, the client would send every tool call through the mod.
   on("tool.call", { tool: ["Agent", "Task", "Workflow", "SendMessage", "Skill"] }, async ($, e, next) => {
     attach($)
-    const turn = turns.get(e.agentId)
+    const latest = latestReplies.get(e.agentId)
     // A reply's figures come with its end, which closely follows its last call.
-    if (turn?.isStreaming) await Promise.race([turn.ended, $.clock.sleep(1000, { signal: next.signal }).catch(() => {})])
-    if (turn && /^(Agent|Task)$/.test(e.tool)) turn.unseen--
+    if (latest?.isStreaming) await Promise.race([latest.ended, $.clock.sleep(1000, { signal: next.signal }).catch(() => {})])
+    if (latest && /^(Agent|Task)$/.test(e.tool)) latest.unseen--
     const call = Object.fromEntries(Object.entries(e).filter(([key]) => callKeys.includes(key)))
-    const answer = answerFor(e, turn)
-    const entry = submit({ call, agentId: e.agentId, model: turn?.model }, () => ({ streaming: turn?.isStreaming, answer: answer()?.kind }))
+    const answer = answerFor(e, latest)
+    const entry = submit({ call, agentId: e.agentId, model: latest?.model }, () => ({ streaming: latest?.isStreaming, answer: answer()?.kind }))
     await holdCall($, entry.settled, next.signal)
     const order = collect(entry)
     if (order?.do === "refuse") return { deny: (order.text ?? "") + (answer()?.text ?? "") }
 
-    openCalls.set(e.tool_use_id, { agentId: e.agentId, tool: e.tool, isDeferred: Boolean(order?.label) })
+    openCalls.set(e.tool_use_id, { agentId: e.agentId, tool: e.tool, isDeferred: isWait(order) })
     const result = await next(order?.model ? Object.assign({}, e, { model: order.model }) : e).finally(() => openCalls.delete(e.tool_use_id))
     if (result.deny !== undefined || result.isError) {
-      news.unused.push(e.tool_use_id)
+      outbox.unused.push(e.tool_use_id)
       void sync()
       return result
     }

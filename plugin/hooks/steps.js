@@ -5,7 +5,7 @@ import { engine } from "./engine.js"
 import { program } from "./program.js"
 
 /** @typedef {import("glidepath").Order} Order */
-/** @typedef {import("glidepath").Reply} Reply */
+/** @typedef {import("glidepath").Response} Response */
 /**
  * A step from its submission until it has an order other than "hold".
  * @typedef {object} Pending
@@ -28,7 +28,7 @@ export const pending = new Map()
 export const session = { id: "", isHeadless: false, isJob: false, canAsk: true, hasEnded: false }
 
 /** What the next message reports besides the steps. */
-export const news = {
+export const outbox = {
   /** The requests that were let go and have not ended. */
   inFlight: 0,
   /** @type {string[]} the model of each reply since the last message */
@@ -50,7 +50,7 @@ export const news = {
   threads: () => [],
 }
 
-/** @type {((reply: Reply | undefined, usage?: import("claude-code").Usage) => void)[]} each is given every reply with the figures that it was about, or nothing after a fault */
+/** @type {((response: Response | undefined, usage?: import("claude-code").Usage) => void)[]} each is given every response with the figures that it was about, or nothing after a fault */
 export const listeners = []
 
 const process = crypto.randomUUID()
@@ -91,7 +91,13 @@ export function collect(entry) {
   return undefined
 }
 
-/** Sends a message that has everything up to now, and carries out the reply. It is never rejected. */
+/**
+ * Says whether an order is for a wait at a line, which alone has a label.
+ * @param {Order | undefined} order
+ */
+export const isWait = (order) => Boolean(order?.label)
+
+/** Sends a message that has everything up to now, and carries out the response. It is never rejected. */
 export function sync() {
   nextMessage ??= lastMessage = lastMessage.then(() => {
     nextMessage = undefined
@@ -101,13 +107,13 @@ export function sync() {
 }
 
 /** Returns once the program has heard of every reply so far. */
-export const flush = () => lastMessage.then(() => (news.replies.length > 0 ? sync() : undefined))
+export const flush = () => lastMessage.then(() => (outbox.replies.length > 0 ? sync() : undefined))
 
 async function exchange() {
   const [id, dir] = await Promise.all([engine.sessionId(), engine.cwd().catch(() => cwd)])
   const previousSession = session.id
   if (id !== previousSession) env = await engine.hookEnv()
-  const { replies } = news
+  const { replies } = outbox
   let usage, count
   do {
     count = replies.length
@@ -118,50 +124,50 @@ async function exchange() {
   /** @type {import("glidepath").Message} */
   const message = {
     usage,
-    inFlight: news.inFlight,
+    inFlight: outbox.inFlight,
     replies: count,
     models: replies,
-    ...(count > 0 && { replyAgeMs: now - news.repliedAt, requestAgeMs: now - news.sentAt }),
-    overlap: news.overlap,
-    events: id === previousSession ? news.events : [...news.events, "start"],
+    ...(count > 0 && { replyAgeMs: now - outbox.repliedAt, requestAgeMs: now - outbox.sentAt }),
+    overlap: outbox.overlap,
+    events: id === previousSession ? outbox.events : [...outbox.events, "start"],
     previousSession,
-    command: news.command,
-    unused: news.unused,
-    unseen: news.unseen(),
-    threads: news.threads(),
+    command: outbox.command,
+    unused: outbox.unused,
+    unseen: outbox.unseen(),
+    threads: outbox.threads(),
     steps: entries.map((entry) => ({ ...entry.step, ...entry.facts(), id: entry.id })),
   }
-  Object.assign(session, { id, hasEnded: news.events.includes("end") })
-  Object.assign(news, { replies: [], sentAt: Infinity, events: [], command: undefined, unused: [] })
+  Object.assign(session, { id, hasEnded: outbox.events.includes("end") })
+  Object.assign(outbox, { replies: [], sentAt: Infinity, events: [], command: undefined, unused: [] })
   cwd = dir
-  let reply = await run(message, messageTimeout)
+  let response = await run(message, messageTimeout)
   // An upgrade or a busy machine must not end a wait of days.
-  for (let tries = 0; tries < 3 && !reply && entries.some((entry) => entry.order); tries++) {
+  for (let tries = 0; tries < 3 && !response && entries.some((entry) => entry.order); tries++) {
     await engine.sleep(1000)
-    reply = await run(message, messageTimeout)
+    response = await run(message, messageTimeout)
   }
-  if (!session.hasEnded) carryOut(entries, reply, usage)
+  if (!session.hasEnded) carryOut(entries, response, usage)
 }
 
 /**
- * @param {Pending[]} entries those that the reply is about
- * @param {Reply | undefined} reply
+ * @param {Pending[]} entries those that the response is about
+ * @param {Response | undefined} response
  * @param {import("claude-code").Usage} [usage] the figures that the message had
  */
-function carryOut(entries, reply, usage) {
+function carryOut(entries, response, usage) {
   for (const entry of entries.filter((entry) => pending.has(entry.id))) {
     const { step } = entry
     // With no order a step goes on, but a request that has failed is repeated only after a wait.
-    entry.order = reply?.orders?.[entry.id] ?? { do: step.failed && !entry.order ? "refuse" : "go" }
-    entry.hasWaited ||= Boolean(entry.order.label)
+    entry.order = response?.orders?.[entry.id] ?? { do: step.failed && !entry.order ? "refuse" : "go" }
+    entry.hasWaited ||= isWait(entry.order)
     if (entry.order.do === "hold") continue
-    if (entry.order.do === "go" && !step.call && !step.spawn && !step.failed) news.inFlight++
+    if (entry.order.do === "go" && !step.call && !step.spawn && !step.failed) outbox.inFlight++
     pending.delete(entry.id)
     entry.settle()
   }
   for (const listener of listeners) {
     try {
-      listener(reply, usage)
+      listener(response, usage)
     } catch {
       // What cannot be shown must not hold up the work.
     }
@@ -177,9 +183,9 @@ async function watch() {
     /** @type {string | undefined} */
     let said
     while (!session.hasEnded && [...pending.values()].some((entry) => entry.order)) {
-      const reply = await run({ watch: { said } }, watchTimeout)
-      said = reply?.said ?? said
-      if (!reply) await engine.sleep(1000)
+      const response = await run({ watch: { said } }, watchTimeout)
+      said = response?.said ?? said
+      if (!response) await engine.sleep(1000)
       await sync()
     }
   } finally {
@@ -190,7 +196,7 @@ async function watch() {
 /**
  * @param {import("glidepath").Message | import("glidepath").Watch} message
  * @param {number} timeoutMs
- * @returns {Promise<Reply | undefined>} nothing after a fault
+ * @returns {Promise<Response | undefined>} nothing after a fault
  */
 async function run(message, timeoutMs) {
   try {

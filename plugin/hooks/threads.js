@@ -1,6 +1,6 @@
 // Follows what the person types and which agents the main turn waits for, since
 // only a mod can see that. The program decides from it whose work a step is.
-import { news, pending, session, sync } from "./steps.js"
+import { outbox, pending, session, sync } from "./steps.js"
 
 /** For this long after the person has typed, the main turn is theirs. */
 const typedFor = 120_000
@@ -120,7 +120,7 @@ export function registerThreads(on) {
       main.typedAt = 0
       prompts = prompts.filter((text) => text !== e.text)
       if (main.isBegunByPerson) {
-        news.events.push("typed")
+        outbox.events.push("typed")
         void sync()
       }
     } else if (!agents.has(e.agentId) && spawnsUnderWay === 0) {

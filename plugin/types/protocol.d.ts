@@ -55,7 +55,7 @@ declare module "glidepath" {
     steps: (Step & Facts & { id: string })[]
   }
 
-  /** Asks for a reply once an order would change. `said` is that of the last watch's reply. */
+  /** Asks for a response once an order would change. `said` is that of the last watch's response. */
   export interface Watch {
     watch: { said?: string }
   }
@@ -87,7 +87,7 @@ declare module "glidepath" {
     timeoutMs: number
   }
 
-  export interface Reply {
+  export interface Response {
     /** By the id of a step. */
     orders?: Record<string, Order>
     permit?: Permit

@@ -9,5 +9,6 @@ import (
 	"github.com/glidepath/glidepath/tui"
 )
 
-// New returns the demo, in the week and the time zone of today. It has the accounts "work" and "home".
+// New returns the demo, in the week and the time zone of today. It has the accounts "work" and "home",
+// and a 24-hour clock.
 func New(today time.Time) tui.Source { return demodata.New(today, "24h") }

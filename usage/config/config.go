@@ -14,7 +14,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
@@ -23,7 +22,7 @@ type Config struct {
 	Layout string
 	ASCII  bool
 	// Clock is "24h" or "12h".
-	Clock text.Clock
+	Clock string
 	Theme string
 	// Colors replaces single colours of the theme. Each is "", or what theme.Look.With takes.
 	Colors   struct{ Green, Yellow, Orange, Red, Time, Accent, Dim, Track string }

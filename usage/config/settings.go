@@ -25,7 +25,7 @@ var keys = [...]struct {
 	{"ascii", "Draw with ASCII alone, for terminals that make blocks double-width.",
 		func(c *Config) field { return flag(&c.ASCII) }},
 	{"clock", "Write times of day as 14:20 (24h) or as 2:20pm (12h).",
-		func(c *Config) field { return choice((*string)(&c.Clock), "24h", "12h") }},
+		func(c *Config) field { return choice(&c.Clock, "24h", "12h") }},
 	{"colors.theme", "The colours of every view.",
 		func(c *Config) field { return choice(&c.Theme, theme.Names()...) }},
 	{"colors.green", "Your own colour for the green zone.",

@@ -35,7 +35,7 @@ func (g *Gate) Call(tool, id string, input gjson.Result) policy.Step {
 	case "SendMessage":
 		to := g.Recipient(input)
 		step.Type, step.Model, step.Name = to.Type, to.Model, to.Name
-		// A message to an agent that may be running always passes, since it can be the order to stop.
+		// A message to an agent that may be running always passes, since it can tell that agent to stop.
 		if !to.End.IsZero() {
 			step.Agents = 1
 		}

@@ -52,19 +52,19 @@ func (g *Gate) Snapshot(query usage.Query) usage.Snapshot {
 	return g.Account().Snapshot(query)
 }
 
-// Settings returns the part of the session's state that needs no lock.
-func (g *Gate) Settings(snap usage.Snapshot) policy.State {
-	s, kept := store.Settings(g.Env, g.Config, g.Account(), snap), store.ReadSession(g.Env, g.Event.SessionID)
+// BaseState returns the part of the session's state that needs no lock. Its Stored, Profile and Job are empty.
+func (g *Gate) BaseState(snap usage.Snapshot) policy.State {
+	s, kept := store.BaseState(g.Env, g.Config, g.Account(), snap), store.ReadSession(g.Env, g.Event.SessionID)
 	s.Session = g.Session
 	s.Session.ID, s.Session.NobodyToAsk = g.Event.SessionID, s.Session.NobodyToAsk || !claudecode.Attended(g.Env)
-	s.Session.Override, s.Session.TypedAtReserve, s.Session.TypedUnread = kept.Override, kept.TypedAtReserve, kept.TypedUnread
+	s.Session.Override, s.Session.TypedAtReserve, s.Session.TypedWithoutReading = kept.Override, kept.TypedAtReserve, kept.TypedWithoutReading
 	s.Session.Spare = kept.IsSpare(g.Env, g.Config, cmp.Or(g.Env.Getenv("CLAUDE_PROJECT_DIR"), g.Event.Dir))
 	return s
 }
 
 // State returns the session's whole state, for a caller that changes nothing.
 func (g *Gate) State(snap usage.Snapshot) policy.State {
-	s := store.Fill(g.Account(), g.Settings(snap))
+	s := store.WithStored(g.Account(), g.BaseState(snap))
 	if id := g.JobID(); id != "" {
 		job, _ := store.ReadJob(g.Env, id) // A job that cannot be read has the default lines.
 		job.CatchUp(g.Account(), snap)
@@ -85,31 +85,31 @@ func (g *Gate) JobID() string {
 	return id
 }
 
-// Record stores a change that decides nothing, unless no limit applies to the session.
-func (g *Gate) Record(change func(*policy.State)) error {
-	return store.Update(g.Env, g.Account(), g.Settings(g.Snapshot(usage.Query{})), func(s *policy.State) []policy.Record {
+// Update stores a change that decides nothing, unless no limit applies to the session.
+func (g *Gate) Update(change func(*policy.State)) error {
+	return store.Update(g.Env, g.Account(), g.BaseState(g.Snapshot(usage.Query{})), func(s *policy.State) []policy.LogEntry {
 		change(s)
 		return nil
 	})
 }
 
-// Report is what a client has to decide on. Only the mod knows more than the steps.
-type Report struct {
+// Input is what a client has to decide on. Only the mod knows more than the steps.
+type Input struct {
 	Steps []policy.Step
 	// InFlight counts the client's requests that were let go and have not ended.
 	InFlight int
-	// Replies has the model of each since the last report. Overlap counts the others that ended while the latest was under way.
+	// Replies has the model of each since the last input. Overlap counts the others that ended while the latest was under way.
 	Replies []string
 	Overlap int
 	// DoubtedAt is set if a reply has shown that a cap may be spent.
 	DoubtedAt time.Time
 	// Unused lists the calls that were let go and did not run.
 	Unused []string
-	// Ending is set for the client's last report.
+	// Ending is set for the client's last input.
 	Ending bool
 }
 
-// Result is what follows from a Report.
+// Result is what follows from an Input.
 type Result struct {
 	// State has the decisions entered in it.
 	State     policy.State
@@ -121,32 +121,32 @@ type Result struct {
 	Permit        *policy.Permit
 }
 
-// Decide decides on a report's steps, and stores all that follows. s comes from Settings. Where
+// Decide decides on an input's steps, and stores all that follows. s comes from BaseState. Where
 // nothing can be stored there are decisions all the same, so a full disk does not open the gate.
-func (g *Gate) Decide(s policy.State, report Report) (r Result, err error) {
+func (g *Gate) Decide(s policy.State, in Input) (r Result, err error) {
 	id := g.JobID()
 	if id == "" {
-		return g.decide(s, report)
+		return g.decide(s, in)
 	}
 	jobErr := store.UpdateJob(g.Env, id, func(job *store.JobRecord) {
 		s.Job = &job.Job
-		r, err = g.decideInJob(s, report, job)
+		r, err = g.decideInJob(s, in, job)
 	})
 	if s.Job == nil {
-		r, err = g.decide(s, report)
+		r, err = g.decide(s, in)
 		r.Notices = append(r.Notices, "the job's budget cannot be read, so it is not kept. `glidepath doctor` says why.")
 	}
 	return r, errors.Join(err, jobErr)
 }
 
 // decideInJob also tells the job of its session, what that has lost, and what it waits for.
-func (g *Gate) decideInJob(s policy.State, report Report, job *store.JobRecord) (Result, error) {
+func (g *Gate) decideInJob(s policy.State, in Input, job *store.JobRecord) (Result, error) {
 	if !s.Session.HookOnly {
 		job.HeardFrom(g.Env, s.Session.ID)
 		job.Join(policy.JobSession{Process: s.Session.Process, ID: s.Session.ID, Dir: g.Event.Dir})
 	}
 	job.CatchUp(g.Account(), s.Snapshot)
-	r, err := g.decide(s, report)
+	r, err := g.decide(s, in)
 	for _, d := range r.Decisions {
 		if d.Step.IsSpawn() && (d.Verdict == policy.Stop || d.Verdict == policy.Deny && d.Cause != policy.CauseText) {
 			job.Lose(s.Session.ID)
@@ -155,7 +155,7 @@ func (g *Gate) decideInJob(s policy.State, report Report, job *store.JobRecord) 
 	if !s.Session.HookOnly {
 		job.NoteWait(s.Session.Process, r.After.Waiting.Until, r.After.Reason, s.Snapshot.Now)
 	}
-	if report.Ending {
+	if in.Ending {
 		job.Leave(s.Session.Process)
 	}
 	if s.Session.Script { // Otherwise the client has the terminal.
@@ -164,30 +164,30 @@ func (g *Gate) decideInJob(s policy.State, report Report, job *store.JobRecord) 
 	return r, err
 }
 
-func (g *Gate) decide(s policy.State, report Report) (Result, error) {
+func (g *Gate) decide(s policy.State, in Input) (Result, error) {
 	account, process, now := g.Account(), s.Session.Process, s.Snapshot.Now
 	before := store.ReadClient(account, process)
-	if report.Ending {
+	if in.Ending {
 		return Result{State: s, Before: before}, store.CloseClient(g.Env, account, process)
 	}
 	var r Result
 	var clientErr error
-	err := store.Update(g.Env, account, s, func(s *policy.State) (log []policy.Record) {
+	err := store.Update(g.Env, account, s, func(s *policy.State) (log []policy.LogEntry) {
 		others := 0
 		if !s.Session.HookOnly {
 			others = store.OthersInFlight(g.Env, account, process)
-			s.InFlight = report.InFlight + others
-			s.Replied(report.Replies, report.Overlap)
+			s.InFlight = in.InFlight + others
+			s.Replied(in.Replies, in.Overlap)
 		}
-		s.Doubt(report.DoubtedAt)
-		for _, call := range report.Unused {
-			s.Unreserve(call)
+		s.Doubt(in.DoubtedAt)
+		for _, call := range in.Unused {
+			s.DropReservations(call)
 		}
 		r = Result{Before: before, After: store.Client{Session: s.Session.ID, Dir: g.Event.Dir, InJob: s.Job != nil}}
-		r.Decisions = s.Decide(before.Recall(report.Steps)...)
+		r.Decisions = s.Decide(before.Recall(in.Steps)...)
 		for _, d := range r.Decisions {
-			if d.IsNews() && !s.Snapshot.OffSubscription {
-				log = append(log, s.Record(d))
+			if d.IsLogged() && !s.Snapshot.OffSubscription {
+				log = append(log, s.LogEntry(d))
 				if notice := s.Notice(d); notice != "" {
 					r.Notices = append(r.Notices, notice)
 				}
@@ -208,7 +208,7 @@ func (g *Gate) decide(s policy.State, report Report) (Result, error) {
 		}
 		clientErr = store.WriteClient(account, process, r.After) // This is under the lock, for the next client to count.
 		return log
-	}, report.Steps...)
+	}, in.Steps...)
 	err = cmp.Or(err, clientErr)
 
 	for i, d := range r.Decisions {
@@ -226,6 +226,16 @@ func (g *Gate) decide(s policy.State, report Report) (Result, error) {
 		}
 	}
 	return r, err
+}
+
+// WouldChange reports whether Decide would now answer one of a client's pending steps differently. It stores nothing.
+func (g *Gate) WouldChange(s policy.State, client store.Client) bool {
+	s.Prune(s.Snapshot.Now)
+	s.InFlight = client.InFlight + store.OthersInFlight(g.Env, g.Account(), g.Session.Process)
+	s.Replied(nil, 0) // That takes in a new poll.
+	return slices.ContainsFunc(s.Decide(client.Steps...), func(d policy.Decision) bool {
+		return d.Verdict != d.Step.Verdict || d.Until.Sub(d.Step.Until).Abs() > time.Minute
+	})
 }
 
 // NoteCutOff keeps an agent that was ended before its time, for the brief to name

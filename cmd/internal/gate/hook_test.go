@@ -353,7 +353,7 @@ func TestAClaimThatAppearsAsTheLogEndsIsCounted(t *testing.T) {
 	if err := errors.Join(os.WriteFile(claims, nil, 0o600), os.Chtimes(claims, quiet, quiet)); err != nil {
 		t.Fatal(err)
 	}
-	err := gatestore.Update(r.Env(), account, r.state(), func(*policy.State) []policy.Record {
+	err := gatestore.Update(r.Env(), account, r.state(), func(*policy.State) []policy.LogEntry {
 		if runs++; runs == 1 {
 			r.call("Agent", "without the lock", nil, "")
 		}

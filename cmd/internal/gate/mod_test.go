@@ -165,8 +165,8 @@ func TestTheHookAndTheModDecideAlike(t *testing.T) {
 		"exempt":            {95, func(r *rig) { r.cfg.Gate.Exempt = []string{policy.DefaultType} }, "", 1},
 		"downgrade":         {80, func(r *rig) { r.cfg.Gate.Downgrade = "haiku" }, "haiku", 1},
 		"on Bedrock":        {95, func(r *rig) { r.Vars["CLAUDE_CODE_USE_BEDROCK"] = "1" }, "", 0},
-		"/glidepath-go":     {95, func(r *rig) { _ = gatestore.Free(r.Env(), "new", time.Hour) }, "", 1},
-		"another's session": {95, func(r *rig) { _ = gatestore.Free(r.Env(), "s", time.Hour) }, "deny", 0},
+		"/glidepath-go":     {95, func(r *rig) { _ = gatestore.SetOverride(r.Env(), "new", time.Hour) }, "", 1},
+		"another's session": {95, func(r *rig) { _ = gatestore.SetOverride(r.Env(), "s", time.Hour) }, "deny", 0},
 	} {
 		for adapter, decide := range map[string]func(*rig) string{
 			"hook": func(r *rig) string {
@@ -215,7 +215,7 @@ func TestAClaimThatAppearsInMidUpdateCountsNoReplyTwice(t *testing.T) {
 	r := newRig(t, 10)
 	r.message("p", object{})
 	account, s, runs := usage.Open(r.Env(), r.cfg), r.state(), 0
-	err := gatestore.Update(r.Env(), account, s, func(s *policy.State) []policy.Record {
+	err := gatestore.Update(r.Env(), account, s, func(s *policy.State) []policy.LogEntry {
 		if runs++; runs == 1 {
 			if err := os.WriteFile(account.Dir().Claims().Path, nil, 0o600); err != nil {
 				t.Fatal(err)

@@ -55,7 +55,7 @@ func Poll(env host.Env, cfg config.Config, store *usage.Store) (string, error) {
 	if err != nil {
 		return "", host.Hint(err, "see that "+env.StateDir()+" can be written, and that its disk has room")
 	}
-	return describePoll(schedule, tried, cfg.Clock, env.Now())
+	return describePoll(schedule, tried, text.Clock(cfg.Clock), env.Now())
 }
 
 func describePoll(schedule quota.Poll, tried bool, clock text.Clock, now time.Time) (string, error) {

@@ -33,22 +33,22 @@ func Run(env host.Env, cfg config.Config, payload gjson.Result) error {
 		return lifecycle(g, payload.Get("error").Str == "rate_limit")
 	case cfg.Gate.Mode == "off":
 	case name == "PreToolUse":
-		return before(g, payload.Get("tool_input"))
+		return preToolUse(g, payload.Get("tool_input"))
 	case name == "PostToolUse":
-		return after(g, payload.Get("tool_input"), payload.Get("tool_response"))
+		return postToolUse(g, payload.Get("tool_input"), payload.Get("tool_response"))
 	case (name == "PostToolUseFailure" || name == "PermissionDenied") && store.Read(g.Account()).HasCall(g.Event.ToolUseID):
-		return g.Record(func(s *policy.State) { s.Unreserve(g.Event.ToolUseID) })
+		return g.Update(func(s *policy.State) { s.DropReservations(g.Event.ToolUseID) })
 	}
 	return nil
 }
 
-func before(g *gate.Gate, input gjson.Result) error {
+func preToolUse(g *gate.Gate, input gjson.Result) error {
 	step := g.Call(g.Event.Tool, g.Event.ToolUseID, input)
 	if !step.IsCall() || store.Read(g.Account()).IsJudged(step.Call) {
 		return nil
 	}
 	step.Agent = g.Event.AgentID
-	r, err := g.Decide(g.Settings(g.Snapshot(usage.Query{Wait: true})), gate.Report{Steps: []policy.Step{step}})
+	r, err := g.Decide(g.BaseState(g.Snapshot(usage.Query{Wait: true})), gate.Input{Steps: []policy.Step{step}})
 	d := r.Decisions[0]
 	reply := claudecode.Reply{Event: g.Event.Name, Context: r.State.ForModel(d), Message: strings.Join(r.Notices, " ")}
 	switch d.Verdict {
@@ -78,8 +78,8 @@ func withModel(input gjson.Result, model string) (json.RawMessage, error) {
 	return json.Marshal(fields)
 }
 
-// after records that a call has run.
-func after(g *gate.Gate, input, response gjson.Result) error {
+// postToolUse records that a call has run.
+func postToolUse(g *gate.Gate, input, response gjson.Result) error {
 	id := text.Name(cmp.Or(response.Get("agentId").Str, response.Get("resumedAgentId").Str))
 	step := g.Call(g.Event.Tool, g.Event.ToolUseID, input)
 	step.Model = cmp.Or(text.Name(response.Get("resolvedModel").Str), step.Model)
@@ -87,10 +87,10 @@ func after(g *gate.Gate, input, response gjson.Result) error {
 	case g.Event.ToolUseID == "":
 	case step.Tool == "SendMessage":
 		if to := cmp.Or(id, g.Recipient(input).ID); to != "" {
-			return g.Record(func(s *policy.State) { s.Messaged(step, to, id != "") })
+			return g.Update(func(s *policy.State) { s.Messaged(step, to, id != "") })
 		}
 	case step.IsCall(), step.Tool == "Skill" && id != "":
-		return g.Record(func(s *policy.State) { s.Ran(step, id, response.Get("status").Str == "completed") })
+		return g.Update(func(s *policy.State) { s.Ran(step, id, response.Get("status").Str == "completed") })
 	}
 	return nil
 }

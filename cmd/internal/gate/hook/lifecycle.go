@@ -30,7 +30,7 @@ func lifecycle(g *gate.Gate, metLimit bool) (err error) {
 	if !starting && (isOff || agent.Type == "") && !store.Read(g.Account()).HasAgent(agent.ID) {
 		return err
 	}
-	return errors.Join(err, g.Record(func(s *policy.State) {
+	return errors.Join(err, g.Update(func(s *policy.State) {
 		agent.Model = text.Name(s.Snapshot.Model)
 		if starting {
 			s.Started(agent)

@@ -22,7 +22,7 @@ type Item struct {
 	IsSession bool
 	// Agents counts the threads of a session that wait, or did.
 	Agents int
-	// Firm is set for a wait at a line that was asked for by name, which no command ends.
+	// Firm is set for a wait at a line that the user has set explicitly, which no command ends.
 	Firm bool
 }
 

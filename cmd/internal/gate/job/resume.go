@@ -52,13 +52,13 @@ func Resume(env host.Env, cfg config.Config, setup Setup, flags Flags, typed str
 		return err
 	}
 	stillRuns := host.Hint(fmt.Errorf("job %s is running already", id), "`glidepath jobs` shows how it stands")
-	claim, err := store.ClaimJob(env, id)
+	lock, err := store.LockJob(env, id)
 	if errors.Is(err, state.ErrBusy) {
 		return stillRuns
 	} else if err != nil {
 		return cannotStore(err)
 	}
-	defer claim.Close()
+	defer lock.Close()
 	before, err := store.ReadJob(env, id)
 	switch {
 	case err != nil:
@@ -77,12 +77,12 @@ func Resume(env host.Env, cfg config.Config, setup Setup, flags Flags, typed str
 	if err := setup.CanGuard(env, string(before.Dir), command); err != nil {
 		return err
 	}
-	r := newRun(env, cfg, setup, claim, before.Next(flags.Over(before.Job, env.Now())))
+	r := newRun(env, cfg, setup, lock, before.Next(flags.Over(before.Job, env.Now())))
 	if err := r.needRoom(); err != nil {
 		return err
 	}
 	say(env, "going on with job "+id+" in "+env.Tilde(string(before.Dir)))
-	err = r.start(command, claim.Undo(before))
+	err = r.start(command, lock.Undo(before))
 	if status, _ := host.Explain(err); status == statusNotFound && !errors.Is(err, host.ErrReported) {
 		return host.Hint(err, "put it back, or on the PATH, and resume the job again")
 	}
@@ -142,7 +142,7 @@ func (r *run) needRoom() error {
 	if !d.Verdict.IsAtLine() || snap.OffSubscription || mayWait && !d.Until.IsZero() {
 		return nil
 	}
-	id, left := r.claim.ID, d.Until.Sub(snap.Now)
+	id, left := r.lock.ID, d.Until.Sub(snap.Now)
 	const hoursToWork = 8
 	resume := store.GoOn(id, false)
 	what := fmt.Sprintf("has no room until %s (in %s), %s", snap.When(d.Until), text.Span(left), d.Reason)

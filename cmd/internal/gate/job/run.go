@@ -56,19 +56,19 @@ func Run(env host.Env, cfg config.Config, setup Setup, budget policy.Job, dir st
 	if err := setup.CanGuard(env, dir, command); err != nil {
 		return err
 	}
-	claim, err := store.ClaimJob(env, strings.ToLower(rand.Text()[:idLength]))
+	lock, err := store.LockJob(env, strings.ToLower(rand.Text()[:idLength]))
 	if err != nil {
 		return cannotStore(err)
 	}
-	defer claim.Close()
+	defer lock.Close()
 	job := store.JobRecord{
 		Job: budget, Dir: store.Verbatim(dir), ConfigDir: store.Verbatim(env.Getenv(configDirVariable)), StartedAt: env.Now().UTC(),
 	}
 	for _, word := range command {
 		job.Command = append(job.Command, store.Verbatim(word))
 	}
-	r := newRun(env, cfg, setup, claim, job)
-	return r.start(command, claim.Remove)
+	r := newRun(env, cfg, setup, lock, job)
+	return r.start(command, lock.Remove)
 }
 
 // A run is one go at a job, from the start of its command to the receipt.
@@ -76,7 +76,7 @@ type run struct {
 	env   host.Env
 	cfg   config.Config
 	setup Setup
-	claim *store.JobRun
+	lock  *store.JobRun
 	// job is the record as it was last read.
 	job store.JobRecord
 
@@ -93,7 +93,7 @@ type run struct {
 }
 
 // newRun takes the readings that the run's points count from.
-func newRun(env host.Env, cfg config.Config, setup Setup, claim *store.JobRun, job store.JobRecord) *run {
+func newRun(env host.Env, cfg config.Config, setup Setup, lock *store.JobRun, job store.JobRecord) *run {
 	account := usage.Open(env, cfg)
 	snap := account.Snapshot(usage.Query{Wait: true})
 	job.Keep, job.Spend = forAccount(job.Keep, snap), forAccount(job.Spend, snap)
@@ -110,18 +110,18 @@ func newRun(env host.Env, cfg config.Config, setup Setup, claim *store.JobRun, j
 		say(env, bindsNothing("--keep", job.Keep, snap)...)
 		say(env, bindsNothing("--spend", job.Spend, snap)...)
 	}
-	return &run{env: env, cfg: cfg, setup: setup, claim: claim, job: job}
+	return &run{env: env, cfg: cfg, setup: setup, lock: lock, job: job}
 }
 
 // start runs a command to its end. abandon is called if it cannot be started.
 func (r *run) start(command []string, abandon func() error) error {
 	env, dir := r.env, string(r.job.Dir)
 	r.job.SeenAt = env.Now().UTC()
-	if err := r.claim.Begin(r.job); err != nil {
+	if err := r.lock.Begin(r.job); err != nil {
 		return cannotStore(err)
 	}
 	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir, cmd.Env = dir, append(env.Environ(), "PWD="+dir, store.JobVariable+"="+r.claim.ID)
+	cmd.Dir, cmd.Env = dir, append(env.Environ(), "PWD="+dir, store.JobVariable+"="+r.lock.ID)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = env.In, env.Out, env.Err
 	signals := make(chan os.Signal, 8)
 	catchSignals(signals)
@@ -133,7 +133,7 @@ func (r *run) start(command []string, abandon func() error) error {
 	interrupted := r.await(cmd, signals)
 
 	status := exitStatus(cmd.ProcessState)
-	job, err := r.claim.End(r.job, func(job *store.JobRecord) {
+	job, err := r.lock.End(r.job, func(job *store.JobRecord) {
 		r.storeProgress(job)
 		job.Status, job.LastWords = &status, cmp.Or(lastWords(env, *job), job.LastWords)
 		if interrupted && job.Stopped == "" {
@@ -143,15 +143,15 @@ func (r *run) start(command []string, abandon func() error) error {
 		job.Notices = nil
 	})
 	if err != nil {
-		say(env, "the job's record could not be kept, so it may not have held to its budget: "+err.Error())
+		say(env, "the job's record could not be kept, so it may not have kept to its budget: "+err.Error())
 	} else if len(job.Clients) == 0 && status == 0 {
-		say(env, "no Claude Code session ran under this job, so nothing was held to its budget")
+		say(env, "no Claude Code session ran under this job, so nothing was kept to its budget")
 	}
 	if len(job.Clients) > 0 {
 		say(env, neverRead(job.Job)...)
 	}
-	summary := job.Summary(r.claim.ID)
-	fmt.Fprint(env.Err, "glidepath: ", receipt(job, summary, r.cfg.Clock, env.Now()))
+	summary := job.Summary(r.lock.ID)
+	fmt.Fprint(env.Err, "glidepath: ", receipt(job, summary, text.Clock(r.cfg.Clock), env.Now()))
 	switch {
 	case summary.State == store.JobStopped && !interrupted:
 		state.LogFault(env, "alert", notify.JobStopped(env, r.cfg, r.setup.HasAlerts(env, dir), summary.ID, summary.Reason))
@@ -177,7 +177,7 @@ func startError(program string, err error) error {
 	}
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return host.Exit(statusNotFound, host.Hint(fmt.Errorf("%s: command not found", name),
-			"give the program and its arguments as separate words, or a shell line as: sh -c 'LINE'"))
+			"give the program and its arguments as separate words, or a shell command as: sh -c 'COMMAND'"))
 	}
 	return host.Exit(statusNotExecutable, fmt.Errorf("cannot start %s: %w", name, cmp.Or(errors.Unwrap(err), err)))
 }

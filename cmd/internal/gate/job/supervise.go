@@ -55,7 +55,7 @@ func (r *run) await(cmd *exec.Cmd, signals <-chan os.Signal) (interrupted bool) 
 			}
 			if now.Sub(stored) >= storeEvery {
 				stored = now
-				r.claim.Touch()
+				r.lock.Touch()
 				r.update(r.storeProgress)
 			}
 			tick := quickTick
@@ -91,11 +91,11 @@ func (r *run) keepAwake(awake bool) {
 
 // readRecord takes in what the job's sessions have stored, and prints their notices.
 func (r *run) readRecord() {
-	job, err := store.ReadJob(r.env, r.claim.ID)
+	job, err := store.ReadJob(r.env, r.lock.ID)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, state.ErrDamaged):
 		// Without a record the sessions would have no budget.
-		state.LogFault(r.env, "run", r.claim.Begin(r.job))
+		state.LogFault(r.env, "run", r.lock.Begin(r.job))
 	case err != nil: // the end reports it
 	case len(job.Notices) > 0:
 		var notices []string
@@ -110,7 +110,7 @@ func (r *run) readRecord() {
 // update changes the record, and reports whether that was stored. If the record cannot be read, it changes the run's copy.
 func (r *run) update(change func(*store.JobRecord)) (stored bool) {
 	changed := false
-	err := store.UpdateJob(r.env, r.claim.ID, func(job *store.JobRecord) {
+	err := store.UpdateJob(r.env, r.lock.ID, func(job *store.JobRecord) {
 		change(job)
 		r.job, changed = *job, true
 	})

@@ -21,7 +21,7 @@ func runCommand(g *gate.Gate, snap usage.Snapshot, command gjson.Result) (output
 	case "glidepath":
 		output, err = status(g, snap)
 	case "glidepath-go":
-		output, err = free(g, snap, args)
+		output, err = goCommand(g, snap, args)
 	case "glidepath-spare":
 		output, err = toggleSpare(g, snap)
 	}
@@ -43,7 +43,7 @@ func status(g *gate.Gate, snap usage.Snapshot) (string, error) {
 	if len(printed) == 0 {
 		return "", fmt.Errorf("running glidepath status: %w", err)
 	}
-	output, s := "\n"+strings.TrimRight(string(printed), "\n"), g.Settings(snap)
+	output, s := "\n"+strings.TrimRight(string(printed), "\n"), g.BaseState(snap)
 	switch {
 	case snap.OffSubscription:
 		output += "\nThis session does not use the subscription, so none of that binds it."
@@ -55,10 +55,10 @@ func status(g *gate.Gate, snap usage.Snapshot) (string, error) {
 	return output, nil
 }
 
-func free(g *gate.Gate, snap usage.Snapshot, args string) (string, error) {
+func goCommand(g *gate.Gate, snap usage.Snapshot, args string) (string, error) {
 	id := g.Event.SessionID
 	if strings.EqualFold(strings.TrimLeft(args, "-"), "off") {
-		return "This session keeps to its lines again.", store.Free(g.Env, id, 0)
+		return "This session keeps to its lines again.", store.SetOverride(g.Env, id, 0)
 	}
 	length, ok := store.ParseOverride(args)
 	if !ok {
@@ -67,21 +67,21 @@ func free(g *gate.Gate, snap usage.Snapshot, args string) (string, error) {
 	output := "This session goes on until " + snap.When(snap.Now.Add(length)) + ", and may use the last points. " + wording.GoCommand + " off ends that."
 	s := g.State(snap)
 	if s.Job != nil {
-		output += " The flags of `glidepath run` still hold."
+		output += " The flags of `glidepath run` still apply."
 	}
 	if s.HasCredits() {
 		output += " " + policy.CostsMoney
 	}
-	return output, store.Free(g.Env, id, length)
+	return output, store.SetOverride(g.Env, id, length)
 }
 
 func toggleSpare(g *gate.Gate, snap usage.Snapshot) (string, error) {
-	s := g.Settings(snap)
+	s := g.BaseState(snap)
 	output := "This session is spare work now: what runs by itself uses only the budget that would otherwise expire, and waits for more. Type the command again to end that."
 	if s.Session.Spare {
 		output = "This session is no longer spare work."
 	} else if s.Session.Editor {
-		output += " Here the main turn never waits, so that holds for background agents and workflows."
+		output += " Here the main turn never waits, so that applies to background agents and workflows."
 	}
 	return output, store.SetSpare(g.Env, g.Event.SessionID, !s.Session.Spare)
 }

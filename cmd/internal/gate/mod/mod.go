@@ -1,7 +1,7 @@
 // Package mod is the gate's adapter for the plugin's mod, which sees what no hook
 // does: each request, the limits of the reply that has only just come, and what
 // the person types. The mod sends all its pending steps in each message, and
-// carries out the reply. plugin/types/protocol.d.ts describes both.
+// carries out the response. plugin/types/protocol.d.ts describes both.
 package mod
 
 import (
@@ -42,7 +42,7 @@ func Run(env host.Env, cfg config.Config, message gjson.Result) error {
 		Process: message.Get("process").Str, NobodyToAsk: !message.Get("canAsk").Bool(),
 		Script: !isAttended && message.Get("headless").Type != gjson.False, Editor: isAttended && message.Get("headless").Bool(),
 	}}
-	var out reply
+	var out response
 	var err error
 	switch {
 	case message.Get("v").Int() != protocol:
@@ -57,16 +57,16 @@ func Run(env host.Env, cfg config.Config, message gjson.Result) error {
 	return errors.Join(err, leanjson.Write(env.Out, out))
 }
 
-func answer(g *gate.Gate, message gjson.Result) (reply, error) {
-	report := gate.Report{
+func answer(g *gate.Gate, message gjson.Result) (response, error) {
+	in := gate.Input{
 		InFlight: int(message.Get("inFlight").Int()), Overlap: int(message.Get("overlap").Int()),
 		Replies: make([]string, min(message.Get("replies").Uint(), policy.MaxAgents)), Unused: stringsOf(message.Get("unused")),
 	}
-	copy(report.Replies, stringsOf(message.Get("models")))
+	copy(in.Replies, stringsOf(message.Get("models")))
 	events := stringsOf(message.Get("events"))
-	report.Ending = slices.Contains(events, "end")
+	in.Ending = slices.Contains(events, "end")
 	status := claudecode.ParseModUsage(g.Event.SessionID, message.Get("usage"))
-	status.Replied, status.ReplyAge, status.RequestAge = len(report.Replies) > 0, millis(message.Get("replyAgeMs")), millis(message.Get("requestAgeMs"))
+	status.Replied, status.ReplyAge, status.RequestAge = len(in.Replies) > 0, millis(message.Get("replyAgeMs")), millis(message.Get("requestAgeMs"))
 	snap := g.Snapshot(usage.Query{Status: &status})
 
 	var err error
@@ -74,35 +74,35 @@ func answer(g *gate.Gate, message gjson.Result) (reply, error) {
 		err = start(g, message.Get("previousSession").Str)
 	}
 	output, commandErr := runCommand(g, snap, message.Get("command"))
-	s := g.Settings(snap) // The start and the command can both change them.
+	s := g.BaseState(snap) // The start and the command can both change them.
 	typedErr := noteTyping(g, &s, slices.Contains(events, "typed"))
 
-	var harmless []string
+	var startsNoAgent []string
 	for _, item := range message.Get("steps").Array() {
 		if step := readStep(g, item); item.Get("call").Exists() && !step.IsCall() {
-			harmless = append(harmless, step.ID)
+			startsNoAgent = append(startsNoAgent, step.ID)
 		} else {
-			report.Steps = append(report.Steps, step)
+			in.Steps = append(in.Steps, step)
 		}
 	}
 	// A request past a cap is refused, or else paid for, which shows only as a change of the account's status.
 	if slices.Contains(events, "status") && s.NoLimitIsSpent() {
-		report.DoubtedAt = g.Env.Now().UTC()
+		in.DoubtedAt = g.Env.Now().UTC()
 	}
-	if !report.DoubtedAt.IsZero() || hasUnexplainedFailure(g, snap, report.Steps) {
-		s = g.Settings(g.Snapshot(usage.Query{Recheck: true}))
+	if !in.DoubtedAt.IsZero() || hasUnexplainedFailure(g, snap, in.Steps) {
+		s = g.BaseState(g.Snapshot(usage.Query{Recheck: true}))
 	}
 
-	r, decideErr := g.Decide(s, report)
-	out, replyErr := replyTo(g, r, message)
+	r, decideErr := g.Decide(s, in)
+	out, respondErr := respond(g, r, message)
 	out.Output = output
-	for _, id := range harmless {
+	for _, id := range startsNoAgent {
 		out.Orders[id] = order{Do: doGo}
 	}
-	if (r.Before.Waiting.Agents > 0) != (r.After.Waiting.Agents > 0) && !report.Ending {
-		err = errors.Join(err, g.Env.Detach("refresh")) // That gives the alert.
+	if (r.Before.Waiting.Agents > 0) != (r.After.Waiting.Agents > 0) && !in.Ending {
+		err = errors.Join(err, g.Env.Detach("refresh")) // The refresh sends the alert that a wait began or ended.
 	}
-	return out, errors.Join(err, commandErr, typedErr, decideErr, replyErr)
+	return out, errors.Join(err, commandErr, typedErr, decideErr, respondErr)
 }
 
 func hasUnexplainedFailure(g *gate.Gate, snap usage.Snapshot, steps []policy.Step) bool {
@@ -159,12 +159,12 @@ func start(g *gate.Gate, previous string) error {
 // noteTyping stores whether the person has begun a turn with the reserve reached.
 // If there is no current reading when they do, the first one says so.
 func noteTyping(g *gate.Gate, s *policy.State, typed bool) error {
-	if !typed && !s.Session.TypedUnread {
+	if !typed && !s.Session.TypedWithoutReading {
 		return nil
 	}
-	reached, known := store.Fill(g.Account(), *s).ReserveIsReached()
+	reached, known := store.WithStored(g.Account(), *s).ReserveIsReached()
 	err := store.ChangeSession(g.Env, s.Session.ID, func(kept *store.Session) {
-		kept.TypedAtReserve, kept.TypedUnread = reached, !known && !s.Snapshot.OffSubscription
+		kept.TypedAtReserve, kept.TypedWithoutReading = reached, !known && !s.Snapshot.OffSubscription
 	})
 	if err == nil { // The watch goes by what is stored, and must come to the same decisions.
 		s.Session.TypedAtReserve = reached

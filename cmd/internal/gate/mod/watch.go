@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/glidepath/glidepath/cmd/internal/gate"
-	"github.com/glidepath/glidepath/cmd/internal/gate/policy"
 	"github.com/glidepath/glidepath/cmd/internal/gate/store"
 	"github.com/glidepath/glidepath/internal/claudecode"
 	"github.com/glidepath/glidepath/internal/host"
@@ -51,7 +50,7 @@ func watch(g *gate.Gate, said string) error {
 		if slices.ContainsFunc(client.Steps, s.AwaitsPoll) {
 			s = g.State(g.Snapshot(usage.Query{Recheck: true}))
 		}
-		changed := len(client.Steps) == 0 || store.TouchClient(g.Env, g.Account(), g.Session.Process) != nil || wouldChange(g, s, client)
+		changed := len(client.Steps) == 0 || store.TouchClient(g.Env, g.Account(), g.Session.Process) != nil || g.WouldChange(s, client)
 
 		// Agents reach the line one by one, so it is said once their number has settled.
 		if s.Session.Script && client.Waiting.Agents > 0 && (client.Waiting == last || changed) {
@@ -66,15 +65,6 @@ func watch(g *gate.Gate, said string) error {
 		last = client.Waiting
 	}
 	return json.NewEncoder(g.Env.Out).Encode(map[string]string{"said": said})
-}
-
-func wouldChange(g *gate.Gate, s policy.State, client store.Client) bool {
-	s.Prune(s.Snapshot.Now)
-	s.InFlight = client.InFlight + store.OthersInFlight(g.Env, g.Account(), g.Session.Process)
-	s.Replied(nil, 0) // That takes in a new poll.
-	return slices.ContainsFunc(s.Decide(client.Steps...), func(d policy.Decision) bool {
-		return d.Verdict != d.Step.Verdict || d.Until.Sub(d.Step.Until).Abs() > time.Minute
-	})
 }
 
 // isRemoved reports whether the program or the plugin has been removed.

@@ -15,7 +15,8 @@ import (
 // it showed, the next one queues for another poll. The endpoint allows few of those,
 // and while none can be had, the requests count with the cost that polls have shown.
 
-// A doubt says nothing of a reading that is this much older, and no other is heeded for so long.
+// A change of the account's status casts doubt only on a cap's readings from this long
+// before it. Further changes are ignored for as long.
 const doubtReach = 30 * time.Minute
 
 // countForCap takes in a cap's reading, which includes the requests that were counted

@@ -47,9 +47,9 @@ func (s *State) Ran(call Step, id string, ended bool) {
 				s.Reservations[i].Call = call.Call
 			}
 		}
-		s.reserve(agent, WorkflowAgents)
+		s.addReservations(agent, WorkflowAgents)
 	case id == "":
-		s.reserve(agent, 1)
+		s.addReservations(agent, 1)
 	default:
 		if ended {
 			agent.End = agent.Start
@@ -68,16 +68,13 @@ func (s *State) Messaged(call Step, id string, resumed bool) {
 	if i := s.byCall(call.Call); i >= 0 && !s.Reservations[i].IsTaken() || i < 0 && (wasAsked || resumed) {
 		s.Started(agent)
 	}
-	s.Unreserve(call.Call) // Another message may have woken it first.
+	s.DropReservations(call.Call) // Another message may have woken it first.
 }
 
-// Resumed records that an agent is at work again, though its end was reported.
-func (s *State) Resumed(id string) { s.atWork(id) }
-
-// atWork returns the reservation of an agent that is at work. The client reports
+// MarkRunning records that an agent is at work, and returns its reservation. The client reports
 // the end of a workflow's agent that has only paused, and not its going on, so the
 // reservation may have ended, or be gone. The main turn gets one that is not stored.
-func (s *State) atWork(id string) *Reservation {
+func (s *State) MarkRunning(id string) *Reservation {
 	now, i := s.Snapshot.Now.UTC(), s.byID(id)
 	if id == "" || i < 0 && s.Config.Mode == "off" {
 		return &Reservation{}
@@ -86,7 +83,7 @@ func (s *State) atWork(id string) *Reservation {
 	}
 	r := &s.Reservations[i]
 	r.End = time.Time{}
-	if now.Sub(latest(r.Start, r.Seen)) > reserveFor {
+	if now.Sub(latest(r.Start, r.Seen)) > reservationLife {
 		r.Seen = now
 	}
 	return r

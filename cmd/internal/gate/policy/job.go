@@ -202,7 +202,7 @@ func (s State) jobIsNearItsEnd() bool {
 		return false
 	}
 	step := Step{Model: s.Snapshot.Model}
-	s.Session.HookOnly = false // The brief's hook asks, and the job's lines hold all the same.
+	s.Session.HookOnly = false // The brief's hook asks, and the job's lines apply all the same.
 	return !s.Job.Until.IsZero() && s.Job.Until.Sub(s.Snapshot.Now) <= minutes || slices.ContainsFunc(s.lines(step, ""), func(l line) bool {
 		// Readings move in whole points, so the last point is near however little a request costs.
 		return l.limit.Started() && l.room() <= max(1, requests*s.leastCost(l.limit.Key)) && !s.mayWaitUntil(step, s.frees(l, step.Model))

@@ -30,12 +30,12 @@ type line struct {
 type lineKind int
 
 const (
-	spentLine   lineKind = iota // the limit itself, past which a request is refused or paid for
-	reserveLine                 // 100 − hold.keep
-	todayLine                   // the end of today's allowance
-	glideLine                   // the glide path
-	keepLine                    // a job's --keep
-	spendLine                   // a job's --spend
+	spentLine    lineKind = iota // the limit itself, past which a request is refused or paid for
+	reserveLine                  // 100 − hold.keep
+	todayLine                    // the end of today's allowance
+	glideLine                    // the glide path
+	jobKeepLine                  // a job's --keep
+	jobSpendLine                 // a job's --spend
 )
 
 func (l line) room() float64 { return l.at - l.limit.Used - l.unpolled }
@@ -47,7 +47,7 @@ func (s State) lines(step Step, agentType string) (lines []line) {
 		return nil
 	}
 	mayPay := s.overridden() || s.usesCredits()
-	// `allow` and gate.exempt lift the lines that come from the settings, and none that was asked for by name.
+	// `allow` and gate.exempt lift the lines that come from the config, but not those of a job's flags or of spare work.
 	lifted := s.overridden() || s.Job == nil && (s.exempt(agentType) || s.Config.Mode != "enforce" || !s.Hold.Enabled)
 	for _, l := range s.limits() {
 		if !l.Key.Counts(step.Model) {
@@ -60,7 +60,7 @@ func (s State) lines(step Step, agentType string) (lines []line) {
 			add(spentLine, 100)
 		}
 		if keep, given := s.Job.keeps(l.Key); given {
-			add(keepLine, 100-keep)
+			add(jobKeepLine, 100-keep)
 		} else if (whose == unattended || step.InWorkflow) && !lifted && !s.usesCredits() {
 			add(reserveLine, 100-s.Hold.Keep)
 		}
@@ -76,7 +76,7 @@ func (s State) lines(step Step, agentType string) (lines []line) {
 			add(glideLine, l.Used+s.stretch(l.Key, step.Model))
 		}
 		if left, limited := s.Job.mayStillSpend(l.Key, s.leastCost(l.Key)); limited {
-			add(spendLine, l.Used+left)
+			add(jobSpendLine, l.Used+left)
 		}
 	}
 	return lines
@@ -128,7 +128,7 @@ func (s State) reached(l line, step Step) bool {
 // frees returns when a line that is reached will have room again, or zero if it never will.
 func (s State) frees(l line, model string) time.Time {
 	switch l.kind {
-	case spendLine:
+	case jobSpendLine:
 		return time.Time{}
 	case todayLine:
 		return s.Snapshot.Today.Next

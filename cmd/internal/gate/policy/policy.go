@@ -72,8 +72,8 @@ type Session struct {
 	// Override is the session's own, from /glidepath-go.
 	Override Override
 	// TypedAtReserve is set if the reserve was reached when the person began the present
-	// turn, and TypedUnread while no reading has said whether it was.
-	TypedAtReserve, TypedUnread bool
+	// turn, and TypedWithoutReading while no reading has said whether it was.
+	TypedAtReserve, TypedWithoutReading bool
 }
 
 // Override is a time in which the person has told the gate to let work through.
@@ -83,7 +83,7 @@ type Override struct {
 	Until time.Time `json:"until"`
 }
 
-// InForce reports whether the override holds at a time. One that begins in the
+// InForce reports whether the override applies at a time. One that begins in the
 // future was given before the clock was set back.
 func (o Override) InForce(now time.Time) bool {
 	return o.Until.After(now) && o.From.Sub(now) <= time.Minute
@@ -128,7 +128,7 @@ func (s State) Preview(step Step) Decision {
 	return s.Decide(step)[0]
 }
 
-// OverrideInForce returns the later of the session's override and the account's, if either holds.
+// OverrideInForce returns the later of the session's override and the account's, if either applies.
 func (s State) OverrideInForce() (later Override, found bool) {
 	for _, o := range [...]Override{s.Override, s.Session.Override} {
 		if o.InForce(s.Snapshot.Now) && o.From.After(later.From) {
@@ -147,8 +147,8 @@ func (s State) exempt(agentType string) bool {
 	return slices.ContainsFunc(s.Config.Exempt, func(exempt string) bool { return strings.EqualFold(exempt, agentType) })
 }
 
-// mayWait reports whether work waits at all. A job and spare work were asked
-// for by name, so they wait whatever the settings say.
+// mayWait reports whether work waits at all. The user turns on a job or spare
+// work explicitly, so those wait whatever the config says.
 func (s State) mayWait() bool {
 	return !s.Session.HookOnly && (s.Job != nil || s.isSpare() || s.Config.Mode == "enforce" && s.Hold.Enabled)
 }

@@ -18,7 +18,7 @@ const (
 
 func (s *State) decideRequest(step Step) Decision {
 	step.Model = cmp.Or(step.Model, s.Snapshot.Model)
-	agent := s.atWork(step.Agent)
+	agent := s.MarkRunning(step.Agent)
 	lines := s.lines(step, agent.Type)
 	var d Decision
 	switch {
@@ -54,9 +54,9 @@ func (s *State) atLines(step Step, lines []line) Decision {
 			if until.After(d.Until) {
 				d = Decision{Verdict: Wait, Until: until, Reason: s.whyWait(l), Firm: d.Firm}
 			}
-			d.Firm = d.Firm || l.kind == keepLine || l.kind == glideLine && s.Job != nil && s.Job.Spare || l.kind == spentLine && s.overridden()
+			d.Firm = d.Firm || l.kind == jobKeepLine || l.kind == glideLine && s.Job != nil && s.Job.Spare || l.kind == spentLine && s.overridden()
 		case s.Job != nil, l.kind == spentLine && (step.Failed || s.HasCredits()), step.InWorkflow && s.workOf(step) == awaited:
-			if tooLate == nil || until.IsZero() || tooLate.kind != spendLine && until.After(s.frees(*tooLate, step.Model)) {
+			if tooLate == nil || until.IsZero() || tooLate.kind != jobSpendLine && until.After(s.frees(*tooLate, step.Model)) {
 				tooLate = &l
 			}
 		}
@@ -82,7 +82,7 @@ func (s *State) afterFailure(step Step, lines []line) Decision {
 	switch {
 	case d.Verdict == Wait, d.Verdict == Stop && s.Job != nil:
 		return d
-	case hasWaited: // The client needs a failure of its own, and not one from hours ago.
+	case hasWaited: // Send it again, so that the client gets a current error and not the one from before the wait.
 		return Decision{Verdict: Pass}
 	case d.Verdict == Pass && slices.ContainsFunc(lines, s.awaitsPoll):
 		return Decision{Verdict: Queue}

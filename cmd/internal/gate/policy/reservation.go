@@ -11,7 +11,7 @@ import (
 
 const (
 	// An agent reserves its cost for at most this long from its start.
-	reserveFor = 20 * time.Minute
+	reservationLife = 20 * time.Minute
 	// An agent that has not been seen for this long was most likely killed, which no event reports.
 	longestRun = 2 * time.Hour
 
@@ -58,15 +58,15 @@ func (r Reservation) IsRunning() bool { return r.IsTaken() && r.End.IsZero() }
 
 // isCurrent reports whether the gate still needs the reservation.
 func (r Reservation) isCurrent(now time.Time) bool {
-	return now.Sub(r.Start).Abs() < reserveFor || r.IsRunning() && now.Sub(latest(r.Start, r.Seen)).Abs() < longestRun ||
-		r.isDeferred() && r.End.IsZero() && now.Sub(r.Deferral.Window.ResetsAt) < reserveFor
+	return now.Sub(r.Start).Abs() < reservationLife || r.IsRunning() && now.Sub(latest(r.Start, r.Seen)).Abs() < longestRun ||
+		r.isDeferred() && r.End.IsZero() && now.Sub(r.Deferral.Window.ResetsAt) < reservationLife
 }
 
 // Reserved returns the points of a limit that agents are expected to take and
 // that its reading cannot show yet, and how many agents those are.
 func (s State) Reserved(l usage.Limit) (points float64, agents int) {
 	for _, r := range s.Reservations {
-		if !r.isDeferred() && !r.Waits && s.Snapshot.Now.Sub(r.Start).Abs() < reserveFor && l.Key.Counts(r.Model) && (r.End.IsZero() || !l.At.After(r.End)) {
+		if !r.isDeferred() && !r.Waits && s.Snapshot.Now.Sub(r.Start).Abs() < reservationLife && l.Key.Counts(r.Model) && (r.End.IsZero() || !l.At.After(r.End)) {
 			points, agents = points+s.Profile.Of(l.Key, r.Type, r.Model).Points, agents+1
 		}
 	}
@@ -159,8 +159,8 @@ func (s State) ReservationFor(call Step) Reservation {
 	}
 }
 
-// reserve adds reservations for a call until it has count of them.
-func (s *Stored) reserve(reservation Reservation, count int) {
+// addReservations adds reservations for a call until it has count of them.
+func (s *Stored) addReservations(reservation Reservation, count int) {
 	for _, r := range s.Reservations {
 		if reservation.Call != "" && r.Call == reservation.Call {
 			count--
@@ -169,7 +169,7 @@ func (s *Stored) reserve(reservation Reservation, count int) {
 	s.Reservations = append(s.Reservations, slices.Repeat([]Reservation{reservation}, max(count, 0))...)
 }
 
-// Unreserve gives up the reservations of a call that no agent has taken.
-func (s *Stored) Unreserve(call string) {
+// DropReservations gives up the reservations of a call that no agent has taken.
+func (s *Stored) DropReservations(call string) {
 	s.Reservations = slices.DeleteFunc(s.Reservations, func(r Reservation) bool { return call != "" && r.Call == call && !r.IsTaken() })
 }

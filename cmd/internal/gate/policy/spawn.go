@@ -67,13 +67,13 @@ func (s *State) decideCall(step Step) Decision {
 	if step.Streaming && !slices.ContainsFunc(s.Snapshot.Limits, func(l usage.Limit) bool { return !l.Stale }) {
 		return Decision{Verdict: Queue} // Otherwise a whole swarm would pass for want of a reading.
 	}
-	s.Unreserve(step.Call) // A call that is judged twice counts once.
+	s.DropReservations(step.Call) // A call that is judged twice counts once.
 	d := s.judge(step)
 	wasAsked := step.Verdict == Ask
 	if wasAsked && d.Verdict == Deny && !s.Session.NobodyToAsk {
 		d.Verdict = Ask // A question that is on the screen stays the person's to answer.
 	}
-	deferral, isDeferred := s.deferralFor(d)
+	deferral, canDefer := s.deferralFor(d)
 	// An answer is for all the calls of a reply, but does not touch one that needed none.
 	switch needsAnswer := wasAsked || d.Verdict.Blocks(); {
 	case needsAnswer && step.Answer == AnswerNo:
@@ -85,7 +85,7 @@ func (s *State) decideCall(step Step) Decision {
 		d.Verdict, d.Cause = Pass, CauseYes
 	case d.Verdict == Ask && step.Answer == AfterText && d.Sums[0].After().Zone == pace.Orange:
 		d.Verdict, d.Cause = Pass, CauseText
-	case isDeferred && (step.Answer == AnswerWait || s.defersUnasked(step, deferral)):
+	case canDefer && (step.Answer == AnswerWait || s.defersUnasked(step, deferral)):
 		wait := deferral.decision()
 		d.Verdict, d.Until, d.Reason = Wait, wait.Until, wait.Reason
 	case d.Verdict == Ask && s.Session.HookOnly:
@@ -97,7 +97,7 @@ func (s *State) decideCall(step Step) Decision {
 		if d.Verdict == Wait {
 			reservation.Deferral = deferral
 		}
-		s.reserve(reservation, step.Agents)
+		s.addReservations(reservation, step.Agents)
 	}
 	return d
 }
@@ -138,7 +138,7 @@ func (s State) sums(step Step) []Sum {
 	}
 	sort.SliceStable(sums, func(i, j int) bool {
 		a, b := sums[i], sums[j]
-		return a.Verdict.severity() > b.Verdict.severity() || a.Verdict == b.Verdict && a.After().Tighter(b.After())
+		return a.Verdict.rank() > b.Verdict.rank() || a.Verdict == b.Verdict && a.After().Tighter(b.After())
 	})
 	return sums
 }

@@ -23,7 +23,7 @@ func reading(key usage.Key, used float64, age time.Duration) usage.Reading {
 // stateOf is on an unknown plan, where an agent costs one point of the 5-hour limit.
 func stateOf(reserved int, readings ...usage.Reading) State {
 	s := State{Snapshot: usage.NewSnapshot(config.Default(), testkit.Noon(), readings...).For("claude-opus-5-6")}
-	s.reserve(Reservation{Start: testkit.Noon()}, reserved)
+	s.addReservations(Reservation{Start: testkit.Noon()}, reserved)
 	return s
 }
 
@@ -114,7 +114,7 @@ func TestMoreUseIsNeverMilder(t *testing.T) {
 		more := stateOf(reserved+rapid.IntRange(0, 50).Draw(t, "agents"), reading(usage.FiveHour, used+rapid.Float64Range(0, 50).Draw(t, "points"), 0))
 		less.Session.NobodyToAsk = rapid.Bool().Draw(t, "unattended")
 		more.Session = less.Session
-		if a, b := less.Preview(*call("c")), more.Preview(*call("c")); b.Verdict.severity() < a.Verdict.severity() {
+		if a, b := less.Preview(*call("c")), more.Preview(*call("c")); b.Verdict.rank() < a.Verdict.rank() {
 			t.Fatalf("%s: %s, but %s: %s", a.Verdict, less.Why(a), b.Verdict, more.Why(b))
 		}
 	})

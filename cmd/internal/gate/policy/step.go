@@ -16,8 +16,8 @@ type Step struct {
 	// Model is that of the request, or of the agents to start. It is "" for the session's.
 	Model string `json:"model,omitempty"`
 
-	// Typed is set while the person's latest prompt is a reason to go on, and
-	// BegunByPerson until the turn that they began first tries to end.
+	// Typed is set for two minutes after the person types, and while their prompt is queued.
+	// BegunByPerson is set until the turn that they began first tries to end.
 	Typed         bool `json:"typed,omitempty"`
 	BegunByPerson bool `json:"begun_by_person,omitempty"`
 	// Foreground is set for an agent that the main turn waits for, and Untraced
@@ -119,7 +119,7 @@ const (
 	Stop  Verdict = "stop"  // ends the thread
 )
 
-func (v Verdict) severity() int { return slices.Index([]Verdict{Pass, Tell, Downgrade, Ask, Deny}, v) }
+func (v Verdict) rank() int { return slices.Index([]Verdict{Pass, Tell, Downgrade, Ask, Deny}, v) }
 
 // Blocks reports whether a spawn does not start by itself.
 func (v Verdict) Blocks() bool { return v == Ask || v == Deny }

@@ -82,7 +82,7 @@ func (s State) whyStop(l line, step Step) string {
 	}
 	reason := fmt.Sprintf("the %s is at %s and %s%% is to be left", name, used, points(100-l.at))
 	switch {
-	case l.kind == spendLine:
+	case l.kind == jobSpendLine:
 		return fmt.Sprintf("it has spent the %s points of the %s that it may", points(s.Job.Spend[l.limit.Key]), name)
 	case l.kind == todayLine:
 		reason = "today's allowance is used up"

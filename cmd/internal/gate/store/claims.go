@@ -94,8 +94,8 @@ func (all claims) takeFrom(stored *policy.Stored) (taken []policy.Reservation) {
 	return taken
 }
 
-// takeTurn appends claims to the log, and returns the others that are ahead of them and behind them.
-func takeTurn(dir state.Account, own claims) (ahead, behind claims, err error) {
+// appendClaims appends claims to the log, and returns the others that are ahead of them and behind them.
+func appendClaims(dir state.Account, own claims) (ahead, behind claims, err error) {
 	err = state.Append(dir.Claims(), own...)
 	side := &ahead
 	for _, c := range readClaims(dir) {
@@ -108,9 +108,9 @@ func takeTurn(dir state.Account, own claims) (ahead, behind claims, err error) {
 	return ahead, behind, err
 }
 
-// changeInTurn calls change on a copy of a state, with the claims ahead added and
+// changeWithClaims calls change on a copy of a state, with the claims ahead added and
 // those behind left out. It returns what to store, which is as if neither had been done.
-func changeInTurn(s policy.State, change Change, ahead, behind claims) (policy.Stored, []policy.Record) {
+func changeWithClaims(s policy.State, change Change, ahead, behind claims) (policy.Stored, []policy.LogEntry) {
 	s.Stored = s.Clone()
 	hidden, added := behind.takeFrom(&s.Stored), ahead.addTo(&s.Stored)
 	log := change(&s)

@@ -57,7 +57,7 @@ func TestAJobOfVersion1OpensWhole(t *testing.T) {
 
 func endJob(t *testing.T, m *testkit.Machine, id string, job JobRecord) {
 	t.Helper()
-	run, err := ClaimJob(m.Env(), id)
+	run, err := LockJob(m.Env(), id)
 	if err == nil {
 		defer run.Close()
 		job.StartedAt = m.Now.Add(-time.Hour)
@@ -101,7 +101,7 @@ func TestWorkIsUnfinishedForTwoWeeks(t *testing.T) {
 	endJob(t, m, "a-failed", JobRecord{Status: new(1)})
 	endJob(t, m, "a-stopped", JobRecord{Job: policy.Job{Lost: 1}, Dir: "/a-stopped", Status: new(0)})
 	m.Now = m.Now.Add(24 * time.Hour)
-	run, err := ClaimJob(m.Env(), "a-killed")
+	run, err := LockJob(m.Env(), "a-killed")
 	if err != nil || run.Begin(JobRecord{Dir: "/a-killed", StartedAt: m.Now, SeenAt: m.Now}) != nil {
 		t.Fatal(err)
 	}

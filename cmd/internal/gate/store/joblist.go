@@ -110,7 +110,7 @@ func (j JobRecord) totalPoints() map[usage.Key]float64 {
 
 // summarize sums up a job from its record, whether or not it runs.
 func summarize(env host.Env, id string, job JobRecord) JobSummary {
-	if job.Ended || !isClaimed(env, id) && !job.Process.Running() {
+	if job.Ended || !isRunning(env, id) && !job.Process.Running() {
 		return job.Summary(id)
 	}
 	job.SeenAt = env.Now()

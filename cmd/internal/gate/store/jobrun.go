@@ -21,8 +21,8 @@ type JobRun struct {
 	finished bool
 }
 
-// ClaimJob takes the right to run a job. The error is state.ErrBusy if another process has it.
-func ClaimJob(env host.Env, id string) (*JobRun, error) {
+// LockJob takes the right to run a job. The error is state.ErrBusy if another process has it.
+func LockJob(env host.Env, id string) (*JobRun, error) {
 	// Those who only look whether the job runs hold the lock for a moment.
 	const outlastLooks = 100 * time.Millisecond
 	unlock, err := state.Lock(state.In(env).JobRunLock(id), outlastLooks)
@@ -105,5 +105,5 @@ func (r *JobRun) End(last JobRecord, change func(*JobRecord)) (JobRecord, error)
 	return job, cmp.Or(setMark(r.env, r.ID, mark), readErr)
 }
 
-// isClaimed reports whether a job still has its `run`. Its command can go on without.
-func isClaimed(env host.Env, id string) bool { return state.IsLocked(state.In(env).JobRunLock(id)) }
+// isRunning reports whether a job still has its `run`. Its command can go on without.
+func isRunning(env host.Env, id string) bool { return state.IsLocked(state.In(env).JobRunLock(id)) }

@@ -18,9 +18,9 @@ type Session struct {
 	// Spare is nil until /glidepath-spare is typed, and then outranks hold.spare.
 	Spare *bool `json:"spare,omitempty"`
 	// TypedAtReserve is set if the reserve was reached when they began the present
-	// turn, and TypedUnread while no reading has said whether it was.
-	TypedAtReserve bool `json:"typed_at_reserve,omitempty"`
-	TypedUnread    bool `json:"typed_unread,omitempty"`
+	// turn, and TypedWithoutReading while no reading has said whether it was.
+	TypedAtReserve      bool `json:"typed_at_reserve,omitempty"`
+	TypedWithoutReading bool `json:"typed_unread,omitempty"`
 }
 
 // ReadSession returns what is stored of the session with an id.
@@ -40,8 +40,8 @@ func ChangeSession(env host.Env, id string, change func(*Session)) error {
 	return state.Write(state.In(env).SessionFile(id, "gate"), after)
 }
 
-// Free lets one session's work through for a time from now on. With 0 it ends that.
-func Free(env host.Env, id string, d time.Duration) error {
+// SetOverride lets one session's work through for a time from now on. With 0 it ends that.
+func SetOverride(env host.Env, id string, d time.Duration) error {
 	now := env.Now().UTC()
 	return ChangeSession(env, id, func(s *Session) { s.Override = policy.Override{From: now, Until: now.Add(d)} })
 }

@@ -22,20 +22,20 @@ const (
 	lockTimeout = time.Second
 )
 
-// Settings returns the part of an account's state that needs no lock.
-func Settings(env host.Env, cfg config.Config, account *usage.Store, snap usage.Snapshot) policy.State {
+// BaseState returns the part of an account's state that needs no lock.
+func BaseState(env host.Env, cfg config.Config, account *usage.Store, snap usage.Snapshot) policy.State {
 	return policy.State{Snapshot: snap, Config: cfg.Gate, Hold: cfg.Hold, Override: ReadOverride(env, account)}
 }
 
-// Fill adds the rest of an account's state to its Settings.
-func Fill(account *usage.Store, s policy.State) policy.State {
+// WithStored adds the rest of an account's state to its BaseState.
+func WithStored(account *usage.Store, s policy.State) policy.State {
 	s.Profile, s.Stored = profile.Load(account), Read(account)
 	return s
 }
 
 // Load returns an account's state around a snapshot of it, for a caller that changes nothing.
 func Load(env host.Env, cfg config.Config, account *usage.Store, snap usage.Snapshot) policy.State {
-	return Fill(account, Settings(env, cfg, account, snap))
+	return WithStored(account, BaseState(env, cfg, account, snap))
 }
 
 // Read returns what the gate has stored of an account. A damaged file reads as
@@ -48,10 +48,10 @@ func Read(account *usage.Store) policy.Stored {
 }
 
 // A Change changes a state, and returns the decisions to log.
-type Change func(*policy.State) []policy.Record
+type Change func(*policy.State) []policy.LogEntry
 
 // Update changes an account's state under its lock, since parallel calls run their
-// hooks at the same moment. s comes from Settings, and steps are those that change
+// hooks at the same moment. s comes from BaseState, and steps are those that change
 // decides on. Nothing is stored for a session that no limit applies to.
 //
 // change is called even if nothing can be stored. It may be called twice, each
@@ -79,8 +79,8 @@ func Update(env host.Env, account *usage.Store, s policy.State, change Change, s
 	return cmp.Or(err, state.Append(dir.Decisions(), log...), state.Trim(dir.Decisions(), maxLog))
 }
 
-// updateFile is Update with the lock. It still takes its turn while others claim.
-func updateFile(env host.Env, dir state.Account, s policy.State, change Change, own claims) (log []policy.Record, err error) {
+// updateFile is Update with the lock. While others claim, it makes a claim too.
+func updateFile(env host.Env, dir state.Account, s policy.State, change Change, own claims) (log []policy.LogEntry, err error) {
 	onDisk, loadErr := state.Load[policy.Stored](dir.Gate())
 	s.Stored = onDisk.Clone()
 	retireErr := retire(env, s.Prune(s.Snapshot.Now))
@@ -98,20 +98,20 @@ func updateFile(env host.Env, dir state.Account, s policy.State, change Change, 
 		// The claims that stand become reservations, and the log ends unless a new one has come meanwhile.
 		all := readClaims(dir)
 		if all.addTo(&s.Stored); store(s.Clone()) == nil && len(readClaims(dir)) == len(all) {
-			_ = state.Remove(dir.Claims()) // A log that stays only makes each spawn take its turn.
+			_ = state.Remove(dir.Claims()) // A log that stays only makes each spawn append a claim.
 		}
 	}
 
 	var after policy.Stored
 	if !hasClaims(dir) {
-		after, log = changeInTurn(s, change, nil, nil)
+		after, log = changeWithClaims(s, change, nil, nil)
 		// A process that gave up on the lock meanwhile may not have seen what was written.
 		if err = store(after); len(own) == 0 || !hasClaims(dir) {
 			return log, err
 		}
 	}
-	ahead, behind, claimErr := takeTurn(dir, own)
-	after, log = changeInTurn(s, change, ahead, behind)
+	ahead, behind, claimErr := appendClaims(dir, own)
+	after, log = changeWithClaims(s, change, ahead, behind)
 	if err = store(after); err != nil {
 		return log, cmp.Or(err, withdraw(dir, own, after.Reservations))
 	}
@@ -120,15 +120,15 @@ func updateFile(env host.Env, dir state.Account, s policy.State, change Change, 
 
 // updateByClaims is Update without the lock. It stores only claims and decisions.
 func updateByClaims(dir state.Account, s policy.State, change Change, own claims) error {
-	ahead, behind, claimErr := takeTurn(dir, own)
+	ahead, behind, claimErr := appendClaims(dir, own)
 	var loadErr error
 	s.Stored, loadErr = state.Load[policy.Stored](dir.Gate())
 	s.Prune(s.Snapshot.Now)
-	after, log := changeInTurn(s, change, ahead, behind)
+	after, log := changeWithClaims(s, change, ahead, behind)
 	return cmp.Or(loadErr, claimErr, withdraw(dir, own, after.Reservations), state.Append(dir.Decisions(), log...))
 }
 
 // Recent returns an account's last few hundred decisions, oldest first.
-func Recent(account *usage.Store) ([]policy.Record, error) {
-	return state.Records[policy.Record](account.Dir().Decisions())
+func Recent(account *usage.Store) ([]policy.LogEntry, error) {
+	return state.Records[policy.LogEntry](account.Dir().Decisions())
 }

@@ -120,7 +120,7 @@ func ReadUnfinished(env host.Env, account *usage.Store) (u Unfinished) {
 	for id, mark := range readMarks(env) {
 		if mark != runningMark {
 			u.add(Unfinished{ID: id, At: stopTime(mark)}, now)
-		} else if !isClaimed(env, id) {
+		} else if !isRunning(env, id) {
 			job, _ := ReadJob(env, id) // a job that is gone has no time, and so is not recent
 			if !job.Process.Running() && job.endState() == JobStopped {
 				u.add(Unfinished{ID: id, At: job.SeenAt}, now)
@@ -158,7 +158,7 @@ func SessionWaits(env host.Env, account *usage.Store) (waits []Client) {
 // DismissJob stops showing a job as unfinished. It stays listed, and can still be
 // resumed by its id. The error is state.ErrBusy if the job is running.
 func DismissJob(env host.Env, id string) error {
-	run, err := ClaimJob(env, id)
+	run, err := LockJob(env, id)
 	if err != nil {
 		return err
 	}

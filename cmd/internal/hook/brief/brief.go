@@ -45,7 +45,7 @@ func Run(call hook.Invocation) error {
 	if snap.Zone() >= pace.Orange || g.JobID() != "" { // Only then do approvals and costs change the advice.
 		s = g.State(snap)
 	} else {
-		s = g.Settings(snap)
+		s = g.BaseState(snap)
 	}
 
 	var err error

@@ -61,7 +61,7 @@ func NoteGoingOn(g *gate.Gate, threads ...string) error {
 			return nil
 		}))
 		if g.Event.Name != "SubagentStart" { // The gate's own hook hears of that.
-			err = errors.Join(err, g.Record(func(s *policy.State) { s.Resumed(id) }))
+			err = errors.Join(err, g.Update(func(s *policy.State) { s.MarkRunning(id) }))
 		}
 	}
 	return err

@@ -39,9 +39,9 @@ func (c *checker) checkHistory() {
 
 func (c *checker) describeGaps(gaps []state.Gap, now time.Time) string {
 	last := gaps[len(gaps)-1]
-	span := "before " + c.cfg.Clock.When(last.To, now)
+	span := "before " + text.Clock(c.cfg.Clock).When(last.To, now)
 	if !last.From.IsZero() {
-		span = fmt.Sprintf("between %s and %s", c.cfg.Clock.When(last.From, now), c.cfg.Clock.When(last.To, now))
+		span = fmt.Sprintf("between %s and %s", text.Clock(c.cfg.Clock).When(last.From, now), text.Clock(c.cfg.Clock).When(last.To, now))
 	}
 	if len(gaps) > 1 {
 		span += ", and at " + text.Count(len(gaps)-1, "other time") + ","

@@ -16,7 +16,7 @@ func (c *checker) checkLedger() {
 	now, requests := c.env.Now(), ledger.New(c.env, c.cfg, c.store)
 	requests.Warn = func(err error) { c.note(check, c.scrub(err.Error())) }
 	health, err := requests.Check()
-	switch missing := health.Missing.Sentence(c.cfg.Clock, now); {
+	switch missing := health.Missing.Sentence(text.Clock(c.cfg.Clock), now); {
 	case state.IsNewer(err):
 		c.fail(check, c.scrub(err.Error()), "upgrade glidepath; until then it leaves the file alone, and makes no reports")
 	case err != nil:

@@ -55,12 +55,12 @@ func (c *checker) checkPoll(obstacle error) {
 	schedule, now := (*quota.Store)(c.store).Schedule(), c.env.Now()
 	times := "none made yet"
 	if !schedule.LastAt.IsZero() {
-		times = "last at " + c.cfg.Clock.When(schedule.LastAt.Truncate(time.Minute), now) + " (" + c.ago(schedule.LastAt) + ")"
+		times = "last at " + text.Clock(c.cfg.Clock).When(schedule.LastAt.Truncate(time.Minute), now) + " (" + c.ago(schedule.LastAt) + ")"
 	}
 	if schedule.Due(now) {
 		times += ", next is due"
 	} else {
-		times += ", next at " + c.cfg.Clock.When(schedule.NextAt, now)
+		times += ", next at " + text.Clock(c.cfg.Clock).When(schedule.NextAt, now)
 	}
 	switch what, advice := wording.PollTrouble(schedule); {
 	case errors.Is(obstacle, poll.ErrOff):

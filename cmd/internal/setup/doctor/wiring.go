@@ -13,6 +13,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/setup/install"
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/shell"
+	"github.com/glidepath/glidepath/internal/text"
 )
 
 // A probe is one installed command, and what it must do at a spent limit.
@@ -83,7 +84,7 @@ func (c *checker) checkGateIsOn() {
 		c.warn("gate", fmt.Sprintf("gate.mode is %q, so no agent is stopped and no work waits for a reset", mode), "run `glidepath config set gate.mode enforce`")
 	}
 	if until := gatestore.ReadOverride(c.env, c.store).Until; until.After(c.env.Now()) {
-		c.warn("gate", "`glidepath allow` has opened it until "+c.cfg.Clock.When(until, c.env.Now()), "wait, or run `glidepath allow --off`")
+		c.warn("gate", "`glidepath allow` has opened it until "+text.Clock(c.cfg.Clock).When(until, c.env.Now()), "wait, or run `glidepath allow --off`")
 	}
 }
 

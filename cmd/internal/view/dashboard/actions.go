@@ -47,10 +47,10 @@ func (s *source) GoOn(live tuidata.Live, w tuidata.Work) (said string, err error
 	if w.FreeUntil.After(live.Snapshot.Now) {
 		length, said = 0, "it waits again when it must"
 	} else if w.Job {
-		said += ". The flags of its run still hold"
+		said += ". The flags of its run still apply"
 	}
 	for _, id := range w.Sessions {
-		err = errors.Join(err, gatestore.Free(s.env, id, length))
+		err = errors.Join(err, gatestore.SetOverride(s.env, id, length))
 	}
 	return said, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/glidepath/glidepath/cmd/internal/terminal"
 	"github.com/glidepath/glidepath/internal/demodata"
 	"github.com/glidepath/glidepath/internal/host"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/tui"
 	"github.com/glidepath/glidepath/usage/config"
 )
@@ -23,7 +24,7 @@ func Run(env host.Env, demoOnly bool) error {
 	var from tui.Source = newSource(env)
 	cfg := config.Load(env)
 	if demoOnly {
-		from = demodata.New(env.Now(), cfg.Clock)
+		from = demodata.New(env.Now(), text.Clock(cfg.Clock))
 	}
 	if terminal.Is(env.In) && terminal.Is(env.Out) && env.Getenv("TERM") != "dumb" {
 		// The dashboard is open all day, so it trades a little time for memory. With one

@@ -29,10 +29,10 @@ func (l *decisionLog) load(store *usage.Store) decisions {
 }
 
 // decisions are the gate's, newest first.
-type decisions []policy.Record
+type decisions []policy.LogEntry
 
 // gather counts a swarm's calls as one decision, with the reason of its last.
-func gather(log []policy.Record) (list decisions) {
+func gather(log []policy.LogEntry) (list decisions) {
 	for _, r := range slices.Backward(log) {
 		if n := len(list); n > 0 {
 			last := &list[n-1]
@@ -49,14 +49,14 @@ func gather(log []policy.Record) (list decisions) {
 
 // of returns the latest about some sessions.
 func (d decisions) of(sessions ...string) []tuidata.Decision {
-	return d.latest(func(r policy.Record) bool { return slices.Contains(sessions, r.Session) })
+	return d.latest(func(r policy.LogEntry) bool { return slices.Contains(sessions, r.Session) })
 }
 
 func (d decisions) all() []tuidata.Decision {
-	return d.latest(func(policy.Record) bool { return true })
+	return d.latest(func(policy.LogEntry) bool { return true })
 }
 
-func (d decisions) latest(wanted func(policy.Record) bool) (list []tuidata.Decision) {
+func (d decisions) latest(wanted func(policy.LogEntry) bool) (list []tuidata.Decision) {
 	const most = 50
 	for _, r := range d {
 		if wanted(r) && len(list) < most {
@@ -66,6 +66,6 @@ func (d decisions) latest(wanted func(policy.Record) bool) (list []tuidata.Decis
 	return list
 }
 
-func decision(r policy.Record) tuidata.Decision {
+func decision(r policy.LogEntry) tuidata.Decision {
 	return tuidata.Decision{At: r.At, Verdict: string(r.Verdict), Zone: r.Zone, Reason: r.Sentence()}
 }

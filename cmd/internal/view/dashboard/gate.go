@@ -42,6 +42,6 @@ func addGate(live *tuidata.Live, state policy.State, log []tuidata.Decision) {
 
 // nextDecision says why the gate would do with one more agent what it would.
 func nextDecision(state policy.State) tuidata.Decision {
-	next := state.Record(state.Preview(policy.Step{Agents: 1}))
+	next := state.LogEntry(state.Preview(policy.Step{Agents: 1}))
 	return tuidata.Decision{At: next.At, Verdict: string(next.Verdict), Zone: next.Zone, Reason: next.Reason}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/glidepath/glidepath/internal/host"
 	"github.com/glidepath/glidepath/internal/quota"
 	"github.com/glidepath/glidepath/internal/state"
+	"github.com/glidepath/glidepath/internal/text"
 	"github.com/glidepath/glidepath/internal/tuidata"
 	"github.com/glidepath/glidepath/usage"
 	"github.com/glidepath/glidepath/usage/config"
@@ -46,7 +47,7 @@ var (
 )
 
 func newSource(env host.Env) *source {
-	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demodata.Source { return demodata.New(env.Now(), config.Load(env).Clock) })}
+	return &source{env: env, cfg: config.Default(), demo: sync.OnceValue(func() *demodata.Source { return demodata.New(env.Now(), text.Clock(config.Load(env).Clock)) })}
 }
 
 // open returns the settings, the stores of all accounts with the one that is

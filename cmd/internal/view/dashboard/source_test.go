@@ -332,8 +332,8 @@ func TestGate(t *testing.T) {
 		}
 	}
 
-	swarm := slices.Repeat([]policy.Record{{At: m.Now, Type: "Explore", Agents: 1, Verdict: policy.Pass}}, 30)
-	m.check(state.Append(m.store().Dir().Decisions(), append(swarm, policy.Record{At: m.Now, Tool: "Workflow", Agents: 10, Verdict: policy.Ask})...))
+	swarm := slices.Repeat([]policy.LogEntry{{At: m.Now, Type: "Explore", Agents: 1, Verdict: policy.Pass}}, 30)
+	m.check(state.Append(m.store().Dir().Decisions(), append(swarm, policy.LogEntry{At: m.Now, Tool: "Workflow", Agents: 10, Verdict: policy.Ask})...))
 	if got := m.log.load(m.store()); len(got) != 2 || got[0].Tool != "Workflow" || got[1].Agents != 30 || len(m.Live("").Gate.Decisions) != 2 {
 		t.Errorf("decisions are %+v", got)
 	}

@@ -38,7 +38,7 @@ func busyMachine(t *testing.T) machine {
 	}
 	m.check(gatestore.CloseClient(m.Env(), m.store(), "closed"))
 	for _, id := range []string{"stopped-job", "running-job"} {
-		run, err := gatestore.ClaimJob(m.Env(), id)
+		run, err := gatestore.LockJob(m.Env(), id)
 		m.check(err)
 		record := gatestore.JobRecord{Account: m.store().Account.Key, Command: []gatestore.Verbatim{"SECRET"}, Dir: "/home/dev/infra", StartedAt: m.Now}
 		if id == "running-job" {
@@ -71,7 +71,7 @@ func (m machine) do(action func(tuidata.Live, tuidata.Work) (string, error), id 
 
 func TestWorkListsSessionsAndJobs(t *testing.T) {
 	m := busyMachine(t)
-	m.check(state.Append(m.store().Dir().Decisions(), policy.Record{At: m.Now, Session: "waits", Agents: 2, Verdict: policy.Wait}))
+	m.check(state.Append(m.store().Dir().Decisions(), policy.LogEntry{At: m.Now, Session: "waits", Agents: 2, Verdict: policy.Wait}))
 	var got []string
 	for _, w := range m.Live("").Work {
 		got = append(got, fmt.Sprintf("%s %d %q %d", w.ID, w.State, w.Title, len(w.Decisions)))
@@ -156,5 +156,13 @@ func TestWhatWentBeforeTheFirstReadingIsTodaysOnlyInANewWeek(t *testing.T) {
 		if points := m.Spend(live).Today["s"].Points; points == nil || math.Round(*points) != want || live.Snapshot.Today.Used != want {
 			t.Errorf("with a reset at %s, the session has %v points of %+v", resets, points, live.Snapshot.Today)
 		}
+	}
+}
+
+func TestAReasonIsOnTheUsersClock(t *testing.T) {
+	m := busyMachine(t)
+	m.Write(".config/glidepath/config.toml", `clock = "12h"`)
+	if got := m.row("waits").Reason; !strings.HasPrefix(got, "2 agents wait until 4:00pm") {
+		t.Errorf("got %q", got)
 	}
 }

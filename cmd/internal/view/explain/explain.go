@@ -19,7 +19,7 @@ import (
 
 // Text says what the gate would answer to a spawn, with the arithmetic on
 // each limit and the last decisions.
-func Text(s policy.State, spawn policy.Step, recent []policy.Record, look theme.Look) string {
+func Text(s policy.State, spawn policy.Step, recent []policy.LogEntry, look theme.Look) string {
 	var b strings.Builder
 	d := s.Preview(spawn)
 	fmt.Fprintln(&b, headline(s, d, look))

@@ -29,7 +29,7 @@ func printTable(p *page.Page, env host.Env, cfg config.Config, items []job.Item)
 		{Title: "worked", Spare: 3}, {Title: "waited", Spare: 4}, {Title: "5h", Spare: 2}, {Title: "week", Spare: 1},
 	}
 	for _, item := range items {
-		for i, cell := range cellsOf(p, item, cfg.Clock, env.Now()) {
+		for i, cell := range cellsOf(p, item, text.Clock(cfg.Clock), env.Now()) {
 			columns[i].Cells = append(columns[i].Cells, cell)
 		}
 	}
@@ -92,7 +92,7 @@ func printDetail(p *page.Page, env host.Env, cfg config.Config, item job.Item) {
 	case item.IsLive():
 		where = " now"
 	}
-	p.Hang(margin, theme.Dim, subject+job.Outcome(item.JobSummary, cfg.Clock, env.Now())+".")
+	p.Hang(margin, theme.Dim, subject+job.Outcome(item.JobSummary, text.Clock(cfg.Clock), env.Now())+".")
 	command := item.GoOn()
 	if command == "" {
 		return

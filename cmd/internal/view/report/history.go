@@ -57,7 +57,7 @@ func History(env host.Env, cfg config.Config, format string) error {
 	if format == "json" {
 		return page.WriteJSON(env.Out, historyJSON(windows, weeks))
 	}
-	_, err = io.WriteString(env.Out, historyTable(page.New(env, cfg), windows, weeks, cfg.Clock, env.Now()))
+	_, err = io.WriteString(env.Out, historyTable(page.New(env, cfg), windows, weeks, text.Clock(cfg.Clock), env.Now()))
 	return err
 }
 

@@ -100,7 +100,7 @@ func (s *Scope) Read(read func(*ledger.View)) error {
 
 // WarnOfMissing says on stderr what damage has cost, for output that has no place for it.
 func (s *Scope) WarnOfMissing() {
-	if sentence := s.Missing.Sentence(s.Snapshot.Clock, s.Env.Now()); sentence != "" {
+	if sentence := s.Missing.Sentence(text.Clock(s.Config.Clock), s.Env.Now()); sentence != "" {
 		fmt.Fprintln(s.Env.Err, "warning:", sentence)
 	}
 }

@@ -27,7 +27,7 @@ func (s *Scope) Title(session string) string {
 
 // SessionName returns what a session's row is called: its title, or else the time of its first request.
 func (s *Scope) SessionName(r ledger.Row) string {
-	return cmp.Or(strings.TrimSpace(text.Clean(s.Title(r.Key))), page.Date(s.Snapshot.Clock, r.First.Truncate(time.Minute), s.Snapshot.Now))
+	return cmp.Or(strings.TrimSpace(text.Clean(s.Title(r.Key))), page.Date(text.Clock(s.Config.Clock), r.First.Truncate(time.Minute), s.Snapshot.Now))
 }
 
 // ShortID returns as much of a session's id as --session needs.
@@ -57,7 +57,7 @@ func (s *Scope) Head(p *page.Page, title string) {
 		p.Say(theme.Dim, "in "+s.Env.Tilde(s.Project))
 	}
 	p.Say(theme.Dim, s.period())
-	if missing := s.Missing.Sentence(s.Snapshot.Clock, s.Snapshot.Now); missing != "" {
+	if missing := s.Missing.Sentence(text.Clock(s.Config.Clock), s.Snapshot.Now); missing != "" {
 		p.Say(theme.Orange, missing)
 	}
 	p.Row("")
@@ -67,15 +67,15 @@ func (s *Scope) period() string {
 	now := s.Snapshot.Now
 	var parts []string
 	if !s.Since.IsZero() {
-		parts = append(parts, "since "+page.Date(s.Snapshot.Clock, s.Since, now))
+		parts = append(parts, "since "+page.Date(text.Clock(s.Config.Clock), s.Since, now))
 	}
 	if !s.Until.IsZero() {
-		parts = append(parts, "until "+page.Date(s.Snapshot.Clock, s.Until, now))
+		parts = append(parts, "until "+page.Date(text.Clock(s.Config.Clock), s.Until, now))
 	}
 	period := strings.Join(parts, " ")
 	limit, found := s.Snapshot.Limit(s.Limit)
 	if found && limit.Started() && limit.Start().Equal(s.Since) && s.Until.IsZero() && s.By != ledger.ByAccount {
-		period += "; " + text.Percent(limit.Used) + " used, resets " + page.Date(s.Snapshot.Clock, limit.ResetsAt, now)
+		period += "; " + text.Percent(limit.Used) + " used, resets " + page.Date(text.Clock(s.Config.Clock), limit.ResetsAt, now)
 		if limit.Stale {
 			period += ", as of " + text.Span(limit.Age()) + " ago"
 		}
@@ -108,7 +108,7 @@ func (s *Scope) PointsNote(t ledger.Table) string {
 // Gaps says what a table has only guessed, and what it leaves out.
 func (s *Scope) Gaps(t ledger.Table) (notes []string) {
 	if t.Before.Used > 0 {
-		first := fmt.Sprintf("The first reading, %s, was %s", page.Date(s.Snapshot.Clock, t.Before.At.Truncate(time.Minute), s.Snapshot.Now), text.Percent(t.Before.Used))
+		first := fmt.Sprintf("The first reading, %s, was %s", page.Date(text.Clock(s.Config.Clock), t.Before.At.Truncate(time.Minute), s.Snapshot.Now), text.Percent(t.Before.Used))
 		if t.Total.Guessed > 0 {
 			notes = append(notes, first+". A ~ marks a guess: those points are spread over the window's requests before it.")
 		} else {

@@ -17,8 +17,8 @@ import (
 // A question that nobody answers in this time is settled as with nobody to ask.
 const questionTimeout = 2 * time.Minute
 
-// A reply is what the mod is to do and to show.
-type reply struct {
+// A response is what the mod is to do and to show.
+type response struct {
 	// Orders has one for each step, by its id.
 	Orders   map[string]order `json:"orders"`
 	Permit   *policy.Permit   `json:"permit,omitempty"`
@@ -36,6 +36,7 @@ type reply struct {
 type order struct {
 	Do string `json:"do"`
 	// Text is for the step's thread, and Label for its row on the screen while it waits.
+	// The mod tells a wait from any other hold by that Label.
 	Text  string `json:"text,omitempty"`
 	Label string `json:"label,omitempty"`
 	Model string `json:"model,omitempty"`
@@ -56,9 +57,9 @@ type question struct {
 	Timeout int64    `json:"timeoutMs"`
 }
 
-func replyTo(g *gate.Gate, r gate.Result, message gjson.Result) (reply, error) {
+func respond(g *gate.Gate, r gate.Result, message gjson.Result) (response, error) {
 	s := r.State
-	out := reply{Orders: map[string]order{}, Permit: r.Permit, Notices: r.Notices}
+	out := response{Orders: map[string]order{}, Permit: r.Permit, Notices: r.Notices}
 	for _, d := range r.Decisions {
 		out.Orders[d.Step.ID] = orderFor(s, d)
 	}
@@ -72,7 +73,8 @@ func replyTo(g *gate.Gate, r gate.Result, message gjson.Result) (reply, error) {
 		}
 	}
 	if wait := r.After; wait.Waiting.Agents > 0 && !s.Session.Script {
-		// Only a status line's payloads have APIMillis. A main turn that waits looks stuck, so it is said twice.
+		// Pin the sentence if the session has no status line, which alone gives APIMillis,
+		// or if the main turn waits, which would otherwise look stuck.
 		if record, _ := session.Read(g.Env, s.Session.ID); record.APIMillis == nil || wait.Waiting.Turns > 0 {
 			out.Status = wait.Waiting.On(s.Snapshot.Clock).Sentence(s.Snapshot.Now) + whyAndHow(s, wait)
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/glidepath/glidepath/usage/pace"
 )
 
-// Record is one decision in the log. It holds figures, and never a prompt.
-type Record struct {
+// LogEntry is one decision in the log. It holds figures, and never a prompt.
+type LogEntry struct {
 	At      time.Time `json:"at"`
 	Session string    `json:"session,omitempty"`
 	// Tool is "" for a request.
@@ -33,7 +33,7 @@ type Record struct {
 }
 
 // Sentence gives the decision and its reason in plain sentences.
-func (r Record) Sentence() string {
+func (r LogEntry) Sentence() string {
 	who := text.Count(r.Agents, "agent")
 	switch {
 	case r.Agents == 0:
@@ -52,15 +52,15 @@ func (r Record) Sentence() string {
 	return text.Clean(what + ". " + r.Reason)
 }
 
-// IsNews reports whether a decision belongs in the log. A request that goes on does not.
-func (d Decision) IsNews() bool {
+// IsLogged reports whether a decision belongs in the log. A request that goes on does not.
+func (d Decision) IsLogged() bool {
 	return d.Verdict != d.Step.Verdict && (d.Verdict.IsAtLine() || d.Verdict == Downgrade ||
 		d.Step.IsCall() && d.Verdict != Queue && d.Cause != CauseOff)
 }
 
-// Record returns a decision as the log keeps it.
-func (s State) Record(d Decision) Record {
-	r := Record{
+// LogEntry returns a decision as the log keeps it.
+func (s State) LogEntry(d Decision) LogEntry {
+	r := LogEntry{
 		At: s.Snapshot.Now.UTC(), Session: text.Name(s.Session.ID), Tool: d.Step.Tool, Model: text.Name(d.Model), Agents: d.Step.Agents,
 		Verdict: d.Verdict, Reason: s.Why(d),
 	}
