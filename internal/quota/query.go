@@ -29,11 +29,11 @@ type Query struct {
 	// Context asks for the context fill of that session, or else of Transcript.
 	Context    bool
 	Transcript string
-	// Wait lets a call that may write wait up to 1.5 s for a poll, if no reading is fresh.
+	// Wait lets Store.Figures wait up to 1.5 s for a poll, if no reading is fresh.
 	Wait bool
-	// Recheck has a call that may write poll ahead of the schedule, and wait up to 5 s for that.
+	// Recheck has Store.Figures poll ahead of the schedule, and wait up to 5 s for that.
 	Recheck bool
-	// Passive keeps a call that may write from starting a refresh that is due.
+	// Passive keeps Store.Figures from starting a refresh that is due.
 	Passive bool
 }
 
