@@ -264,7 +264,8 @@ func TestATurnThatWaits(t *testing.T) {
 		s, session := waitingTurn(t)
 		session.Key("Escape")
 		s.AwaitWaiting(0)
-		if screen := session.Screen(); len(s.API.Requests("SENT-BACK")) > 0 || strings.Contains(strings.ReplaceAll(screen, "Stop hook error", ""), "rror") {
+		screen := strings.ReplaceAll(session.Screen(), "Stop hook error", "")
+		if len(s.API.Requests("SENT-BACK")) > 0 || strings.Contains(screen, "rror") || strings.Contains(screen, "does not answer") {
 			t.Errorf("after Esc the request was sent, or an error shown:\n%s", screen)
 		}
 		session.Key("C-u")

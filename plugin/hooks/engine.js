@@ -1,6 +1,5 @@
-// The client's services, for work that belongs to no one handler. They are those
-// of the session's start, whose calls Esc does not end. The client wants `$`
-// spelled out at each call, so it cannot be kept in a variable itself.
+// The client's services, for work that belongs to no one handler. The client wants
+// `$` spelled out at each call, so it cannot be kept in a variable itself.
 
 /** @param {import("claude-code").EngineInterface} $ */
 function servicesOf($) {
@@ -37,3 +36,29 @@ export let engine
 export function attach($) {
   engine ??= servicesOf($)
 }
+
+/** @type {(() => void)[]} */
+const tasks = []
+let wake = () => {}
+
+/**
+ * Runs a task outside of any handler. The client counts a call as that of the handler it descends
+ * from, through any number of promises, and aborts it at Esc. So work that all threads share starts here.
+ * @template T
+ * @param {() => T | Promise<T>} task
+ * @returns {Promise<T>}
+ */
+export function detached(task) {
+  return new Promise((resolve) => {
+    tasks.push(() => resolve((async () => task())()))
+    wake()
+  })
+}
+
+// This loop begins when the mod is loaded, so it descends from no handler.
+void (async () => {
+  for (;;) {
+    await new Promise((resolve) => (wake = () => resolve(undefined)))
+    for (const run of tasks.splice(0)) run()
+  }
+})()

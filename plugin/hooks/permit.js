@@ -1,6 +1,6 @@
 // Far from a line the program gives a permit, under which requests go without a
 // message. It is renewed in the background, so that no request waits for a process.
-import { engine } from "./engine.js"
+import { detached, engine } from "./engine.js"
 import { listeners, outbox, pending, sync } from "./steps.js"
 
 /** @typedef {import("claude-code").Usage["rateLimits"]} Figures */
@@ -35,8 +35,7 @@ export function isPermitted(model) {
 
 /** Reads the figures of a request that has ended, and tells the program if it needs to know. */
 export function afterRequest() {
-  fresh = engine
-    .usage()
+  fresh = detached(engine.usage)
     .then((usage) => void (figures = usage.rateLimits))
     .catch(() => {})
   void fresh.then(() => {

@@ -2,7 +2,7 @@
 // the time in which it was itself stopped, as by Ctrl+Z. That would end agents that
 // wait. It reads its timeout when an agent starts, so the mod turns it off for good,
 // and watches requests that are under way in its place.
-import { engine } from "./engine.js"
+import { detached, engine } from "./engine.js"
 
 const never = "2000000000"
 let timeoutMs = 0
@@ -39,12 +39,13 @@ function tick() {
   if (isTicking || reads.size === 0) return
   isTicking = true
   const ms = timeoutMs / 10
-  engine.after(ms, () => {
+  const count = () => {
     for (const entry of reads) {
       // An entry's first tick can come at once.
       if ((entry.silentMs += ms) > timeoutMs && reads.delete(entry)) entry.giveUp()
     }
     isTicking = false
     tick()
-  })
+  }
+  void detached(() => engine.after(ms, count))
 }

@@ -1,7 +1,7 @@
 // Keeps the steps that are pending in this client, and exchanges them for
 // glidepath's orders. One message is under way at a time, and has all of them,
 // so that any number of agents cost one process.
-import { engine } from "./engine.js"
+import { detached, engine } from "./engine.js"
 import { program } from "./program.js"
 
 /** @typedef {import("glidepath").Order} Order */
@@ -99,11 +99,13 @@ export const isWait = (order) => Boolean(order?.label)
 
 /** Sends a message that has everything up to now, and carries out the response. It is never rejected. */
 export function sync() {
-  nextMessage ??= lastMessage = lastMessage.then(() => {
-    nextMessage = undefined
-    return session.hasEnded ? undefined : exchange().catch(() => carryOut([...pending.values()], undefined))
-  })
+  nextMessage ??= lastMessage = lastMessage.then(() => detached(send))
   return nextMessage
+}
+
+async function send() {
+  nextMessage = undefined
+  if (!session.hasEnded) await exchange().catch(() => carryOut([...pending.values()], undefined))
 }
 
 /** Returns once the program has heard of every reply so far. */

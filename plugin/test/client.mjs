@@ -1,4 +1,5 @@
 // A fake Claude Code that loads a fresh copy of the mod, with a scripted program behind it.
+import { AsyncLocalStorage } from "node:async_hooks"
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -32,6 +33,8 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
   let now = 1e12
   t.mock.method(Date, "now", () => now)
   const timers = new Set()
+  /** The signal of the request that a call descends from. The client fails such calls once it is aborted. */
+  const cause = new AsyncLocalStorage()
   const after = (ms, then) => {
     const timer = { at: now + ms, then }
     timers.add(timer)
@@ -104,9 +107,9 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
         return result
       }
       thread.stream = raise("turn.step", { agentId, model: "claude-opus" }, api, thread.signal)
-      void (async () => {
+      void cause.run(thread.signal, async () => {
         for (let read; !(read = await thread.stream.next()).done || void (thread.result = read.value); ) thread.chunks.push(read.value)
-      })()
+      })
       return thread
     },
     /** Begins an Agent call, and returns its result so far. */
@@ -127,6 +130,7 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
     process: {
       hookEnv: async () => ({}),
       async run(_, init) {
+        if (cause.getStore()?.aborted) throw new Error("aborted")
         const message = JSON.parse(init.stdin)
         client.runs.push(init)
         if (message.watch) client.watches.push(deferred())

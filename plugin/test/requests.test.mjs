@@ -141,3 +141,15 @@ test("a change of status ends the permit, and a figure that moves does not", asy
   assert.deepEqual(client.sent.map((request) => request.agentId), ["at 10.6", "at 11.6"])
   assert.equal(client.messages.filter((message) => message.events.includes("status")).length, 1)
 })
+
+test("when a waiting thread is stopped, the program hears of it and the others wait on", async (t) => {
+  const client = await startClient(t, { program: ordering(wait) })
+  const stopped = client.request("first")
+  client.request("second")
+  await settle()
+  stopped.signal.aborted = true
+  await client.pass(30_000)
+  assert.deepEqual(client.last.steps.map((step) => step.agentId), ["second"])
+  assert.ok(!client.sent.some((request) => request.agentId === "second"))
+  assert.deepEqual(client.logs, [])
+})
