@@ -1,5 +1,5 @@
 // Shows glidepath's one question, and takes it down when its reason has passed or nobody answers.
-import { engine } from "./engine.js"
+import { engine, runnerHere } from "./engine.js"
 import { isWaitName, pause, waitNamed } from "./idle.js"
 import { latestReplies } from "./requests.js"
 import { listeners, outbox, pending, session, sync } from "./steps.js"
@@ -12,8 +12,15 @@ import { noteAnswer } from "./threads.js"
 /** @type {{ question: Question, closed: Promise<void>, close: () => void } | undefined} */
 let dialog
 
-/** @type {Map<string, Pick<LatestReply, "answer">>} by tool call, where its answer goes */
-const answers = new Map()
+/**
+ * A tool call that may be asked about.
+ * @typedef {object} Call
+ * @property {Pick<LatestReply, "answer">} shared where its answer goes
+ * @property {import("./engine.js").Runner} run runs a task as a part of its handler
+ * @property {AbortSignal} signal
+ */
+/** @type {Map<string, Call>} by tool call */
+const calls = new Map()
 /** @type {Set<string | undefined>} the threads that have been handed a typed text, and have made no call since */
 const afterText = new Set()
 
@@ -22,14 +29,18 @@ const afterText = new Set()
  * but for a Workflow call, which has a question of its own.
  * @param {import("claude-code").ToolCall} e
  * @param {LatestReply | undefined} latest
+ * @param {AbortSignal} signal
  */
-export function answerFor(e, latest) {
+export function answerFor(e, latest, signal) {
   /** @type {Pick<LatestReply, "answer">} */
   const shared = (e.tool !== "Workflow" && latest) || {}
   if (!shared.answer && afterText.delete(e.agentId)) shared.answer = { kind: "after text" }
-  answers.set(e.tool_use_id, shared)
+  calls.set(e.tool_use_id, { shared, run: runnerHere(), signal })
   return () => shared.answer
 }
+
+/** @param {string} id a step's */
+const callOf = (id) => calls.get(pending.get(id)?.step.call?.tool_use_id ?? "")
 
 /**
  * The replies that have made some steps' calls.
@@ -53,18 +64,23 @@ async function show({ text, choices }) {
   }
 }
 
-/** @param {Question} question */
-async function ask(question) {
+/**
+ * Shows a question as a part of one of its calls. The client runs none of the mod's handlers
+ * for a question from outside any handler, so such a question could not be taken down.
+ * @param {Question} question
+ * @param {Call} asker
+ */
+async function ask(question, asker) {
   let [isMoot, takeDown] = [false, () => {}]
   /** @type {Promise<void>} */
   const closed = new Promise((resolve) => (takeDown = resolve))
   dialog = { question, closed, close: () => ((isMoot = true), takeDown()) }
   const timer = engine.after(question.timeoutMs, takeDown)
-  const answer = await Promise.race([show(question), closed])
+  const answer = await Promise.race([asker.run(() => show(question)), closed])
   timer.cancel()
-  if (!answer && !isMoot) session.canAsk = false
+  if (!answer && !isMoot && !asker.signal.aborted) session.canAsk = false
   for (const step of question.steps.flatMap((id) => pending.get(id)?.step ?? [])) {
-    const shared = answers.get(step.call?.tool_use_id ?? "")
+    const shared = calls.get(step.call?.tool_use_id ?? "")?.shared
     if (!answer || !shared) continue
     shared.answer = answer
     noteAnswer(step.agentId)
@@ -80,11 +96,12 @@ export function registerDialog(on) {
   outbox.unseen = () => repliesOf([...pending.keys()]).reduce((sum, latest) => sum + Math.max(latest.unseen, 0), 0)
 
   listeners.push((response) => {
-    if (pending.size === 0) answers.clear()
+    if (pending.size === 0) calls.clear()
     const asked = response?.question?.steps.filter((id) => pending.has(id)) ?? []
     if (dialog && !dialog.question.steps.some((id) => asked.includes(id))) dialog.close()
+    const asker = asked.map(callOf).find((call) => call && !call.signal.aborted)
     // A reply that is still streaming may make more calls, and its end brings another message.
-    if (!dialog && response?.question && asked.length > 0 && !repliesOf(asked).some((latest) => latest.isStreaming)) void ask(response.question)
+    if (!dialog && response?.question && asker && !repliesOf(asked).some((latest) => latest.isStreaming)) void ask(response.question, asker)
   })
 
   on("tool.call", { tool: "AskUserQuestion" }, async ($, e, next) => {

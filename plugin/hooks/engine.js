@@ -37,28 +37,29 @@ export function attach($) {
   engine ??= servicesOf($)
 }
 
-/** @type {(() => void)[]} */
-const tasks = []
-let wake = () => {}
+/** @typedef {<T>(task: () => T | Promise<T>) => Promise<T>} Runner */
 
 /**
- * Runs a task outside of any handler. The client counts a call as that of the handler it descends
- * from, through any number of promises, and aborts it at Esc. So work that all threads share starts here.
- * @template T
- * @param {() => T | Promise<T>} task
- * @returns {Promise<T>}
+ * Returns a function that runs tasks as a part of the present handler, whoever hands them in.
+ * The client counts a call as that of the handler it descends from, through any number of promises.
+ * @returns {Runner}
  */
-export function detached(task) {
-  return new Promise((resolve) => {
-    tasks.push(() => resolve((async () => task())()))
-    wake()
-  })
+export function runnerHere() {
+  /** @type {(() => void)[]} */
+  const tasks = []
+  let wake = () => {}
+  void (async () => {
+    for (;;) {
+      await new Promise((resolve) => (wake = () => resolve(undefined)))
+      for (const run of tasks.splice(0)) run()
+    }
+  })()
+  return (task) =>
+    new Promise((resolve) => {
+      tasks.push(() => resolve((async () => task())()))
+      wake()
+    })
 }
 
-// This loop begins when the mod is loaded, so it descends from no handler.
-void (async () => {
-  for (;;) {
-    await new Promise((resolve) => (wake = () => resolve(undefined)))
-    for (const run of tasks.splice(0)) run()
-  }
-})()
+/** Runs a task outside of any handler. Esc aborts a handler's calls, so work that all threads share starts here. */
+export const detached = runnerHere()

@@ -20,7 +20,7 @@ export function registerSpawns(on) {
     if (latest?.isStreaming) await Promise.race([latest.ended, $.clock.sleep(1000, { signal: next.signal }).catch(() => {})])
     if (latest && /^(Agent|Task)$/.test(e.tool)) latest.unseen--
     const call = Object.fromEntries(Object.entries(e).filter(([key]) => callKeys.includes(key)))
-    const answer = answerFor(e, latest)
+    const answer = answerFor(e, latest, next.signal)
     const entry = submit({ call, agentId: e.agentId, model: latest?.model }, () => ({ streaming: latest?.isStreaming, answer: answer()?.kind }))
     await holdCall($, entry.settled, next.signal)
     const order = collect(entry)

@@ -33,7 +33,7 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
   let now = 1e12
   t.mock.method(Date, "now", () => now)
   const timers = new Set()
-  /** The signal of the request that a call descends from. The client fails such calls once it is aborted. */
+  /** The signal of the handler that a call descends from. The client fails such calls once it is aborted. */
   const cause = new AsyncLocalStorage()
   const after = (ms, then) => {
     const timer = { at: now + ms, then }
@@ -46,7 +46,7 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
   const raise = (event, e, core = async () => ({}), signal = { aborted: false }) => {
     const chain = handlers.filter((handler) => handler.event === event && matches(handler.matcher, e))
     const from = (i) => Object.assign((e) => (i < chain.length ? chain[i].handle($, e, from(i + 1)) : core(e)), { signal, budget: { remainingMs: 10_000 } })
-    return from(0)(e)
+    return cause.run(signal, from(0), e)
   }
 
   const client = {
@@ -114,8 +114,8 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
     },
     /** Begins an Agent call, and returns its result so far. */
     call(id, core = async () => ({ started: true }), tool = "Agent") {
-      const call = {}
-      void raise("tool.call", { tool, tool_use_id: id, prompt: "SECRET" }, core).then((result) => (call.result = result))
+      const call = { stop: new AbortController() }
+      void raise("tool.call", { tool, tool_use_id: id, prompt: "SECRET" }, core, call.stop.signal).then((result) => (call.result = result))
       return call
     },
   }
@@ -147,8 +147,12 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
       status() {},
       invalidate() {},
       async ask(question) {
-        const show = () => (client.dialogs.push(deferred()), client.dialogs.at(-1).promise)
-        const result = await raise("tool.call", { tool: "AskUserQuestion", questions: [{ question }] }, show)
+        const [dialog, signal] = [deferred(), cause.getStore()]
+        const show = () => (client.dialogs.push(Object.assign(dialog, { isOnScreen: true })), dialog.promise)
+        signal?.addEventListener?.("abort", () => dialog.resolve({ deny: "aborted" }))
+        // A question from outside any handler passes none of the mod's own.
+        const result = await (signal ? raise("tool.call", { tool: "AskUserQuestion", questions: [{ question }] }, show, signal) : show())
+        dialog.isOnScreen = false
         if (result.deny) throw new Error(`no answer (${result.deny})`)
         return result.label
       },

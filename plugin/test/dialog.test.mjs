@@ -41,10 +41,27 @@ for (const [name, end, want] of [
     await end(client.dialogs[0], client)
     await settle()
     assert.deepEqual(results(), [want, want])
-    assert.equal(client.dialogs.length, 1)
+    assert.deepEqual(client.dialogs.map((dialog) => dialog.isOnScreen), [false])
     assert.doesNotMatch(JSON.stringify(client.messages), /SECRET|only one/)
   })
 }
+
+test("when one of its calls is stopped, a question is still put for the other", async (t) => {
+  const client = await startClient(t, { program: inOrange })
+  client.request()
+  await settle()
+  await client.sent[0].answer({ name: "Agent" }, { name: "Agent" })
+  const [stopped, other] = [client.call("1"), client.call("2")]
+  await settle()
+  stopped.stop.abort()
+  await client.pass(30_000)
+  assert.equal(other.result, undefined)
+  const shown = client.dialogs.filter((dialog) => dialog.isOnScreen)
+  assert.equal(shown.length, 1)
+  shown[0].resolve({ label: "No" })
+  await settle()
+  assert.deepEqual(other.result, { deny: "no: " })
+})
 
 test("an empty room is not asked again until the person is back", async (t) => {
   const client = await startClient(t, { program: inOrange })
