@@ -15,6 +15,7 @@ let dialog
 /**
  * A tool call that may be asked about.
  * @typedef {object} Call
+ * @property {string | undefined} agentId
  * @property {Pick<LatestReply, "answer">} shared where its answer goes
  * @property {import("./engine.js").Runner} run runs a task as a part of its handler
  * @property {AbortSignal} signal
@@ -35,7 +36,7 @@ export function answerFor(e, latest, signal) {
   /** @type {Pick<LatestReply, "answer">} */
   const shared = (e.tool !== "Workflow" && latest) || {}
   if (!shared.answer && afterText.delete(e.agentId)) shared.answer = { kind: "after text" }
-  calls.set(e.tool_use_id, { shared, run: runnerHere(), signal })
+  calls.set(e.tool_use_id, { agentId: e.agentId, shared, run: runnerHere(), signal })
   return () => shared.answer
 }
 
@@ -79,12 +80,11 @@ async function ask(question, asker) {
   const answer = await Promise.race([asker.run(() => show(question)), closed])
   timer.cancel()
   if (!answer && !isMoot && !asker.signal.aborted) session.canAsk = false
-  for (const step of question.steps.flatMap((id) => pending.get(id)?.step ?? [])) {
-    const shared = calls.get(step.call?.tool_use_id ?? "")?.shared
-    if (!answer || !shared) continue
-    shared.answer = answer
-    noteAnswer(step.agentId)
-    if (answer.kind === "text") afterText.add(step.agentId)
+  for (const call of question.steps.map(callOf)) {
+    if (!answer || !call) continue
+    call.shared.answer = answer
+    noteAnswer(call.agentId)
+    if (answer.kind === "text") afterText.add(call.agentId)
   }
   await sync() // No response from before the answer must open the question again.
   dialog = undefined

@@ -43,7 +43,7 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
 
   const handlers = []
   register((event, ...rest) => handlers.push({ event, matcher: rest.length > 1 ? rest[0] : {}, handle: rest.at(-1) }))
-  const raise = (event, e, core = async () => ({}), signal = { aborted: false }) => {
+  const raise = (event, e, core = async () => ({}), signal = new AbortController().signal) => {
     const chain = handlers.filter((handler) => handler.event === event && matches(handler.matcher, e))
     const from = (i) => Object.assign((e) => (i < chain.length ? chain[i].handle($, e, from(i + 1)) : core(e)), { signal, budget: { remainingMs: 10_000 } })
     return cause.run(signal, from(0), e)
@@ -93,7 +93,7 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
     },
     /** Begins a thread's request, and returns what it has yielded and returned so far. */
     request(agentId) {
-      const thread = { chunks: [], signal: { aborted: false } }
+      const thread = { chunks: [], stop: new AbortController() }
       const api = async function* () {
         const reply = deferred()
         client.sent.push({
@@ -106,8 +106,8 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
         if (result.usage) yield { kind: "text", text: "reply" }
         return result
       }
-      thread.stream = raise("turn.step", { agentId, model: "claude-opus" }, api, thread.signal)
-      void cause.run(thread.signal, async () => {
+      thread.stream = raise("turn.step", { agentId, model: "claude-opus" }, api, thread.stop.signal)
+      void cause.run(thread.stop.signal, async () => {
         for (let read; !(read = await thread.stream.next()).done || void (thread.result = read.value); ) thread.chunks.push(read.value)
       })
       return thread
@@ -149,7 +149,7 @@ export async function startClient(t, { program, isInteractive = true, env = {} }
       async ask(question) {
         const [dialog, signal] = [deferred(), cause.getStore()]
         const show = () => (client.dialogs.push(Object.assign(dialog, { isOnScreen: true })), dialog.promise)
-        signal?.addEventListener?.("abort", () => dialog.resolve({ deny: "aborted" }))
+        signal?.addEventListener("abort", () => dialog.resolve({ deny: "aborted" }))
         // A question from outside any handler passes none of the mod's own.
         const result = await (signal ? raise("tool.call", { tool: "AskUserQuestion", questions: [{ question }] }, show, signal) : show())
         dialog.isOnScreen = false

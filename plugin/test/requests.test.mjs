@@ -147,7 +147,7 @@ test("when a waiting thread is stopped, the program hears of it and the others w
   const stopped = client.request("first")
   client.request("second")
   await settle()
-  stopped.signal.aborted = true
+  stopped.stop.abort()
   await client.pass(30_000)
   assert.deepEqual(client.last.steps.map((step) => step.agentId), ["second"])
   assert.ok(!client.sent.some((request) => request.agentId === "second"))
